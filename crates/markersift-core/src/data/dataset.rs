@@ -1,0 +1,56 @@
+//! A table with its names and annotations, as a reader or a program hands it over.
+
+use serde::{Deserialize, Serialize};
+
+use super::Matrix;
+
+/// Named values, without labels.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    /// A unique id for each row of `values`.
+    pub samples: Vec<String>,
+    /// A name for each column of `values`, as the user wrote it. Names may repeat.
+    pub features: Vec<String>,
+    /// A second name for each feature, such as a gene symbol.
+    pub descriptions: Option<Vec<String>>,
+    /// The numbers.
+    pub values: Matrix,
+}
+
+/// Text that is known of each sample, such as its class, patient, batch or age.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Annotation {
+    /// The column's name.
+    pub name: String,
+    /// The cell of each sample, as written. Empty when there is none.
+    pub values: Vec<String>,
+}
+
+/// A table with all that a run needs to know of its samples.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dataset {
+    /// The features.
+    pub table: Table,
+    /// The class of each sample.
+    pub labels: Annotation,
+    /// Samples with the same value, such as one patient's, are never split.
+    pub groups: Option<Annotation>,
+    /// The batch of each sample, to check for confounding.
+    pub batches: Option<Annotation>,
+    /// Given outer folds: one a value.
+    pub folds: Option<Annotation>,
+    /// Numbers or text, such as age or sex, that are always in the model.
+    pub covariates: Vec<Annotation>,
+    /// What the reader has to say, for the record of the run.
+    pub notes: Vec<Note>,
+}
+
+/// Something that the user should know, in a plain sentence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Note {
+    /// A choice that was made for the user.
+    Info(String),
+    /// A reason to doubt the data or the result.
+    Warning(String),
+}

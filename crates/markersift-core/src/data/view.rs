@@ -1,0 +1,109 @@
+//! Subsets of a matrix as index lists, so that no fold or step copies the table.
+
+use std::sync::Arc;
+
+use super::Matrix;
+
+/// Some rows and columns of a [`Matrix`], with a value for each column that stands in for its missing cells.
+///
+/// Rows and columns are numbered within the view. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct View<'a> {
+    matrix: &'a Matrix,
+    rows: Arc<[u32]>,
+    columns: Arc<[Source]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Source {
+    index: u32,
+    fill: f32,
+}
+
+impl<'a> View<'a> {
+    /// All of `matrix`. Missing cells stay NaN until [`Self::with_fills`].
+    pub fn new(matrix: &'a Matrix) -> Self {
+        let columns = (0..matrix.n_columns() as u32).map(|index| Source { index, fill: f32::NAN });
+        Self { matrix, rows: (0..matrix.n_rows() as u32).collect(), columns: columns.collect() }
+    }
+
+    /// The number of samples.
+    pub fn n_rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The number of features.
+    pub fn n_columns(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// One feature's values.
+    #[inline]
+    pub fn column(&self, column: usize) -> Column<'_> {
+        let Source { index, fill } = self.columns[column];
+        Column { values: self.matrix.column(index as usize), rows: &self.rows, fill }
+    }
+
+    /// The given rows, in the given order.
+    pub fn with_rows(&self, rows: &[usize]) -> Self {
+        Self { rows: rows.iter().map(|&row| self.rows[row]).collect(), ..self.clone() }
+    }
+
+    /// The given columns, in the given order.
+    pub fn with_columns(&self, columns: &[usize]) -> Self {
+        Self {
+            columns: columns.iter().map(|&column| self.columns[column]).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// The same cells, with `fills[j]` in place of column `j`'s missing values.
+    pub fn with_fills(&self, fills: &[f32]) -> Self {
+        assert_eq!(fills.len(), self.n_columns(), "each column needs a fill");
+        let columns =
+            self.columns.iter().zip(fills).map(|(&source, &fill)| Source { fill, ..source });
+        Self { columns: columns.collect(), ..self.clone() }
+    }
+
+    /// A copy of the cells.
+    pub fn to_matrix(&self) -> Matrix {
+        let mut values = Vec::with_capacity(self.n_rows() * self.n_columns());
+        for column in 0..self.n_columns() {
+            values.extend(self.column(column).iter());
+        }
+        Matrix::new(self.n_rows(), self.n_columns(), values)
+    }
+}
+
+/// One feature of a [`View`].
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'a> {
+    values: &'a [f32],
+    rows: &'a [u32],
+    fill: f32,
+}
+
+impl<'a> Column<'a> {
+    /// The value in one row.
+    #[inline]
+    pub fn get(self, row: usize) -> f32 {
+        self.filled(self.values[self.rows[row] as usize])
+    }
+
+    /// The values in row order.
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = f32> + Clone + 'a {
+        self.measured().map(move |value| self.filled(value))
+    }
+
+    /// The values in row order, with NaN where one is missing.
+    #[inline]
+    pub fn measured(self) -> impl ExactSizeIterator<Item = f32> + Clone + 'a {
+        self.rows.iter().map(move |&row| self.values[row as usize])
+    }
+
+    #[inline]
+    fn filled(self, value: f32) -> f32 {
+        if value.is_nan() { self.fill } else { value }
+    }
+}

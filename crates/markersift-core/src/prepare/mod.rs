@@ -1,0 +1,1 @@
+//! Steps that make values fit to learn from.
