@@ -1,1 +1,3 @@
 //! Steps that make values fit to learn from.
+
+pub mod scale;

@@ -1,0 +1,258 @@
+//! Puts features on one scale, learned from training rows. A constant feature becomes 0.
+//!
+//! Cost: a pass over the table, or for ranks a sort of each column.
+
+use std::f64::consts::{SQRT_2, TAU};
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Column, Matrix, View};
+use crate::kernels::{level, sort::sort_columns};
+
+/// The most training values that [`Scaling::Rank`] keeps of a feature.
+const MAX_KNOTS: usize = 256;
+/// Columns that one task scales.
+const BATCH: usize = 128;
+/// Scaled values stay below this, so that their squares are finite as `f32`.
+const FAR: f64 = 1e15;
+
+/// A way to scale features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scaling {
+    /// The training range becomes [0, 1]. New values may fall outside it.
+    Range,
+    /// Mean 0 and variance 1.
+    Standard,
+    /// The normal score Φ⁻¹((rank - ½) / n), with tied ranks averaged. New values are interpolated, and clipped at
+    /// the training extremes. Evenly spaced order statistics stand in for more than 256 rows.
+    Rank,
+}
+
+impl Scaling {
+    /// Learns the scale from `x`, and returns it with `x` scaled.
+    pub fn fit(self, x: &View) -> (Scaler, Matrix) {
+        let lines = match self {
+            Self::Range => lines(x, Line::range),
+            Self::Standard => lines(x, |column| Line::standard(column, std::iter::repeat(1.0))),
+            Self::Rank => {
+                let (table, knots) = rank(x, true);
+                let knots = Matrix::new(x.n_rows().min(MAX_KNOTS), x.n_columns(), knots);
+                return (Scaler(Maps::Knots(knots)), table);
+            }
+        };
+        let scaler = Scaler(Maps::Lines(lines));
+        let table = scaler.apply(x);
+        (scaler, table)
+    }
+
+    /// `x` scaled, as by [`Self::fit`], without the memory that new rows would need.
+    pub fn table(self, x: &View) -> Matrix {
+        if self == Self::Rank { rank(x, false).0 } else { self.fit(x).1 }
+    }
+}
+
+/// A learned scale.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scaler(Maps);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Maps {
+    Lines(Vec<Line>),
+    /// Ascending training values of each feature.
+    Knots(Matrix),
+}
+
+impl Scaler {
+    /// The scale on which each feature has mean 0 and variance 1, when rows count by their `weights`.
+    pub fn standard(x: &View, weights: &[f64]) -> Self {
+        Self(Maps::Lines(lines(x, |column| Line::standard(column, weights.iter().copied()))))
+    }
+
+    /// Scales rows that have the training rows' features.
+    pub fn apply(&self, x: &View) -> Matrix {
+        let mut values = vec![0.0; x.n_rows() * x.n_columns()];
+        let columns = values.par_chunks_mut(x.n_rows().max(1)).enumerate().with_min_len(BATCH);
+        columns.for_each(|(j, scaled)| self.apply_to_column(x, j, scaled));
+        Matrix::new(x.n_rows(), x.n_columns(), values)
+    }
+
+    /// Scales one feature of `x` into `scaled`.
+    pub fn apply_to_column(&self, x: &View, feature: usize, scaled: &mut [f32]) {
+        let cells = scaled.iter_mut().zip(x.column(feature).iter());
+        match &self.0 {
+            Maps::Lines(lines) => {
+                let Line { origin, factor } = lines[feature];
+                for (scaled, value) in cells {
+                    *scaled = ((f64::from(value) - origin) * factor).clamp(-FAR, FAR) as f32;
+                }
+            }
+            Maps::Knots(knots) => {
+                let (knots, scores) = (knots.column(feature), normal_scores(knots.n_rows()));
+                for (scaled, value) in cells {
+                    *scaled = score(knots, scores, knots.partition_point(|&k| k < value), value);
+                }
+            }
+        }
+    }
+
+    /// Whether a scale read from a file can be applied to so many features.
+    pub fn is_sound(&self, n_features: usize) -> bool {
+        match &self.0 {
+            Maps::Lines(lines) => lines.len() == n_features,
+            Maps::Knots(knots) => {
+                (1..=MAX_KNOTS).contains(&knots.n_rows())
+                    && knots.n_columns() == n_features
+                    && knots.values().len() == knots.n_rows() * n_features
+                    && knots.values().iter().all(|knot| knot.is_finite())
+                    && knots.values().chunks(knots.n_rows()).all(<[f32]>::is_sorted)
+            }
+        }
+    }
+}
+
+/// The map (value - origin) * factor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Line {
+    origin: f64,
+    factor: f64,
+}
+
+impl Line {
+    fn new(origin: f64, spread: f64) -> Self {
+        Self { origin, factor: if spread > 0.0 { 1.0 / spread } else { 0.0 } }
+    }
+
+    fn range(column: Column) -> Self {
+        let (low, high) =
+            column.iter().fold((f32::MAX, f32::MIN), |(low, high), v| (low.min(v), high.max(v)));
+        Self::new(low.into(), f64::from(high) - f64::from(low))
+    }
+
+    fn standard(column: Column, weights: impl Iterator<Item = f64>) -> Self {
+        // Measuring from one of the values keeps the sums from cancelling, and a constant's variance exactly 0.
+        let first = f64::from(column.get(0));
+        let (mut total, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        for (value, weight) in column.iter().map(|v| f64::from(v) - first).zip(weights) {
+            total += weight;
+            sum += weight * value;
+            squares += weight * value * value;
+        }
+        let mean = sum / total;
+        Self::new(first + mean, (squares / total - mean * mean).sqrt())
+    }
+}
+
+fn lines(x: &View, learn: impl Fn(Column) -> Line + Sync) -> Vec<Line> {
+    (0..x.n_columns()).into_par_iter().with_min_len(BATCH).map(|j| learn(x.column(j))).collect()
+}
+
+/// The normal scores of `x`, and its knots if they are to be kept.
+fn rank(x: &View, keep_knots: bool) -> (Matrix, Vec<f32>) {
+    let (n, n_knots) = (x.n_rows(), x.n_rows().min(MAX_KNOTS));
+    let places: Vec<usize> = (0..n_knots).map(|k| k * (n - 1) / (n_knots - 1).max(1)).collect();
+    let scores = normal_scores(n_knots);
+    let mut values = vec![0.0; n * x.n_columns()];
+    let mut kept = vec![0.0; if keep_knots { n_knots * x.n_columns() } else { 0 }];
+    let mut stores = kept.chunks_mut(BATCH * n_knots);
+    let batches: Vec<_> = values.chunks_mut(BATCH * n).map(|v| (v, stores.next())).collect();
+    batches.into_par_iter().enumerate().for_each(|(batch, (values, mut store))| {
+        let first = batch * BATCH;
+        let mut knots = vec![0.0; n_knots];
+        sort_columns(level(), x, first..first + values.len() / n, |j, cells| {
+            knots.iter_mut().zip(&places).for_each(|(knot, &place)| *knot = cells[place].value());
+            if let Some(store) = &mut store {
+                store[(j - first) * n_knots..][..n_knots].copy_from_slice(&knots);
+            }
+            let scaled = &mut values[(j - first) * n..][..n];
+            let mut below = 0;
+            for tied in cells.chunk_by(|a, b| a.ties(*b)) {
+                let value = tied[0].value();
+                below += knots[below..].iter().take_while(|&&knot| knot < value).count();
+                let score = score(&knots, scores, below, value);
+                tied.iter().for_each(|cell| scaled[cell.row()] = score);
+            }
+        });
+    });
+    (Matrix::new(n, x.n_columns(), values), kept)
+}
+
+/// The normal score of `value`, which exceeds the first `below` knots.
+#[inline]
+fn score(knots: &[f32], scores: &[f32], below: usize, value: f32) -> f32 {
+    // The score at the middle of the knots that tie with this one.
+    let at = |index: usize| {
+        let ties = |knot: &&f32| **knot == knots[index];
+        let before = knots[..index].iter().rev().take_while(ties).count();
+        let after = knots[index + 1..].iter().take_while(ties).count();
+        scores[2 * index + after - before]
+    };
+    match knots.get(below) {
+        None => at(below - 1),
+        Some(&high) if below == 0 || high == value => at(below),
+        Some(&high) => {
+            let low = f64::from(knots[below - 1]);
+            let share = ((f64::from(value) - low) / (f64::from(high) - low)) as f32;
+            at(below - 1) * (1.0 - share) + at(below) * share
+        }
+    }
+}
+
+/// The normal scores of the ranks 1, 1½, 2, ... of `n` values.
+fn normal_scores(n: usize) -> &'static [f32] {
+    static SCORES: [OnceLock<Vec<f32>>; MAX_KNOTS + 1] = [const { OnceLock::new() }; MAX_KNOTS + 1];
+    SCORES[n].get_or_init(|| (1..2 * n).map(|i| probit(i as f64 / (2 * n) as f64) as f32).collect())
+}
+
+/// Φ⁻¹ by Newton's method, which from 0 never overshoots.
+fn probit(probability: f64) -> f64 {
+    (0..16).fold(0.0, |z, _| {
+        let density = libm::exp(-z * z / 2.0) / TAU.sqrt();
+        z - (libm::erfc(-z / SQRT_2) / 2.0 - probability) / density
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Seed;
+
+    fn scaled(scaling: Scaling, training: &[f32], new: &[f32]) -> Vec<f32> {
+        let column = |values: &[f32]| Matrix::new(values.len(), 1, values.to_vec());
+        let scaler = scaling.fit(&View::new(&column(training))).0;
+        scaler.apply(&View::new(&column(new))).values().to_vec()
+    }
+
+    #[test]
+    fn range_and_standard_are_not_clipped() {
+        assert_eq!(scaled(Scaling::Range, &[2., 6., 4.], &[0., 2., 5., 8.]), [-0.5, 0., 0.75, 1.5]);
+        assert_eq!(scaled(Scaling::Standard, &[1., 5., 1., 5.], &[3., 5., -5.]), [0., 1., -4.]);
+    }
+
+    #[test]
+    fn ranks_average_ties_interpolate_and_clip() {
+        let got = scaled(Scaling::Rank, &[9., 0., 0., 5., 1.], &[-3., 0., 0.5, 1., 5., 9., 1e9]);
+        // The normal quantiles of 0.2, 0.5, 0.7 and 0.9.
+        let expected = [-0.841_621, -0.841_621, -0.420_811, 0., 0.524_401, 1.281_552, 1.281_552];
+        assert!(got.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-6), "{got:?}");
+        assert!((probit(1.0 / 512.0) + 2.885_634_912).abs() < 1e-8);
+    }
+
+    #[test]
+    fn training_rows_scale_as_new_rows_do_and_constants_vanish() {
+        let mut rng = Seed(1).rng();
+        for n in [1, 2, 40, 256, 700] {
+            let x = Matrix::from_fn(n, 150, |_, j| (rng.normal() * j as f64).round() as f32 + 0.1);
+            for scaling in [Scaling::Range, Scaling::Standard, Scaling::Rank] {
+                let (scaler, table) = scaling.fit(&View::new(&x));
+                assert_eq!(table, scaler.apply(&View::new(&x)));
+                assert_eq!(table, scaling.table(&View::new(&x)));
+                assert!(table.column(0).iter().all(|&value| value == 0.0));
+                assert!(scaler.is_sound(150) && !scaler.is_sound(149));
+            }
+        }
+    }
+}
