@@ -14,3 +14,23 @@ pub mod simulate;
 pub use context::Context;
 pub use data::{Dataset, Matrix, Table};
 pub use error::{Error, Result, did_you_mean};
+
+/// Lets serde store a type as the text that users type, given `FromStr` and `Display`.
+macro_rules! serde_as_text {
+    ($name:ty) => {
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                text.parse()
+            }
+        }
+
+        impl From<$name> for String {
+            fn from(value: $name) -> Self {
+                value.to_string()
+            }
+        }
+    };
+}
+pub(crate) use serde_as_text;

@@ -102,6 +102,12 @@ impl<'a> Column<'a> {
         self.rows.iter().map(move |&row| self.values[row as usize])
     }
 
+    /// Whether all values are equal.
+    pub fn is_constant(self) -> bool {
+        let mut values = self.iter();
+        values.next().is_none_or(|first| values.all(|value| value == first))
+    }
+
     #[inline]
     fn filled(self, value: f32) -> f32 {
         if value.is_nan() { self.fill } else { value }

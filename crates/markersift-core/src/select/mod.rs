@@ -1,6 +1,7 @@
 //! Selectors: each turns training rows into a ranking of the features.
 
 pub mod anova;
+pub mod eliminate;
 
 use std::collections::BTreeMap;
 
