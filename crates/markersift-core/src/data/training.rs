@@ -61,6 +61,16 @@ impl<'a> Training<'a> {
         }
     }
 
+    /// Each row's group, numbered from 0 in order of appearance, and the number of groups.
+    pub fn dense_groups(&self) -> (Vec<u32>, usize) {
+        let mut numbers = std::collections::HashMap::with_capacity(self.n_rows());
+        let number = |&group: &u32| {
+            let next = numbers.len() as u32;
+            *numbers.entry(group).or_insert(next)
+        };
+        (self.groups.iter().map(number).collect(), numbers.len())
+    }
+
     /// The number of rows in each class.
     pub fn class_sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.n_classes];

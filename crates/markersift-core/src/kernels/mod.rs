@@ -1,6 +1,7 @@
 //! All SIMD code. Each kernel gives the same bits at every instruction set.
 
 pub mod sort;
+pub mod split;
 
 use std::sync::LazyLock;
 

@@ -1,5 +1,7 @@
 //! Learners: each turns training rows into a model that scores new rows.
 
+pub mod forest;
+
 use crate::data::{Training, View};
 use crate::{Context, Result};
 

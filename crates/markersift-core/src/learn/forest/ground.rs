@@ -1,0 +1,100 @@
+//! What all trees of a forest share: the columns, ranked once, and the bootstrap.
+
+use rayon::prelude::*;
+
+use super::Forest;
+use crate::data::Training;
+use crate::kernels::split::{Entry, Packing, RANK_LIMIT};
+use crate::kernels::{level, sort::sort_columns};
+use crate::random::Seed;
+use crate::{Context, Result};
+
+/// Training rows, ready for any number of forests on any subset of their features.
+pub struct Ground<'a> {
+    pub(super) data: &'a Training<'a>,
+    pub(super) forest: Forest,
+    /// Each feature's rank of each row. Equal values share a rank.
+    pub(super) ranks: Vec<u16>,
+    pub(super) packing: Packing,
+    /// The weight of a row of each class.
+    pub(super) class_weights: Vec<f64>,
+    /// The same as whole numbers, for each row.
+    row_weights: Vec<u32>,
+    /// Each row's group, numbered from 0 without gaps.
+    groups: Vec<u32>,
+    n_groups: usize,
+}
+
+impl<'a> Ground<'a> {
+    /// Ranks the columns of `data`.
+    pub fn new(forest: Forest, data: &'a Training<'a>, context: &Context) -> Result<Self> {
+        let (packing, class_weights) =
+            (Packing::new(data.n_classes), data.class_weights(forest.balanced));
+        // The unit leaves room for a row drawn eight times, and keeps a node's weight below 2^31.
+        let room = (packing.max_weight() / 8).min(1024).min((1 << 30) / data.n_rows() as u32);
+        let heaviest = class_weights.iter().copied().fold(0.0, f64::max);
+        let even = data.y.iter().all(|&class| class_weights[class as usize] == heaviest);
+        let unit = if even { 1.0 } else { f64::from(room) } / heaviest;
+        let row_weights = data
+            .y
+            .iter()
+            .map(|&class| (class_weights[class as usize] * unit).round().max(1.0) as u32);
+        let (groups, n_groups) = data.dense_groups();
+        let (row_weights, ranks) = (row_weights.collect(), rank_columns(data, context)?);
+        Ok(Self { data, forest, ranks, packing, class_weights, row_weights, groups, n_groups })
+    }
+
+    pub(super) fn ranks_of(&self, feature: u32) -> &[u16] {
+        &self.ranks[feature as usize * self.data.n_rows()..][..self.data.n_rows()]
+    }
+
+    /// Draws whole groups with replacement. Returns the rows in the bag, with their weights, and the rows left out.
+    pub(super) fn bootstrap(&self, seed: Seed) -> (Vec<Entry>, Vec<u32>) {
+        let n = self.data.n_rows();
+        let (mut rng, mut times) = (seed.rng(), vec![0u32; self.n_groups]);
+        for _ in 0..(self.n_groups * self.forest.max_rows.min(n)).div_ceil(n) {
+            times[rng.below(self.n_groups)] += 1;
+        }
+        let (mut bag, mut out) = (vec![Entry::default(); n], vec![0; n]);
+        let mut n_in = 0;
+        for (row, (&class, (&group, &weight))) in
+            self.data.y.iter().zip(self.groups.iter().zip(&self.row_weights)).enumerate()
+        {
+            // Writing to both lists avoids a branch that nothing can predict.
+            let times = times[group as usize];
+            (bag[n_in], out[row - n_in]) =
+                (self.packing.entry(row, class, times * weight), row as u32);
+            n_in += usize::from(times > 0);
+        }
+        bag.truncate(n_in);
+        out.truncate(n - n_in);
+        if n > self.forest.max_rows {
+            bag.shrink_to_fit();
+        }
+        (bag, out)
+    }
+}
+
+fn rank_columns(data: &Training, context: &Context) -> Result<Vec<u16>> {
+    const CHUNK: usize = 64;
+    let n = data.n_rows();
+    let mut ranks = vec![0; n * data.n_features()];
+    ranks.par_chunks_mut(CHUNK * n).enumerate().try_for_each(|(chunk, ranks)| {
+        let first = chunk * CHUNK;
+        sort_columns(level(), &data.x, first..first + ranks.len() / n, |column, cells| {
+            let ranks = &mut ranks[(column - first) * n..][..n];
+            // Past 65,535 distinct values, neighbours share a rank.
+            let limit = usize::from(RANK_LIMIT);
+            let distinct = if n > limit { cells.chunk_by(|a, b| a.ties(*b)).count() } else { 0 };
+            let (mut rank, mut previous) = (0, cells[0]);
+            for &cell in cells {
+                rank += usize::from(!cell.ties(previous));
+                ranks[cell.row()] =
+                    if distinct > limit { rank * limit / distinct } else { rank } as u16;
+                previous = cell;
+            }
+        });
+        context.check()
+    })?;
+    Ok(ranks)
+}

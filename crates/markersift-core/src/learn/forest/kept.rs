@@ -1,0 +1,261 @@
+//! A forest that is kept while features are dropped, and regrows only what a drop changes.
+//!
+//! After any drops it equals the forest grown from scratch on the survivors, given the same seed and starting pool.
+
+use super::grow::{Task, grow};
+use super::importance::{Flow, OutOfBag, Share};
+use super::model::weigh;
+use super::order::Pool;
+use super::tree::Tree;
+use super::{Candidates, Ground};
+use crate::data::View;
+use crate::learn::Scores;
+use crate::{Context, Result};
+
+/// Totals are whole multiples of this, so that a tree's part can be taken out again exactly.
+const RESOLUTION: f64 = 1.0 / (1u64 << 36) as f64;
+
+/// Trees with running totals of their importances, and of their votes on rows that they never saw.
+pub struct KeptForest<'a> {
+    ground: &'a Ground<'a>,
+    candidates: Candidates,
+    probe: &'a View<'a>,
+    pool: Pool,
+    trees: Vec<Tree>,
+    parts: Vec<Part>,
+    totals: Totals,
+}
+
+/// What one tree adds to the totals.
+struct Part {
+    out_of_bag: OutOfBag,
+    shares: Vec<Share>,
+    predicted: Vec<u8>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Totals {
+    /// Permutation and Gini importance of each feature.
+    importances: Vec<[i64; 2]>,
+    /// For each probe row and class.
+    votes: Vec<u32>,
+}
+
+impl Totals {
+    fn add(&mut self, part: &Part, sign: i32) {
+        for share in &part.shares {
+            let [permutation, gini] = &mut self.importances[share.feature as usize];
+            *permutation += i64::from(sign) * (share.permutation / RESOLUTION) as i64;
+            *gini += i64::from(sign) * (share.gini / RESOLUTION) as i64;
+        }
+        let n_classes = self.votes.len() / part.predicted.len().max(1);
+        for (row, &class) in part.predicted.iter().enumerate() {
+            let votes = &mut self.votes[row * n_classes + class as usize];
+            *votes = votes.wrapping_add_signed(sign);
+        }
+    }
+}
+
+impl Part {
+    fn appraise(
+        &mut self,
+        ground: &Ground,
+        tree: &Tree,
+        former: impl Fn(usize) -> usize,
+        probe: &View,
+        flows: &mut Vec<Flow>,
+    ) {
+        self.out_of_bag.appraise(ground, tree, former, flows, &mut self.shares);
+        if probe.n_rows() > 0 {
+            self.predicted = tree.predict(ground, probe);
+        }
+    }
+}
+
+impl<'a> KeptForest<'a> {
+    /// Grows a forest on `features`, which ascend. `probe` has the columns of the training rows, and any rows.
+    pub fn new(
+        ground: &'a Ground<'a>,
+        features: &[usize],
+        candidates: Candidates,
+        probe: &'a View<'a>,
+        context: &Context,
+    ) -> Result<Self> {
+        Self::from_pool(ground, Pool::new(features), candidates, probe, context)
+    }
+
+    fn from_pool(
+        ground: &'a Ground<'a>,
+        pool: Pool,
+        candidates: Candidates,
+        probe: &'a View<'a>,
+        context: &Context,
+    ) -> Result<Self> {
+        let grown = ground.map_trees(&pool, candidates, context, |mut tree, flows| {
+            let out_of_bag = OutOfBag::new(ground, &mut tree);
+            let mut part = Part { out_of_bag, shares: Vec::new(), predicted: Vec::new() };
+            part.appraise(ground, &tree, |index| index, probe, flows);
+            (tree, part)
+        })?;
+        let (trees, parts): (Vec<Tree>, Vec<Part>) = grown.into_iter().unzip();
+        let votes = vec![0; probe.n_rows() * ground.data.n_classes];
+        let mut totals = Totals { importances: vec![[0; 2]; ground.data.n_features()], votes };
+        parts.iter().for_each(|part| totals.add(part, 1));
+        Ok(Self { ground, candidates, probe, pool, trees, parts, totals })
+    }
+
+    /// Whether dropping `count` features costs less than a new forest. Once half are gone, draws find too many gaps.
+    pub fn is_worth_keeping(&self, count: usize) -> bool {
+        let left = self.pool.n_alive() - count;
+        count * count <= left && 2 * left > self.pool.n_started()
+    }
+
+    /// Drops some of the surviving features, but not all.
+    pub fn remove(&mut self, features: &[usize]) {
+        let before = self.candidates.count(self.pool.n_alive());
+        let slots: Vec<u32> = features.iter().map(|&feature| self.pool.remove(feature)).collect();
+        let (pool, after) = (&self.pool, self.candidates.count(self.pool.n_alive()));
+        let (mut tasks, mut changed) = (Vec::new(), Vec::new());
+        for (number, tree) in self.trees.iter_mut().enumerate() {
+            for index in 0..tree.nodes.len() {
+                let node = &mut tree.nodes[index];
+                let lost = slots
+                    .iter()
+                    .filter(|&&slot| pool.place_of(node.seed, slot) < node.cursor)
+                    .count() as u32;
+                if lost == 0 && before == after || !node.attached {
+                    continue;
+                }
+                let mut held = before - lost;
+                while held > after {
+                    node.cursor -= 1;
+                    held -= u32::from(pool.feature_at(node.seed, node.cursor).is_some());
+                }
+                let stands =
+                    |place| place < node.cursor && pool.feature_at(node.seed, place).is_some();
+                if node.split.is_some_and(|split| !stands(split.place)) {
+                    (node.cursor, held) = (0, 0);
+                    tree.unsplit(index);
+                    changed.push(number);
+                }
+                if held < after {
+                    tasks.push(Task {
+                        tree: number as u32,
+                        node: index as u32,
+                        count: after - held,
+                    });
+                }
+            }
+        }
+        grow(self.ground, pool, after, &mut self.trees, tasks, |tree| changed.push(tree));
+        changed.sort_unstable();
+        changed.dedup();
+        let mut flows = Vec::new();
+        for number in changed {
+            let (tree, part) = (&mut self.trees[number], &mut self.parts[number]);
+            let former = tree.compact();
+            self.totals.add(part, -1);
+            part.appraise(
+                self.ground,
+                tree,
+                |index| former[index] as usize,
+                self.probe,
+                &mut flows,
+            );
+            self.totals.add(part, 1);
+        }
+    }
+
+    /// The mean fall in the trees' out-of-bag accuracy when `feature` is permuted, and its mean fall in Gini impurity.
+    #[inline]
+    pub fn importance(&self, feature: usize) -> [f64; 2] {
+        let scale = RESOLUTION / self.trees.len() as f64;
+        self.totals.importances[feature].map(|total| total as f64 * scale)
+    }
+
+    /// Each feature's permutation importance over its standard error between trees.
+    pub fn z_scores(&self) -> Vec<f64> {
+        let mut squares = vec![0.0; self.totals.importances.len()];
+        let mut in_tree = squares.clone();
+        for part in &self.parts {
+            part.shares
+                .iter()
+                .for_each(|share| in_tree[share.feature as usize] += share.permutation);
+            for share in &part.shares {
+                let sum: f64 = std::mem::take(&mut in_tree[share.feature as usize]);
+                squares[share.feature as usize] += sum * sum;
+            }
+        }
+        let n = self.trees.len() as f64;
+        let z = |(feature, squares): (usize, f64)| {
+            let [mean, _] = self.importance(feature);
+            let variance = (squares / n - mean * mean) / n;
+            if variance > 1e-20 { mean / variance.sqrt() } else { mean }
+        };
+        squares.into_iter().enumerate().map(z).collect()
+    }
+
+    /// The forest's scores of the probe rows.
+    pub fn probe_scores(&self) -> Scores {
+        weigh(&self.totals.votes, &self.ground.class_weights)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Matrix;
+    use crate::learn::forest::{Forest, tree::Link};
+    use crate::simulate::Simulated;
+
+    /// The tree as nested text, which does not depend on the order in which nodes grew.
+    fn outline(tree: &Tree, link: Link) -> String {
+        match link {
+            Link::Node(index) => {
+                tree.nodes[index as usize].split.map_or("unsplit".into(), |split| {
+                    format!(
+                        "({} {} {})",
+                        split.feature,
+                        split.threshold,
+                        split.children.map(|c| outline(tree, c)).join(" ")
+                    )
+                })
+            }
+            Link::Leaf(class) => class.to_string(),
+        }
+    }
+
+    #[test]
+    fn a_kept_forest_equals_one_grown_from_scratch() {
+        let mut tied = Simulated::new(&[30, 12, 8], 40, 6, 1.0, 2);
+        tied.x = Matrix::from_fn(50, 40, |row, j| {
+            (tied.x.column(j)[row] * (j % 4) as f32 / 2.0).round()
+        });
+        for table in [Simulated::new(&[40, 25], 40, 4, 1.0, 1), tied] {
+            let (data, context) = (table.training(), Context::new(5));
+            let probe = data.x.with_rows(&[0, 9, 45]);
+            let ground =
+                Ground::new(Forest { trees: 40, ..Forest::default() }, &data, &context).unwrap();
+            let mut features: Vec<usize> = (0..40).collect();
+            let mut kept =
+                KeptForest::new(&ground, &features, Candidates::SQRT, &probe, &context).unwrap();
+            context.seed.rng().shuffle(&mut features);
+            for count in [1, 3].into_iter().cycle().take(19).chain([1, 1]) {
+                kept.remove(&features.split_off(features.len() - count));
+                let fresh = KeptForest::from_pool(
+                    &ground,
+                    kept.pool.clone(),
+                    Candidates::SQRT,
+                    &probe,
+                    &context,
+                )
+                .unwrap();
+                assert_eq!(kept.totals, fresh.totals);
+                for (a, b) in kept.trees.iter().zip(&fresh.trees) {
+                    assert_eq!(outline(a, a.root(&ground)), outline(b, b.root(&ground)));
+                }
+            }
+            assert_eq!(features.len(), 1);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Random forests (Breiman 2001): trees on bootstrap samples, grown to purity, each node split at the exact best
+//! Gini cut among sqrt(p) random candidates.
+//!
+//! Balancing weighs each class by the inverse of its size: in the splits, the importances and the votes.
+//! Cost of a tree: sqrt(p) sorts of each node's rows.
+
+mod ground;
+mod grow;
+mod importance;
+mod kept;
+mod model;
+mod order;
+mod tree;
+
+use rayon::prelude::*;
+
+pub use ground::Ground;
+pub use kept::KeptForest;
+pub use model::ForestModel;
+
+use super::{Learner, Scores};
+use crate::data::Training;
+use crate::{Context, Result};
+use order::Pool;
+use tree::Tree;
+
+/// How to grow a forest.
+#[derive(Clone, Copy, Debug)]
+pub struct Forest {
+    /// The number of trees.
+    pub trees: usize,
+    /// Whether classes count equally, whatever their sizes.
+    pub balanced: bool,
+    /// A bootstrap sample has at most this many draws, which bounds the time and the model's size on tall tables.
+    pub max_rows: usize,
+}
+
+impl Default for Forest {
+    fn default() -> Self {
+        Self { trees: 500, balanced: true, max_rows: 2000 }
+    }
+}
+
+/// How many features a node tries, as a multiple of the square root of their number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Candidates(pub f64);
+
+impl Candidates {
+    /// Breiman's default.
+    pub const SQRT: Self = Self(1.0);
+
+    fn count(self, n_features: usize) -> u32 {
+        ((self.0 * (n_features as f64).sqrt()) as usize).clamp(1, n_features) as u32
+    }
+}
+
+impl Ground<'_> {
+    /// Grows the trees in parallel and hands each to `finish`, with scratch space that neighbours share.
+    fn map_trees<T: Send, Scratch: Default>(
+        &self,
+        pool: &Pool,
+        candidates: Candidates,
+        context: &Context,
+        finish: impl Fn(Tree, &mut Scratch) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        // Enough trees at once to fill the lanes, and few enough to stay in cache and to notice a cancel.
+        let count = candidates.count(pool.n_alive());
+        let at_once = (200_000 / (self.data.n_rows().min(self.forest.max_rows) * count as usize))
+            .clamp(1, 64);
+        let starts: Vec<usize> = (0..self.forest.trees).step_by(at_once).collect();
+        let groups = starts.into_par_iter().map(|start| {
+            context.check()?;
+            let seeds = (start..self.forest.trees.min(start + at_once))
+                .map(|tree| context.seed.child(tree));
+            let mut scratch = Scratch::default();
+            Ok(grow::plant(self, pool, count, seeds)
+                .into_iter()
+                .map(|tree| finish(tree, &mut scratch))
+                .collect())
+        });
+        Ok(groups.collect::<Result<Vec<Vec<T>>>>()?.into_iter().flatten().collect())
+    }
+
+    fn all_features(&self) -> Pool {
+        Pool::new(&(0..self.data.n_features()).collect::<Vec<_>>())
+    }
+}
+
+impl Learner for Forest {
+    type Model = ForestModel;
+
+    fn fit(&self, data: &Training, context: &Context) -> Result<ForestModel> {
+        let ground = Ground::new(*self, data, context)?;
+        let trees =
+            ground.map_trees(&ground.all_features(), Candidates::SQRT, context, |tree, ()| {
+                tree.fitted(&ground)
+            })?;
+        Ok(ForestModel { class_weights: ground.class_weights, trees })
+    }
+}
+
+/// A forest with what its out-of-bag rows say of it.
+#[derive(Clone, Debug)]
+pub struct Appraised {
+    /// The model that [`Learner::fit`] gives.
+    pub model: ForestModel,
+    /// For each feature, the mean fall in the trees' out-of-bag accuracy when it is permuted.
+    pub permutation: Vec<f64>,
+    /// For each feature, the mean fall in Gini impurity, as a share of the bag's weight.
+    pub gini: Vec<f64>,
+    /// Each training row's scores from the trees that did not see it.
+    pub out_of_bag: Scores,
+}
+
+impl Forest {
+    /// Fits the forest, and appraises it on its out-of-bag rows.
+    pub fn fit_appraised(&self, data: &Training, context: &Context) -> Result<Appraised> {
+        let ground = Ground::new(*self, data, context)?;
+        let grown = ground.map_trees(
+            &ground.all_features(),
+            Candidates::SQRT,
+            context,
+            |mut tree, flows| {
+                let fitted = tree.fitted(&ground);
+                let cast = |&row: &u32| {
+                    row * data.n_classes as u32 + u32::from(fitted.predict(&data.x, row as usize))
+                };
+                let (votes, mut shares): (Vec<u32>, _) =
+                    (tree.out_of_bag.iter().map(cast).collect(), Vec::new());
+                importance::OutOfBag::new(&ground, &mut tree).appraise(
+                    &ground,
+                    &tree,
+                    |index| index,
+                    flows,
+                    &mut shares,
+                );
+                (fitted, shares, votes)
+            },
+        )?;
+        let (mut permutation, mut gini) =
+            (vec![0.0; data.n_features()], vec![0.0; data.n_features()]);
+        let (mut votes, mut trees) = (vec![0; data.n_rows() * data.n_classes], Vec::new());
+        for (tree, shares, cast) in grown {
+            for share in shares {
+                permutation[share.feature as usize] += share.permutation / self.trees as f64;
+                gini[share.feature as usize] += share.gini / self.trees as f64;
+            }
+            cast.iter().for_each(|&cell| votes[cell as usize] += 1);
+            trees.push(tree);
+        }
+        let out_of_bag = model::weigh(&votes, &ground.class_weights);
+        Ok(Appraised {
+            model: ForestModel { class_weights: ground.class_weights, trees },
+            permutation,
+            gini,
+            out_of_bag,
+        })
+    }
+}
