@@ -1,5 +1,6 @@
 //! Finds small biomarker panels in wide tables, and says honestly how good they are.
 
+pub mod balance;
 pub mod context;
 pub mod data;
 mod error;

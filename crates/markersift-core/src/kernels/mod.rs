@@ -1,5 +1,7 @@
 //! All SIMD code. Each kernel gives the same bits at every instruction set.
 
+pub mod count;
+pub mod distance;
 pub mod sort;
 pub mod split;
 

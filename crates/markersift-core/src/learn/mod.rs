@@ -1,6 +1,8 @@
 //! Learners: each turns training rows into a model that scores new rows.
 
 pub mod forest;
+pub mod knn;
+pub mod one_vs_rest;
 
 use crate::data::{Training, View};
 use crate::{Context, Result};

@@ -1,5 +1,7 @@
 //! Steps that make values fit to learn from.
 
+pub mod bins;
+mod mdl;
 pub mod scale;
 
 pub mod counts;

@@ -2,6 +2,12 @@
 
 pub mod anova;
 pub mod eliminate;
+pub mod fcbf;
+pub mod filter;
+pub mod iefs;
+pub mod jmi;
+pub mod mi;
+pub mod mrmr;
 
 use std::collections::BTreeMap;
 
@@ -28,6 +34,8 @@ pub struct Selection {
     pub own_size: Option<usize>,
     /// A few words on some features, such as "confirmed", for the panel's table.
     pub remarks: BTreeMap<usize, String>,
+    /// The outcome for each class, if the method sets each against the rest and learns a model for each.
+    pub by_class: Vec<iefs::ClassPanel>,
 }
 
 impl Selection {

@@ -1,0 +1,96 @@
+//! The recipe for resampled rows.
+
+use std::sync::Arc;
+
+use crate::data::{Matrix, Training, View};
+use crate::random::Seed;
+
+/// The training rows that are kept, followed by synthetic rows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Resampling {
+    pub(super) kept: Vec<usize>,
+    pub(super) synthetic: Vec<Synthetic>,
+}
+
+/// A point in the box between two earlier rows of the same resampling. It has its seed's class and group.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Synthetic {
+    pub seed: usize,
+    pub neighbour: usize,
+    pub gaps: Seed,
+}
+
+/// Resampled rows with their values.
+#[derive(Clone, Debug)]
+pub struct Resampled {
+    x: Matrix,
+    y: Arc<[u8]>,
+    n_classes: usize,
+    groups: Arc<[u32]>,
+}
+
+impl Resampled {
+    /// The rows as a learner takes them.
+    pub fn training(&self) -> Training<'_> {
+        let (y, groups) = (self.y.clone(), self.groups.clone());
+        Training { x: View::new(&self.x), y, n_classes: self.n_classes, groups }
+    }
+}
+
+impl Resampling {
+    /// Keeps all of `n_rows` rows.
+    pub fn unchanged(n_rows: usize) -> Self {
+        Self { kept: (0..n_rows).collect(), synthetic: Vec::new() }
+    }
+
+    /// The number of rows after resampling.
+    pub fn n_rows(&self) -> usize {
+        self.kept.len() + self.synthetic.len()
+    }
+
+    /// Resamples `data`, which has the rows that the recipe was made for.
+    ///
+    /// `keys` has a number for each column, which settles its synthetic values: a feature's index among all.
+    pub fn apply(&self, data: &Training, keys: &[usize]) -> Resampled {
+        let (y, groups) = (self.labels(&data.y).into(), self.labels(&data.groups).into());
+        Resampled { x: self.values(&data.x, keys), y, n_classes: data.n_classes, groups }
+    }
+
+    /// The class, or the group, of each resampled row, from that of each training row.
+    pub(crate) fn labels<T: Copy>(&self, original: &[T]) -> Vec<T> {
+        let mut labels: Vec<T> = self.kept.iter().map(|&row| original[row]).collect();
+        self.synthetic.iter().for_each(|row| labels.push(labels[row.seed]));
+        labels
+    }
+
+    /// The values of [`Self::apply`].
+    pub(crate) fn values(&self, x: &View, keys: &[usize]) -> Matrix {
+        let (x, n) = (x.with_rows(&self.kept), self.n_rows());
+        let mut values = Vec::with_capacity(n * keys.len());
+        for (column, &key) in keys.iter().enumerate() {
+            values.extend(x.column(column).iter());
+            values.resize((column + 1) * n, 0.0);
+            let values = &mut values[column * n..];
+            for (at, row) in (self.kept.len()..).zip(&self.synthetic) {
+                let gap = (row.gaps.child(key).0 >> 32) as f64 / (1u64 << 32) as f64;
+                let (from, to) = (f64::from(values[row.seed]), f64::from(values[row.neighbour]));
+                values[at] = (from + gap * (to - from)) as f32;
+            }
+        }
+        Matrix::new(n, keys.len(), values)
+    }
+
+    /// The recipe for some of the rows, given in ascending order with every row that they were made from.
+    pub(super) fn part(&self, rows: &[usize]) -> Self {
+        let (kept, synthetic) = rows.split_at(rows.partition_point(|&row| row < self.kept.len()));
+        let place = |old| rows.partition_point(|&row| row < old);
+        let renumbered = |&row: &usize| {
+            let Synthetic { seed, neighbour, gaps } = self.synthetic[row - self.kept.len()];
+            Synthetic { seed: place(seed), neighbour: place(neighbour), gaps }
+        };
+        Self {
+            kept: kept.iter().map(|&row| self.kept[row]).collect(),
+            synthetic: synthetic.iter().map(renumbered).collect(),
+        }
+    }
+}

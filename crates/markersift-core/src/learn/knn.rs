@@ -1,0 +1,101 @@
+//! k nearest neighbours (Aha, Kibler and Albert 1991), by Euclidean distance after scaling each feature's training
+//! range to [0, 1]. All rows tied at the k-th distance vote.
+//!
+//! A class scores its share of the vote, plus a trace that grows with the nearness of its nearest row. The trace
+//! settles tied votes and makes the scores continuous. Cost: scored rows x training rows x features.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Learner, Model, Scores};
+use crate::data::{Matrix, Training, View};
+use crate::kernels::distance::{QUERIES, least, squared_distances};
+use crate::kernels::level;
+use crate::prepare::scale::{Scaler, Scaling};
+use crate::{Context, Result};
+
+/// The weight of nearness, where the whole vote weighs 1.
+const TRACE: f64 = 1e-4;
+
+/// The nearest-neighbour classifier.
+#[derive(Clone, Copy, Debug)]
+pub struct Knn {
+    /// The k.
+    pub neighbours: usize,
+    /// A row's vote is divided by the size of its class.
+    pub balanced: bool,
+}
+
+/// The training rows, scaled and ordered by class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KnnModel {
+    neighbours: usize,
+    class_sizes: Vec<usize>,
+    class_weights: Vec<f64>,
+    scaler: Scaler,
+    rows: Matrix,
+}
+
+impl Learner for Knn {
+    type Model = KnnModel;
+
+    fn fit(&self, data: &Training, context: &Context) -> Result<KnnModel> {
+        context.check()?;
+        let mut order: Vec<usize> = (0..data.n_rows()).collect();
+        order.sort_by_key(|&row| data.y[row]);
+        let (scaler, rows) = Scaling::Range.fit(&data.x.with_rows(&order));
+        Ok(KnnModel {
+            neighbours: self.neighbours.max(1),
+            class_sizes: data.class_sizes(),
+            class_weights: data.class_weights(self.balanced),
+            scaler,
+            rows,
+        })
+    }
+}
+
+impl KnnModel {
+    /// The weight of each class, for a row at these squared distances.
+    fn weigh(&self, distances: &[f32]) -> Vec<f64> {
+        let nearest = least(distances.iter().map(|to| to.to_bits()), self.neighbours);
+        let reach = nearest.last().map_or(0.0, |&bits| f32::from_bits(bits));
+        let mut rest = distances;
+        let (mut votes, mut nearness) = (Vec::new(), Vec::new());
+        for (&size, weight) in self.class_sizes.iter().zip(&self.class_weights) {
+            let members;
+            (members, rest) = rest.split_at(size);
+            votes.push(weight * members.iter().filter(|&&to| to <= reach).count() as f64);
+            let closest = members.iter().map(|to| to.to_bits()).min().map(f32::from_bits);
+            nearness.push(closest.map_or(0.0, |to| 1.0 / (f64::from(to).sqrt() + 1e-9)));
+        }
+        let trace = TRACE * votes.iter().sum::<f64>() / nearness.iter().sum::<f64>();
+        votes.iter().zip(nearness).map(|(vote, nearness)| vote + trace * nearness).collect()
+    }
+}
+
+impl Model for KnnModel {
+    fn scores(&self, x: &View) -> Scores {
+        let (rows, n) = ((0..x.n_rows()).collect::<Vec<_>>(), self.rows.n_rows());
+        let blocks = rows.par_chunks(QUERIES).map(|rows| {
+            let queries = self.scaler.apply(&x.with_rows(rows));
+            let distances = squared_distances(level(), &queries, &self.rows);
+            (0..rows.len()).flat_map(|row| self.weigh(&distances[row * n..][..n])).collect()
+        });
+        Scores::normalised(self.class_sizes.len(), blocks.collect::<Vec<Vec<f64>>>().concat())
+    }
+
+    fn is_sound(&self, n_features: usize, n_classes: usize) -> bool {
+        let n = self.rows.n_rows();
+        self.neighbours > 0
+            && n > 0
+            && self.class_sizes.iter().try_fold(0usize, |sum, &size| sum.checked_add(size))
+                == Some(n)
+            && [self.class_sizes.len(), self.class_weights.len()] == [n_classes; 2]
+            && self.class_weights.iter().all(|&weight| weight > 0.0 && weight <= n as f64)
+            && self.scaler.is_sound(n_features)
+            && self.rows.n_columns() == n_features
+            && n_features > 0
+            && n.checked_mul(n_features) == Some(self.rows.values().len())
+            && self.rows.values().iter().all(|value| (0.0..=1.0).contains(value))
+    }
+}

@@ -1,0 +1,126 @@
+//! The classifier of IEFS: a two-class model for each class, on that class's own features and resampled rows.
+//!
+//! Cost: one fit a class, on up to twice the rows.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantNames};
+
+use super::{Learner, Model, Scores};
+use crate::data::{Training, View};
+use crate::select::iefs::{ClassFeatures, ClassPanel};
+use crate::{Context, Result};
+
+/// How the classes' models decide together.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Display,
+    EnumString,
+    VariantNames,
+    Serialize,
+    Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Vote {
+    /// Each class gets its own model's score.
+    #[default]
+    Score,
+    /// Each model claims the row or does not. A row that none claims gets the classes' shares of the training rows.
+    Hard,
+}
+
+/// Learns from the rows that the selection saw, with the columns of `features.panel` followed by any covariates.
+/// Every class uses the covariates.
+#[derive(Clone, Copy, Debug)]
+pub struct OneVsRest<'a, L> {
+    /// Fits each two-class problem.
+    pub learner: &'a L,
+    /// How the models decide together.
+    pub vote: Vote,
+    /// The problems, from the selection.
+    pub classes: &'a [ClassPanel],
+    /// The features of each problem.
+    pub features: &'a ClassFeatures,
+}
+
+/// A fitted model for each class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OneVsRestModel<M> {
+    vote: Vote,
+    class_sizes: Vec<usize>,
+    members: Vec<Member<M>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Member<M> {
+    class: u8,
+    columns: Vec<usize>,
+    model: M,
+}
+
+impl<L: Learner> Learner for OneVsRest<'_, L> {
+    type Model = OneVsRestModel<L::Model>;
+
+    fn fit(&self, data: &Training, context: &Context) -> Result<Self::Model> {
+        let panel = &self.features.panel;
+        let places: HashMap<usize, usize> = panel.iter().copied().zip(0..).collect();
+        let problems = self.classes.par_iter().zip(&self.features.by_class);
+        let members = problems.map(|(&ClassPanel { class, ref resampling, .. }, features)| {
+            // A covariate's key is one that no feature has, whatever the size of the panel.
+            let covariates = (panel.len()..data.n_features()).zip((0..usize::MAX).rev());
+            let (columns, keys): (Vec<usize>, Vec<usize>) = features
+                .iter()
+                .map(|feature| (places[feature], *feature))
+                .chain(covariates)
+                .unzip();
+            let rows =
+                resampling.apply(&data.one_against_rest(class).with_features(&columns), &keys);
+            let model = self.learner.fit(&rows.training(), &context.child(class.into()))?;
+            Ok(Member { class, columns, model })
+        });
+        let members = members.collect::<Result<_>>()?;
+        Ok(OneVsRestModel { vote: self.vote, class_sizes: data.class_sizes(), members })
+    }
+}
+
+impl<M: Model> Model for OneVsRestModel<M> {
+    fn scores(&self, x: &View) -> Scores {
+        let n_classes = self.class_sizes.len();
+        let mut weights = vec![0.0; x.n_rows() * n_classes];
+        for Member { class, columns, model } in &self.members {
+            let scores = model.scores(&x.with_columns(columns));
+            for (weights, scores) in weights.chunks_mut(n_classes).zip(scores.rows()) {
+                let claims = f64::from(scores[1] > scores[0]);
+                let (rest, own) = match self.vote {
+                    Vote::Score => (scores[0], scores[1]),
+                    Vote::Hard => (1.0 - claims, claims),
+                };
+                if n_classes == 2 {
+                    weights.fill(rest);
+                }
+                weights[usize::from(*class)] = own;
+            }
+        }
+        for unclaimed in weights.chunks_mut(n_classes).filter(|row| row.iter().all(|&w| w == 0.0)) {
+            unclaimed.iter_mut().zip(&self.class_sizes).for_each(|(w, &size)| *w = size as f64);
+        }
+        Scores::normalised(n_classes, weights)
+    }
+
+    fn is_sound(&self, n_features: usize, n_classes: usize) -> bool {
+        self.class_sizes.len() == n_classes
+            && self.members.iter().all(|Member { class, columns, model }| {
+                usize::from(*class) < n_classes
+                    && columns.iter().all(|&column| column < n_features)
+                    && model.is_sound(columns.len(), 2)
+            })
+    }
+}

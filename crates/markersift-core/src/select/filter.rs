@@ -1,0 +1,114 @@
+//! What the filters on mutual information share: bins, each feature's relevance, and the rule for ties.
+
+use std::cmp::Ordering;
+
+use rayon::prelude::*;
+
+use super::anova::f_scores;
+use super::{Selection, Selector};
+use crate::balance::Resampling;
+use crate::data::Training;
+use crate::kernels::count::{Counter, Variable};
+use crate::kernels::level;
+use crate::prepare::bins::Bins;
+use crate::{Context, Result};
+
+/// The columns that are resampled and binned at a time, so that no resampled table is ever held.
+const BLOCK: usize = 64;
+
+/// A selector that can also rank resampled rows.
+pub trait Filter: Send + Sync {
+    /// As [`Selector::select`], with features numbered by their place in `problem.features`.
+    fn rank(&self, problem: &Problem, depth: usize, context: &Context) -> Result<Selection>;
+}
+
+impl<F: Filter> Selector for F {
+    fn select(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection> {
+        let problem = Problem {
+            data,
+            resampling: &Resampling::unchanged(data.n_rows()),
+            features: &(0..data.n_features()).collect::<Vec<_>>(),
+            second: &second_scores(data),
+        };
+        self.rank(&problem, depth, context)
+    }
+}
+
+/// Some features of resampled rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Problem<'a> {
+    /// The rows before resampling, with all features.
+    pub data: &'a Training<'a>,
+    /// The rows to rank on.
+    pub resampling: &'a Resampling,
+    /// The features to rank, in ascending order.
+    pub features: &'a [usize],
+    /// For each of `features`, the score that breaks ties.
+    pub second: &'a [f64],
+}
+
+/// The F statistic of each feature, and less than any for a constant.
+pub(super) fn second_scores(data: &Training) -> Vec<f64> {
+    let mut scores = f_scores(data);
+    for (feature, score) in scores.iter_mut().enumerate().filter(|(_, score)| **score == 0.0) {
+        if data.x.column(feature).is_constant() {
+            *score = -1.0;
+        }
+    }
+    scores
+}
+
+/// A problem in bins.
+pub(super) struct Binned<'a> {
+    pub counter: Counter,
+    pub class: Variable,
+    pub features: Vec<Variable>,
+    /// The mutual information of each feature with the class, in bits.
+    pub relevance: Vec<f64>,
+    pub second: &'a [f64],
+}
+
+impl<'a> Problem<'a> {
+    /// Bins the features. Without `keep`, only their relevance is held, and `features` stays empty.
+    pub(super) fn bin(&self, bins: Bins, keep: bool, context: &Context) -> Result<Binned<'a>> {
+        let (y, n_classes) = (self.resampling.labels(&self.data.y), self.data.n_classes);
+        let counter = Counter::new(level(), y.len());
+        let class = counter.variable(y.clone(), n_classes);
+        let mut relevance = vec![0.0; self.features.len()];
+        let blocks = self.features.par_chunks(BLOCK).zip(relevance.par_chunks_mut(BLOCK));
+        let blocks = blocks.map(|(block, relevance)| {
+            context.check()?;
+            let x = self.resampling.values(&self.data.x.with_columns(block), block);
+            let (mut kept, mut table, mut column) = (Vec::new(), Vec::new(), 0);
+            bins.cut_columns(&x, &y, n_classes, &counter, |values, cuts| {
+                let feature = counter.cut(values, cuts);
+                relevance[column] = counter.bits(counter.information(&class, &feature, &mut table));
+                kept.extend(keep.then_some(feature));
+                column += 1;
+            });
+            Ok(kept)
+        });
+        let features = blocks.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        Ok(Binned { counter, class, features, relevance, second: self.second })
+    }
+}
+
+impl Binned<'_> {
+    /// The features by relevance alone.
+    pub fn by_relevance(&self) -> Selection {
+        Selection::by_scores(self.relevance.clone(), self.second)
+    }
+
+    /// Orders features with their scores. The greatest is the best.
+    pub fn compare(&self, (a, of_a): (usize, f64), (b, of_b): (usize, f64)) -> Ordering {
+        of_a.total_cmp(&of_b).then(self.second[a].total_cmp(&self.second[b])).then(b.cmp(&a))
+    }
+}
+
+/// Moves `leaders` to the front of a full `ranking`. The others keep their order.
+pub(super) fn lead_with(leaders: &[usize], ranking: &mut Vec<usize>) {
+    let mut leads = vec![false; ranking.len()];
+    leaders.iter().for_each(|&feature| leads[feature] = true);
+    ranking.retain(|&feature| !leads[feature]);
+    ranking.splice(..0, leaders.iter().copied());
+}
