@@ -6,6 +6,7 @@ pub mod data;
 mod error;
 pub mod kernels;
 pub mod learn;
+pub mod linear;
 pub mod prepare;
 pub mod random;
 pub mod select;

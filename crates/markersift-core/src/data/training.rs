@@ -78,6 +78,12 @@ impl<'a> Training<'a> {
         sizes
     }
 
+    /// The classes that have rows, ascending.
+    pub fn present_classes(&self) -> Vec<u8> {
+        let sizes = self.class_sizes();
+        (0..self.n_classes).filter(|&class| sizes[class] > 0).map(|class| class as u8).collect()
+    }
+
     /// The weight of a row of each class: equal, or such that every class present weighs the same.
     /// Either way the rows' weights average 1.
     pub fn class_weights(&self, balanced: bool) -> Vec<f64> {

@@ -1,7 +1,9 @@
 //! All SIMD code. Each kernel gives the same bits at every instruction set.
 
 pub mod count;
+pub mod dense;
 pub mod distance;
+pub mod scan;
 pub mod sort;
 pub mod split;
 

@@ -2,7 +2,9 @@
 
 pub mod forest;
 pub mod knn;
+pub mod logistic;
 pub mod one_vs_rest;
+pub mod svm;
 
 use crate::data::{Training, View};
 use crate::{Context, Result};

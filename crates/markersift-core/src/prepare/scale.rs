@@ -34,16 +34,15 @@ pub enum Scaling {
 impl Scaling {
     /// Learns the scale from `x`, and returns it with `x` scaled.
     pub fn fit(self, x: &View) -> (Scaler, Matrix) {
-        let lines = match self {
-            Self::Range => lines(x, Line::range),
-            Self::Standard => lines(x, |column| Line::standard(column, std::iter::repeat(1.0))),
+        let scaler = match self {
+            Self::Range => Scaler::range(x),
+            Self::Standard => Scaler::standard(x, &vec![1.0; x.n_rows()]),
             Self::Rank => {
                 let (table, knots) = rank(x, true);
                 let knots = Matrix::new(x.n_rows().min(MAX_KNOTS), x.n_columns(), knots);
                 return (Scaler(Maps::Knots(knots)), table);
             }
         };
-        let scaler = Scaler(Maps::Lines(lines));
         let table = scaler.apply(x);
         (scaler, table)
     }
@@ -67,9 +66,14 @@ enum Maps {
 }
 
 impl Scaler {
+    /// The scale of [`Scaling::Range`].
+    pub fn range(x: &View) -> Self {
+        Self(Maps::Lines(lines(x, Line::range)))
+    }
+
     /// The scale on which each feature has mean 0 and variance 1, when rows count by their `weights`.
     pub fn standard(x: &View, weights: &[f64]) -> Self {
-        Self(Maps::Lines(lines(x, |column| Line::standard(column, weights.iter().copied()))))
+        Self(Maps::Lines(lines(x, |column| Line::standard(column, weights))))
     }
 
     /// Scales rows that have the training rows' features.
@@ -132,7 +136,7 @@ impl Line {
         Self::new(low.into(), f64::from(high) - f64::from(low))
     }
 
-    fn standard(column: Column, weights: impl Iterator<Item = f64>) -> Self {
+    fn standard(column: Column, weights: &[f64]) -> Self {
         // Measuring from one of the values keeps the sums from cancelling, and a constant's variance exactly 0.
         let first = f64::from(column.get(0));
         let (mut total, mut sum, mut squares) = (0.0, 0.0, 0.0);

@@ -1,6 +1,7 @@
 //! Selectors: each turns training rows into a ranking of the features.
 
 pub mod anova;
+pub mod elastic_net;
 pub mod eliminate;
 pub mod fcbf;
 pub mod filter;
@@ -8,6 +9,8 @@ pub mod iefs;
 pub mod jmi;
 pub mod mi;
 pub mod mrmr;
+pub mod ridge_rfe;
+pub mod svm_rfe;
 
 use std::collections::BTreeMap;
 

@@ -1,0 +1,48 @@
+//! The stored form of a linear model.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::View;
+use crate::kernels::dense::add_multiples;
+use crate::kernels::level;
+use crate::prepare::scale::Scaler;
+
+/// A scale, and then a weighted sum of the features for each output.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LinearMap {
+    pub n_classes: usize,
+    /// The classes that had training rows, ascending.
+    pub classes: Vec<u8>,
+    pub scaler: Scaler,
+    pub weights: Vec<f64>,
+    pub biases: Vec<f64>,
+}
+
+impl LinearMap {
+    /// The value of each output for each row of `x`.
+    pub fn outputs(&self, x: &View) -> Vec<f64> {
+        let n = x.n_rows();
+        let mut outputs: Vec<f64> =
+            self.biases.iter().flat_map(|&bias| std::iter::repeat_n(bias, n)).collect();
+        if !outputs.is_empty() {
+            let (mut sums, mut column): (Vec<_>, _) =
+                (outputs.chunks_mut(n).collect(), vec![0.0; n]);
+            for (feature, weights) in self.weights.chunks(self.biases.len()).enumerate() {
+                self.scaler.apply_to_column(x, feature, &mut column);
+                add_multiples(level(), |_| &column[..], weights, &mut sums);
+            }
+        }
+        outputs
+    }
+
+    /// Whether a map read from a file has this shape, and coefficients that cannot overflow.
+    pub fn is_sound(&self, n_features: usize, n_classes: usize, n_outputs: usize) -> bool {
+        self.n_classes == n_classes
+            && self.classes.is_sorted_by(|a, b| a < b)
+            && self.classes.last().is_some_and(|&last| usize::from(last) < n_classes)
+            && self.scaler.is_sound(n_features)
+            && self.biases.len() == n_outputs
+            && self.weights.len() == n_outputs * n_features
+            && self.weights.iter().chain(&self.biases).all(|value| value.abs() < 1e100)
+    }
+}

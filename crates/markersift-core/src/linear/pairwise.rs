@@ -1,0 +1,100 @@
+//! A linear SVM for each pair of classes, refitted from its last solution as features leave.
+//!
+//! A pair that [suits the dual](suits_dual) is solved exactly. With more rows, the dual converges too slowly on
+//! classes that overlap, so the primal is solved with the hinge's corner rounded ever less (Chapelle 2007,
+//! Neural Comput. 19:1155).
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::loss::RoundedHinge;
+use super::{Design, Gram, Primal, ScaledTable, Targets, smo, suits_dual};
+use crate::{Context, Result};
+
+/// The widths of the hinge's corner, in turn.
+const WIDTHS: [f64; 3] = [1.0, 0.1, 0.01];
+const ITERATIONS_A_WIDTH: usize = 60;
+/// Pairs whose weights are held at once.
+const BATCH: usize = 8;
+
+/// Each two of `count` things, the earlier first.
+pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(move |first| (first + 1..count).map(move |second| (first, second)))
+}
+
+/// The machines of the [`pairs`] of classes that have rows. A positive output is for the later class.
+pub struct Pairwise<'a> {
+    table: &'a ScaledTable<'a>,
+    gram: Option<Gram>,
+    machines: Vec<Machine>,
+}
+
+struct Machine {
+    runs: Vec<Range<usize>>,
+    targets: Targets,
+    dual: Vec<f64>,
+    primal: Primal,
+}
+
+impl<'a> Pairwise<'a> {
+    pub fn new(table: &'a ScaledTable<'a>, cost: f64, balanced: bool) -> Self {
+        let (runs, costs) = (table.class_runs(), Targets::new(&table.data, cost, balanced).costs);
+        let machines = pairs(runs.len()).map(|(first, second)| {
+            let rows = runs[first].clone().chain(runs[second].clone());
+            let (members, costs): (_, Vec<_>) =
+                rows.map(|row| (f64::from(runs[second].contains(&row)), costs[row])).unzip();
+            Machine {
+                runs: vec![runs[first].clone(), runs[second].clone()],
+                dual: vec![0.0; costs.len()],
+                targets: Targets { members, costs },
+                primal: Primal::default(),
+            }
+        });
+        Self { table, gram: table.gram.clone(), machines: machines.collect() }
+    }
+
+    /// Fits to `features`, which are among those of the last fit, and calls `visit(weights, bias)` for each pair.
+    pub fn fit(
+        &mut self,
+        features: &[usize],
+        context: &Context,
+        mut visit: impl FnMut(&[f64], f64),
+    ) -> Result<()> {
+        let whole = Design::new(&self.table.values, features);
+        if let Some(gram) = &mut self.gram {
+            gram.narrow(&whole, context)?;
+        }
+        for batch in self.machines.chunks_mut(BATCH) {
+            let fits = batch.par_iter_mut().map(|one| one.fit(&whole, self.gram.as_ref(), context));
+            for (weights, bias) in fits.collect::<Result<Vec<_>>>()? {
+                visit(&weights, bias);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Machine {
+    fn fit(
+        &mut self,
+        whole: &Design,
+        whole_gram: Option<&Gram>,
+        context: &Context,
+    ) -> Result<(Vec<f64>, f64)> {
+        let design = Design { runs: self.runs.clone(), ..*whole };
+        if suits_dual(design.n_rows(), design.features.len()) {
+            let gram = match whole_gram {
+                Some(gram) => gram.part(&design),
+                None => Gram::new(&design, context)?,
+            };
+            let bias = smo::solve(&gram, &self.targets, &mut self.dual, context)?;
+            return Ok((design.products(&self.dual), bias));
+        }
+        for width in WIDTHS {
+            let loss = RoundedHinge { targets: &self.targets, width };
+            self.primal.fit(&design, &loss, ITERATIONS_A_WIDTH, context)?;
+        }
+        Ok((self.primal.weights.clone(), self.primal.biases[0]))
+    }
+}
