@@ -1,0 +1,50 @@
+//! Why a file was not read.
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a file was not read. Each message names the place and the remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The call is wrong: an option is missing, or names something that the file does not have.
+    #[error("--{option}: {problem}")]
+    Setting {
+        /// The option as the command line spells it, without the dashes.
+        option: &'static str,
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
+    /// The file cannot be opened, is damaged, is past a limit or holds values that cannot be used.
+    #[error("{0}")]
+    Data(String),
+}
+
+impl Error {
+    /// Puts the file's name before a fault of its content.
+    pub(crate) fn in_file(self, file: &str) -> Self {
+        match self {
+            Self::Data(problem) => Self::Data(format!("{file}: {problem}")),
+            setting => setting,
+        }
+    }
+}
+
+impl From<Error> for markersift_core::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Setting { option, problem } => Self::setting(option, problem),
+            Error::Data(problem) => Self::Data(problem),
+        }
+    }
+}
+
+/// Returns an [`Error::Data`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::Error::Data(format!($($message)*))) };
+}
+pub(crate) use refuse;
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Data(format!("the file is cut short, damaged or unreadable ({error})"))
+    }
+}

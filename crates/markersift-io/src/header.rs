@@ -1,0 +1,94 @@
+//! Finds where a table starts among rows that may open with titles, comments and margins.
+
+use crate::cell::{self, Spellings};
+use crate::error::{Result, refuse};
+use crate::grid::{Grid, Verbatim};
+use crate::row::Row;
+
+/// The rows that are held to find the header, unless they are very wide.
+const LOOKAHEAD_ROWS: usize = 200;
+const LOOKAHEAD_CELLS: usize = 50_000;
+
+/// Builds a grid from the rows that `next` yields, none of them empty.
+///
+/// In a workbook (`is_sparse`) a row ends at its last value, so a short one is not damaged.
+pub(crate) fn read_grid(
+    mut next: impl FnMut(&mut Row) -> Result<bool>,
+    verbatim: Verbatim,
+    is_sparse: bool,
+) -> Result<Grid> {
+    let (mut head, mut row, mut n_cells) = (Vec::new(), Row::default(), 0);
+    while head.len() < LOOKAHEAD_ROWS && next(&mut row)? {
+        head.push(std::mem::take(&mut row));
+        if n_cells > LOOKAHEAD_CELLS {
+            break;
+        }
+        n_cells += head[head.len() - 1].len();
+    }
+    let Some(start) = find_header(&head) else { refuse!("the file holds no table") };
+    let mut head = head.split_off(start);
+    let indent = |row: &Row| row.cells().take_while(|cell| cell.is_empty()).count();
+    let body = || head[1..].iter().filter(|row| !row.is_comment());
+    let margin = body().chain(&head[..1]).map(indent).min().unwrap_or(0);
+
+    // R leaves out the header's first cell, above the row names.
+    let is_short = !is_sparse
+        && body().any(|row| row.width() == head[0].len() + 1)
+        && 2 * body().filter(|row| row.len() == head[0].len() + 1).count() > body().count();
+    // Separators after the last name make no column, unless values lie below them.
+    let widest = head.iter().map(Row::width).max().unwrap_or(0);
+    let width = if is_sparse { widest } else { widest.min(head[0].len() + usize::from(is_short)) };
+    let header = head.remove(0);
+    let names = is_short.then_some(&b""[..]).into_iter().chain(header.cells());
+    let names = names.chain(std::iter::repeat(&b""[..])).take(width).skip(margin);
+    let mut grid = Grid::new(&Row::new(header.line, names), verbatim)?;
+
+    let mut push = |row: &mut Row| {
+        if row.is_comment() && (row.len() < width || row.width() == 1) {
+            return Ok(());
+        }
+        if row.cells().take(margin).any(|cell| !cell.is_empty()) {
+            refuse!("line {} has a cell to the left of the table; remove it", row.line);
+        }
+        while is_sparse && row.len() < width {
+            row.push(b"");
+        }
+        row.skip(margin);
+        grid.push(row, verbatim)
+    };
+    head.into_iter().try_for_each(|mut row| push(&mut row))?;
+    while next(&mut row)? {
+        push(&mut row)?;
+    }
+    Ok(grid)
+}
+
+/// The first row that is about as wide as those below it, and not a comment.
+fn find_header(rows: &[Row]) -> Option<usize> {
+    let mut widths: Vec<usize> =
+        rows.iter().filter(|row| !row.is_comment()).map(Row::width).collect();
+    // Titles may outnumber the rows in sight, and none of them is as wide as the table.
+    let widest = *widths.iter().max()?;
+    widths.retain(|&width| 2 * width > widest);
+    widths.sort_unstable();
+    let usual = widths[widths.len() / 2];
+    let has_number = |row: &Row| {
+        row.cells().skip(1).any(|cell| !cell::parse(cell, &mut Spellings::default()).is_nan())
+    };
+    (0..rows.len()).find(|&index| {
+        let (row, below) = (&rows[index], rows.get(index + 1));
+        if row.is_comment() {
+            // Some programs mark the header itself, as in "#OTU ID".
+            let is_above_values =
+                below.is_some_and(|below| !below.is_comment() && has_number(below));
+            return row.width() >= usual && row.len() > 1 && is_above_values;
+        }
+        let is_titled = |below: &Row| below.width() > row.width() && !has_number(below);
+        match row.width() {
+            width if width >= usual => true,
+            // A short header is not followed by a full one, which would make it a title.
+            width if width + 1 == usual && row.len() == width && usual > 3 => true,
+            width => 2 * width > usual && !below.is_some_and(is_titled),
+        }
+    })
+}

@@ -1,0 +1,124 @@
+//! What reading gives: the data, and an account of how the file was understood.
+
+use std::fmt;
+
+use markersift_core::Dataset;
+use markersift_core::data::{Annotation, Note, Table, list_some};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Orientation};
+
+/// A table with the annotations that were asked for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    /// The features.
+    pub table: Table,
+    /// The classes, from `label` or a CLS file.
+    pub labels: Option<Annotation>,
+    /// The column `groups`.
+    pub groups: Option<Annotation>,
+    /// The column `batch`.
+    pub batches: Option<Annotation>,
+    /// The column `fold_column`.
+    pub folds: Option<Annotation>,
+    /// The columns `keep`.
+    pub covariates: Vec<Annotation>,
+    /// The column `depth`: a positive number for each sample.
+    pub depths: Option<Vec<f64>>,
+    /// What the user should know: columns set aside, unmatched ids, repeated ids.
+    pub notes: Vec<Note>,
+    /// How the file was understood.
+    pub reading: Reading,
+}
+
+impl Input {
+    /// The data for a run, which needs labels.
+    pub fn into_dataset(self) -> Result<Dataset, Error> {
+        let Self { table, labels, groups, batches, folds, covariates, notes, reading, .. } = self;
+        let Some(labels) = labels else {
+            let problem = match &reading.annotations[..] {
+                [] => "name the column of classes, in the table or in a sheet given by --samples"
+                    .into(),
+                names => format!("name the column of classes; there are {}", list_some(names)),
+            };
+            return Err(Error::Setting { option: "label", problem });
+        };
+        Ok(Dataset { table, labels, groups, batches, folds, covariates, notes })
+    }
+}
+
+/// How a file was understood. It displays as one line.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// The format, such as `delimited text` or `GCT 1.2`.
+    pub format: String,
+    /// What separates the cells of delimited text, such as `comma`.
+    pub separator: Option<String>,
+    /// Whether numbers have a decimal comma.
+    pub decimal_comma: bool,
+    /// The worksheet of a workbook.
+    pub worksheet: Option<String>,
+    /// Which way the table lies.
+    pub orientation: Orientation,
+    /// Where the sample ids are. `None` when the samples were numbered.
+    pub ids: Option<String>,
+    /// Where the labels are.
+    pub labels: Option<String>,
+    /// Where the features' second names are.
+    pub descriptions: Option<String>,
+    /// The names of what is known of each sample, any of which an option may name.
+    pub annotations: Vec<String>,
+    /// Columns and rows that were not used.
+    pub set_aside: Vec<SetAside>,
+}
+
+/// A column or row that was not used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SetAside {
+    /// Its name.
+    pub name: String,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// Why a column or row is neither a feature nor a sample.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// It holds words.
+    #[strum(to_string = "text")]
+    Text,
+    /// The format or its name says that it describes samples or features, as `Length` does.
+    #[strum(to_string = "annotation")]
+    Annotation,
+    /// It numbers the rows.
+    #[strum(to_string = "row numbers")]
+    RowNumbers,
+    /// It is a total, or counts the reads that were given to no feature.
+    #[strum(to_string = "totals")]
+    Totals,
+    /// The user asked.
+    #[strum(to_string = "ignored")]
+    Ignored,
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", self.format)?;
+        if let Some(separator) = &self.separator {
+            let decimals = if self.decimal_comma { ", decimal comma" } else { "" };
+            write!(out, " ({separator}{decimals})")?;
+        }
+        if let Some(worksheet) = &self.worksheet {
+            write!(out, " (worksheet \"{worksheet}\")")?;
+        }
+        write!(out, ", {}", self.orientation.to_string().replace('-', " "))?;
+        match &self.ids {
+            Some(ids) => write!(out, ", ids from {ids}")?,
+            None => write!(out, ", samples numbered")?,
+        }
+        self.labels.iter().try_for_each(|labels| write!(out, ", labels from {labels}"))
+    }
+}

@@ -1,0 +1,360 @@
+//! Tells a grid's samples and features from its names, annotations, row numbers and totals.
+//!
+//! Whichever way the table lies, a "field" is a strip with a cell for each sample (a feature or an
+//! annotation of samples), and a "record" is a strip that crosses those (a sample or an annotation
+//! of features).
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use markersift_core::data::{is_missing, list_some};
+use markersift_core::did_you_mean;
+
+use crate::cell::{BAD_NUMBER, WORD};
+use crate::error::Result;
+use crate::formats::Source;
+use crate::grid::{Grid, Side};
+use crate::sheet::Sheet;
+use crate::vocabulary::{self, is_row_number, is_sample_id, same_name};
+use crate::{Error, Orientation, ReadOptions, Reason, SetAside};
+
+/// Which rows and columns hold more words than numbers.
+pub(crate) struct Words {
+    pub rows: Vec<bool>,
+    pub columns: Vec<bool>,
+}
+
+/// Whether a cell is a number or was meant as one.
+fn is_numeric(value: f32) -> bool {
+    !value.is_nan() || value.to_bits() == BAD_NUMBER
+}
+
+impl Words {
+    pub fn new(grid: &Grid) -> Self {
+        // Rows of words do not vote on columns, nor columns of words on rows.
+        let has_number =
+            |row| (1..grid.n_columns()).any(|column| is_numeric(grid.rows().value(row, column)));
+        let voting_rows: Vec<bool> =
+            (0..grid.n_rows()).map(|row| row > 0 && has_number(row)).collect();
+        let columns = mostly_words(
+            grid.columns(),
+            grid.words().map(|(row, column)| (column, row)),
+            &voting_rows,
+        );
+        let voting_columns: Vec<bool> =
+            (0..grid.n_columns()).map(|column| column > 0 && !columns[column]).collect();
+        Self { rows: mostly_words(grid.rows(), grid.words(), &voting_columns), columns }
+    }
+}
+
+fn mostly_words(
+    side: Side,
+    words: impl Iterator<Item = (usize, usize)>,
+    votes: &[bool],
+) -> Vec<bool> {
+    let mut n_words = vec![0_u32; side.len()];
+    words.for_each(|(strip, place)| n_words[strip] += u32::from(votes[place]));
+    let n_numbers = |strip| {
+        (0..votes.len())
+            .filter(|&place| votes[place] && is_numeric(side.value(strip, place)))
+            .count()
+    };
+    n_words
+        .into_iter()
+        .enumerate()
+        .map(|(strip, n_words)| n_words > 0 && n_words as usize > n_numbers(strip))
+        .collect()
+}
+
+/// The column that names the features if they are in rows.
+pub(crate) fn name_column(grid: &Grid, words: &Words, options: &ReadOptions) -> usize {
+    let columns = grid.columns();
+    let named = options
+        .id
+        .as_ref()
+        .and_then(|id| columns.texts_at(0).position(|name| same_name(&name, id)));
+    named.unwrap_or_else(|| {
+        usize::from(words.columns.get(1) == Some(&true) && is_counter(columns, 0))
+    })
+}
+
+/// Whether a strip numbers the strips that cross it: by its name, or as the first, counting from 0 or 1.
+fn is_counter(side: Side, strip: usize) -> bool {
+    let values = || (1..side.across().len()).map(|place| side.value(strip, place));
+    let counts_from =
+        |first: usize| values().zip(first..).all(|(value, count)| value == count as f32);
+    if is_row_number(&side.text(strip, 0)) {
+        let mut seen = HashSet::new();
+        strip < 2 && values().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits()))
+    } else {
+        strip == 0 && side.across().len() > 4 && (counts_from(0) || counts_from(1))
+    }
+}
+
+pub(crate) fn no_such_column(
+    option: &'static str,
+    typed: &str,
+    known: &[impl AsRef<str>],
+) -> Error {
+    let names = || known.iter().map(AsRef::as_ref).filter(|name| !name.is_empty());
+    let (hint, some) = (did_you_mean(typed, names()), list_some(names()));
+    Error::Setting {
+        option,
+        problem: format!("there is no column or row \"{typed}\"{hint}; there are {some}"),
+    }
+}
+
+/// What each row and column of a grid is.
+pub(crate) struct Layout<'a> {
+    pub fields: Side<'a>,
+    /// The record that names the fields, unless there is none.
+    names: Option<usize>,
+    pub samples: Vec<usize>,
+    pub features: Vec<usize>,
+    /// The fields that are not features, each with why unless an option asks for it.
+    pub annotations: Vec<(usize, Option<Reason>)>,
+    /// The field of sample ids.
+    pub id: Option<usize>,
+    /// The record of second names.
+    pub descriptions: Option<usize>,
+    /// The records that are not samples.
+    others: Vec<(usize, Reason)>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(
+        source: &'a Source,
+        words: &Words,
+        orientation: Orientation,
+        sheet: Option<&Sheet>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let grid = &source.grid;
+        let rows =
+            Strips { side: grid.rows(), is_text: &words.rows, n_declared: source.annotation_rows };
+        let columns = Strips {
+            side: grid.columns(),
+            is_text: &words.columns,
+            n_declared: source.annotation_columns,
+        };
+        let (fields, records, names) = match orientation {
+            Orientation::SamplesInRows => (columns, rows, Some(0)),
+            Orientation::FeaturesInRows => {
+                let names = name_column(grid, words, options);
+                let is_sample =
+                    source.orientation.is_none() && starts_with_sample(grid, words, sheet);
+                (rows, columns, Some(names).filter(|&names| names > 0 || !is_sample))
+            }
+        };
+        let mut layout = Self {
+            fields: fields.side,
+            names,
+            samples: Vec::new(),
+            features: Vec::new(),
+            annotations: Vec::new(),
+            id: None,
+            descriptions: None,
+            others: Vec::new(),
+        };
+        layout.sort_fields(fields, sheet, options);
+        layout.id = layout.find_id(sheet, options);
+        layout.sort_records(records, options);
+        layout.check_ignored(options)?;
+        Ok(layout)
+    }
+
+    /// A field's name as written.
+    pub fn name(&self, field: usize) -> Cow<'a, str> {
+        self.names.map_or(Cow::Borrowed(""), |names| self.fields.text(field, names))
+    }
+
+    /// Each sample's cell in `field`.
+    pub fn cells(&self, field: usize) -> Vec<String> {
+        self.samples.iter().map(|&sample| self.fields.text(field, sample).into_owned()).collect()
+    }
+
+    /// A record's name: its id, or else its first cell.
+    pub fn record_name(&self, record: usize) -> Cow<'a, str> {
+        self.fields.text(self.id.filter(|_| !self.fields.is_rows).unwrap_or(0), record)
+    }
+
+    /// A field's place, for a message.
+    pub fn describe(&self, field: usize) -> String {
+        match (field, &*self.name(field)) {
+            (0, _) if self.fields.is_rows => "the header".to_owned(),
+            (_, "") => format!("{} {}", self.fields.noun(), field + 1),
+            (_, name) => format!("{} \"{name}\"", self.fields.noun()),
+        }
+    }
+
+    pub fn set_aside(&self) -> Vec<SetAside> {
+        let fields = self.annotations.iter().filter(|(field, _)| Some(*field) != self.id);
+        let fields = fields.filter_map(|&(field, reason)| Some((self.name(field), reason?)));
+        let records = self.others.iter().filter(|(record, _)| Some(*record) != self.descriptions);
+        let records = records.map(|&(record, reason)| (self.record_name(record), reason));
+        fields
+            .chain(records)
+            .map(|(name, reason)| SetAside { name: name.into_owned(), reason })
+            .collect()
+    }
+
+    fn sort_fields(&mut self, fields: Strips, sheet: Option<&Sheet>, options: &ReadOptions) {
+        let expected: HashSet<&str> =
+            options.expected_features.iter().map(String::as_str).collect();
+        // A name in another case is the field asked for only if nothing has the name as typed:
+        // the label `sex` must not take the gene `SEX` out of the table.
+        let is_exact = |typed: &str| (0..fields.side.len()).any(|field| self.name(field) == typed);
+        let in_sheet = |typed: &str| {
+            sheet
+                .is_some_and(|sheet| sheet.fields().texts_at(0).any(|name| same_name(&name, typed)))
+        };
+        let asked: Vec<(&str, bool)> = options
+            .columns()
+            .map(|(_, typed)| (typed, is_exact(typed) || in_sheet(typed)))
+            .collect();
+        for field in 0..fields.side.len() {
+            let name = self.name(field);
+            let is_header = field == 0 && fields.side.is_rows;
+            if is_header
+                || asked.iter().any(
+                    |&(typed, is_strict)| {
+                        if is_strict { name == typed } else { same_name(&name, typed) }
+                    },
+                )
+            {
+                self.annotations.push((field, None));
+            } else if expected.contains(&*name) && !fields.is_declared(field) {
+                self.features.push(field);
+            } else if let Some(reason) = fields.reason(field, &name, options) {
+                self.annotations.push((field, Some(reason)));
+            } else if is_sample_id(&name) {
+                self.annotations.push((field, Some(Reason::Annotation)));
+            } else if !fields.is_blank(field, &name) {
+                self.features.push(field);
+            }
+        }
+    }
+
+    fn sort_records(&mut self, records: Strips, options: &ReadOptions) {
+        for record in (0..records.side.len()).filter(|&record| Some(record) != self.names) {
+            let name = self.record_name(record);
+            let is_annotation = self.fields.is_rows && vocabulary::is_feature_annotation(&name);
+            match records
+                .reason(record, &name, options)
+                .or(is_annotation.then_some(Reason::Annotation))
+            {
+                Some(reason) => self.others.push((record, reason)),
+                None if records.is_blank(record, &name) => {}
+                None => self.samples.push(record),
+            }
+        }
+        let second_names = self.others.iter().filter(|&&(record, reason)| {
+            let name = self.record_name(record);
+            matches!(reason, Reason::Text | Reason::Annotation)
+                && records.is_text[record]
+                && !vocabulary::is_position(&name)
+        });
+        let rank = |record: &usize| vocabulary::description_rank(&self.record_name(*record));
+        self.descriptions = second_names.map(|(record, _)| *record).min_by_key(rank);
+    }
+
+    fn find_id(&self, sheet: Option<&Sheet>, options: &ReadOptions) -> Option<usize> {
+        let is = |option: &Option<String>, field: usize| {
+            option.as_ref().is_some_and(|typed| same_name(&self.name(field), typed))
+        };
+        let fields = self.annotations.iter().filter(|(field, _)| !is(&options.label, *field));
+        let is_header = |field: usize| field == 0 && self.fields.is_rows;
+        if let Some((field, _)) = fields.clone().find(|(field, _)| is(&options.id, *field)) {
+            return Some(*field);
+        }
+        let is_distinct = |field: usize| {
+            let mut seen = HashSet::new();
+            self.fields.body(field).filter(|cell| !is_missing(cell)).all(|cell| seen.insert(cell))
+                && 2 * seen.len() >= self.fields.across().len()
+        };
+        // Lower is likelier. Row numbers are ids only when nothing else could be.
+        let rank = |field: usize, reason: Option<Reason>| match reason {
+            _ if is_header(field) => Some(0),
+            Some(Reason::Ignored | Reason::Totals) => None,
+            _ if is_sample_id(&self.name(field)) && is_distinct(field) => Some(1),
+            Some(Reason::Text | Reason::Annotation) if is_distinct(field) => Some(2),
+            Some(Reason::Text) if field == 0 && sheet.is_some() => Some(3),
+            Some(_) if is_sample_id(&self.name(field)) => Some(3),
+            None if sheet.is_some() && is_distinct(field) => Some(3),
+            Some(Reason::RowNumbers) => Some(4),
+            _ => None,
+        };
+        let mut ranked: Vec<(u8, usize)> =
+            fields.filter_map(|&(field, reason)| Some((rank(field, reason)?, field))).collect();
+        ranked.sort_unstable();
+        let likeliest = *ranked.first()?;
+        let Some(sheet) = sheet else { return Some(likeliest.1) };
+        ranked.retain(|&(rank, _)| rank < 4 || likeliest.0 == 4);
+        ranked
+            .iter()
+            .rev()
+            .map(|(_, field)| *field)
+            .max_by_key(|&field| sheet.best_match(self.fields.body(field)).0)
+    }
+
+    fn check_ignored(&self, options: &ReadOptions) -> Result<()> {
+        let names = || {
+            let records = (0..self.fields.across().len()).map(|record| self.record_name(record));
+            (0..self.fields.len()).map(|field| self.name(field)).chain(records)
+        };
+        let absent =
+            options.ignore.iter().find(|typed| !names().any(|name| same_name(&name, typed)));
+        match absent.filter(|_| options.expected_features.is_empty()) {
+            Some(typed) => Err(no_such_column("ignore", typed, &names().collect::<Vec<_>>())),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Whether a table with features in rows has no column of names.
+fn starts_with_sample(grid: &Grid, words: &Words, sheet: Option<&Sheet>) -> bool {
+    let columns = grid.columns();
+    let in_sheet = sheet.is_some_and(|sheet| sheet.best_match(columns.texts_at(0).take(1)).0 > 0);
+    in_sheet
+        && !words.columns[0]
+        && (1..grid.n_rows()).all(|row| columns.value(0, row).to_bits() != WORD)
+}
+
+/// The rows or the columns of a grid, with what is known of each.
+#[derive(Clone, Copy)]
+struct Strips<'a, 'b> {
+    side: Side<'a>,
+    is_text: &'b [bool],
+    n_declared: usize,
+}
+
+impl Strips<'_, '_> {
+    fn is_declared(self, strip: usize) -> bool {
+        (1..=self.n_declared).contains(&strip)
+    }
+
+    fn is_blank(self, strip: usize, name: &str) -> bool {
+        name.is_empty() && self.side.across().texts_at(strip).all(|cell| cell.is_empty())
+    }
+
+    /// Why a strip is neither a sample nor a feature, if it is not.
+    fn reason(self, strip: usize, name: &str, options: &ReadOptions) -> Option<Reason> {
+        let is_last = strip + 1 == self.side.len();
+        if options.ignore.iter().any(|typed| same_name(name, typed)) {
+            Some(Reason::Ignored)
+        } else if self.is_declared(strip) {
+            Some(Reason::Annotation)
+        } else if self.is_text[strip] {
+            Some(Reason::Text)
+        } else if strip < 2
+            && (!self.side.is_rows || !name.is_empty())
+            && is_counter(self.side, strip)
+        {
+            Some(Reason::RowNumbers)
+        } else if is_last && vocabulary::is_total(name) || vocabulary::is_unassigned_reads(name) {
+            Some(Reason::Totals)
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads expression matrices and sample sheets as researchers save them.
+//!
+//! Each format only turns bytes into a grid of cells. One path then finds the grid's orientation,
+//! tells features from annotations, joins the sample sheet and checks the values.
+//!
+//! ```
+//! use markersift_io::{Orientation, ReadOptions, read_from};
+//!
+//! let text = "gene;s1;s2;s3\nstatus;ill;well;ill\nTP53;1,5;2;NA\n";
+//! let options = ReadOptions { label: Some("status".into()), ..ReadOptions::default() };
+//! let input = read_from(text.as_bytes(), "example", &options)?;
+//! assert_eq!(input.reading.orientation, Orientation::FeaturesInRows);
+//! assert_eq!(input.table.values.column(0)[..2], [1.5, 2.0]);
+//! assert_eq!(input.into_dataset()?.labels.values, ["ill", "well", "ill"]);
+//! # Ok::<(), markersift_io::Error>(())
+//! ```
+
+mod assemble;
+mod cell;
+mod error;
+mod formats;
+mod grid;
+mod header;
+mod input;
+mod layout;
+pub mod limits;
+mod lines;
+mod options;
+mod orient;
+mod row;
+mod sheet;
+mod vocabulary;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+pub use error::Error;
+pub use input::{Input, Reading, Reason, SetAside};
+pub use options::{Orientation, ReadOptions};
+
+use formats::Content;
+use grid::Verbatim;
+use sheet::{Samples, Sheet};
+
+/// Reads the table at `path`, or on standard input if `path` is `-`.
+pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input, Error> {
+    let (bytes, name) = open(path.as_ref())?;
+    read_from(bytes, &name, options)
+}
+
+/// Reads a table from `bytes`, which messages call `name`.
+pub fn read_from(bytes: impl Read, name: &str, options: &ReadOptions) -> Result<Input, Error> {
+    let samples = options.samples.as_deref().map(|path| read_samples(path, options)).transpose()?;
+    let named: Vec<&str> = options.columns().map(|(_, name)| name).collect();
+    let worksheet = options.worksheet.as_deref();
+    formats::read(bytes, Verbatim::Named(&named), worksheet, options.label.as_deref())
+        .and_then(|content| match content {
+            Content::Table(source) => assemble::assemble(source, samples.as_ref(), options),
+            Content::Classes(_) => {
+                error::refuse!("a CLS file holds only labels; give it to --samples, with its table")
+            }
+        })
+        .map_err(|error| error.in_file(name))
+}
+
+fn read_samples(path: &Path, options: &ReadOptions) -> Result<Samples, Error> {
+    let (bytes, name) = open(path)?;
+    formats::read(bytes, Verbatim::All, None, options.label.as_deref())
+        .map(|content| match content {
+            Content::Table(source) => Samples::Sheet(Sheet::new(source.grid, options)),
+            Content::Classes(labels) => Samples::Classes(labels),
+        })
+        .map_err(|error| error.in_file(&name))
+}
+
+fn open(path: &Path) -> Result<(Box<dyn Read>, String), Error> {
+    if path == Path::new("-") {
+        return Ok((Box::new(io::stdin().lock()), "standard input".to_owned()));
+    }
+    let name = path.display().to_string();
+    match File::open(path) {
+        Ok(file) => Ok((Box::new(file), name)),
+        Err(error) => error::refuse!("cannot open {name}: {error}"),
+    }
+}

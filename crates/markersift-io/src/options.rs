@@ -1,0 +1,77 @@
+//! What the caller can say about a file.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// Which way a table lies.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Orientation {
+    /// A row a sample and a column a feature.
+    SamplesInRows,
+    /// A row a feature and a column a sample, as in an expression matrix.
+    FeaturesInRows,
+}
+
+/// How to read a table. Each field is named after its option on the command line.
+///
+/// A "column" is looked for in the sample sheet and then in the table, where it is a row if features
+/// are in rows. A column that is named here is never a feature.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReadOptions {
+    /// The column of classes.
+    pub label: Option<String>,
+    /// A sample sheet, joined on sample id, or a CLS file, joined by position.
+    pub samples: Option<PathBuf>,
+    /// The column of subjects whose samples stay together.
+    pub groups: Option<String>,
+    /// The column of batches.
+    pub batch: Option<String>,
+    /// The column of given outer folds.
+    pub fold_column: Option<String>,
+    /// Columns of covariates.
+    pub keep: Vec<String>,
+    /// The column of sequencing depths.
+    pub depth: Option<String>,
+    /// Columns or rows to set aside.
+    pub ignore: Vec<String>,
+    /// The column of sample ids, or of feature names when features are in rows.
+    pub id: Option<String>,
+    /// Overrides the orientation that the file suggests.
+    pub orientation: Option<Orientation>,
+    /// The worksheet of a workbook, by name.
+    pub worksheet: Option<String>,
+    /// The features that a model needs. They settle the orientation and are never set aside.
+    /// When there are some, a name in `ignore` need not exist.
+    pub expected_features: Vec<String>,
+}
+
+impl ReadOptions {
+    /// Each column of annotations that is asked for, after the option that asks.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let single = [
+            ("label", &self.label),
+            ("groups", &self.groups),
+            ("batch", &self.batch),
+            ("fold-column", &self.fold_column),
+            ("depth", &self.depth),
+            ("id", &self.id),
+        ];
+        let single =
+            single.into_iter().filter_map(|(option, name)| Some((option, name.as_deref()?)));
+        single.chain(self.keep.iter().map(|name| ("keep", name.as_str())))
+    }
+}

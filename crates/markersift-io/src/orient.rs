@@ -1,0 +1,159 @@
+//! Settles whether features are in rows or in columns, from the strongest evidence at hand.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use markersift_core::data::{Note, list_some};
+
+use crate::Orientation::{self, FeaturesInRows, SamplesInRows};
+use crate::error::{Result, refuse};
+use crate::formats::Source;
+use crate::grid::{Grid, Side};
+use crate::layout::{Words, name_column, no_such_column};
+use crate::sheet::{Samples, Sheet};
+use crate::vocabulary::{is_feature_annotation, is_feature_id, is_sample_id, same_name};
+use crate::{Error, ReadOptions};
+
+pub(crate) fn orientation(
+    source: &Source,
+    words: &Words,
+    samples: Option<&Samples>,
+    options: &ReadOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Orientation> {
+    if let Some(known) = options.orientation.or(source.orientation) {
+        return Ok(known);
+    }
+    let grid = &source.grid;
+    let names = name_column(grid, words, options);
+    if let Some(found) = by_features(grid, names, &options.expected_features) {
+        return Ok(found);
+    }
+    match (samples, &options.label) {
+        (Some(Samples::Sheet(sheet)), _) => by_sheet(grid, words, names, sheet, options),
+        (Some(Samples::Classes(labels)), _) => by_count(grid, words, labels.len()),
+        (None, Some(label)) => by_label(grid, names, label),
+        (None, None) => Ok(by_names(grid, words).unwrap_or_else(|| {
+            notes.push(Note::Warning(
+                "Nothing in the table says which way it lies, so its longer side is taken for the \
+                 features. --label, --samples or --orientation settles it."
+                    .to_owned(),
+            ));
+            if grid.n_rows() > grid.n_columns() { FeaturesInRows } else { SamplesInRows }
+        })),
+    }
+}
+
+fn cannot_tell<T>(why: &str) -> Result<T> {
+    let problem = format!(
+        "{why}, so it is not clear which way the table lies; give {SamplesInRows} or {FeaturesInRows}"
+    );
+    Err(Error::Setting { option: "orientation", problem })
+}
+
+/// The orientation that has plainly more evidence.
+fn stronger(samples_in_rows: usize, features_in_rows: usize) -> Option<Orientation> {
+    let is_plain =
+        samples_in_rows.max(features_in_rows) >= 2 * samples_in_rows.min(features_in_rows);
+    match samples_in_rows.cmp(&features_in_rows) {
+        Ordering::Greater if is_plain => Some(SamplesInRows),
+        Ordering::Less if is_plain => Some(FeaturesInRows),
+        _ => None,
+    }
+}
+
+fn by_features(grid: &Grid, names: usize, expected: &[String]) -> Option<Orientation> {
+    let expected: HashSet<&str> = expected.iter().map(String::as_str).collect();
+    let count =
+        |side: Side, place| side.texts_at(place).filter(|name| expected.contains(&**name)).count();
+    (!expected.is_empty()).then(|| stronger(count(grid.columns(), 0), count(grid.rows(), names)))?
+}
+
+fn by_sheet(
+    grid: &Grid,
+    words: &Words,
+    names: usize,
+    sheet: &Sheet,
+    options: &ReadOptions,
+) -> Result<Orientation> {
+    let count = |side: Side, is_text: &[bool]| {
+        let may_be_ids = |&strip: &usize| {
+            let name = side.text(strip, 0);
+            let is_named = options.id.as_ref().is_some_and(|id| same_name(&name, id));
+            strip == 0 || is_text[strip] || is_named || is_sample_id(&name)
+        };
+        let strips = (0..side.len()).filter(may_be_ids);
+        strips.map(|strip| sheet.best_match(side.body(strip)).0).max().unwrap_or(0)
+    };
+    match (count(grid.columns(), &words.columns), count(grid.rows(), &words.rows)) {
+        (0, 0) => refuse!(
+            "no sample id is in both the table and the sample sheet. The table's header has {} and its \
+             rows are {}; the sheet has {}. Make the ids the same, or name their column with --id",
+            list_some(grid.rows().body(0)),
+            list_some(grid.columns().body(names).take(3)),
+            sheet.some_ids()
+        ),
+        (down, along) => stronger(down, along)
+            .map_or_else(|| cannot_tell("the sheet's ids are in both the header and a column"), Ok),
+    }
+}
+
+fn by_count(grid: &Grid, words: &Words, n_labels: usize) -> Result<Orientation> {
+    let is_sample = |&column: &usize| {
+        !words.columns[column] && !is_feature_annotation(&grid.columns().text(column, 0))
+    };
+    let n_columns = (1..grid.n_columns()).filter(is_sample).count();
+    let n_rows = words.rows[1..].iter().filter(|is_text| !**is_text).count();
+    match (n_rows == n_labels, n_columns == n_labels) {
+        (true, false) => Ok(SamplesInRows),
+        (false, true) => Ok(FeaturesInRows),
+        (true, true) => {
+            cannot_tell("the CLS file has as many labels as the table has rows, and columns")
+        }
+        (false, false) => refuse!(
+            "the CLS file has {n_labels} labels, but the table has {n_rows} rows and {n_columns} \
+             columns of numbers; is it the CLS file of this table?"
+        ),
+    }
+}
+
+fn by_label(grid: &Grid, names: usize, label: &str) -> Result<Orientation> {
+    // The name as typed outranks one that differs in case, as the label `y` does a gene `Y`.
+    let claim = |side: Side, place| {
+        let claims = side.texts_at(place).skip(1);
+        claims
+            .map(|name| usize::from(same_name(&name, label)) + usize::from(name == label))
+            .max()
+            .unwrap_or(0)
+    };
+    let (as_column, as_row) = (claim(grid.columns(), 0), claim(grid.rows(), names));
+    if let Some(found) = stronger(as_column, as_row) {
+        return Ok(found);
+    }
+    if as_column > 0 {
+        return cannot_tell(&format!("both a column and a row are named \"{label}\""));
+    }
+    if !same_name(&grid.rows().text(0, 0), label) {
+        let known: Vec<_> = grid.columns().texts_at(0).chain(grid.columns().body(names)).collect();
+        return Err(no_such_column("label", label, &known));
+    }
+    // In the corner, the label heads whichever of the first column and the header repeats itself.
+    let repeats = |side: Side| side.across().len() - 1 - side.body(0).collect::<HashSet<_>>().len();
+    let share = |side: Side| 100 * repeats(side) / side.across().len();
+    match (share(grid.columns()), share(grid.rows())) {
+        (down, along) if along > down => Ok(FeaturesInRows),
+        _ => Ok(SamplesInRows),
+    }
+}
+
+fn by_names(grid: &Grid, words: &Words) -> Option<Orientation> {
+    let header: Vec<_> = grid.columns().texts_at(0).collect();
+    let has_text = |is_text: &[bool]| is_text.iter().skip(1).any(|&is_text| is_text);
+    if header.iter().take(2).any(|name| is_feature_id(name)) || has_text(&words.rows) {
+        Some(FeaturesInRows)
+    } else if header.iter().take(2).any(|name| is_sample_id(name) && !same_name(name, "id")) {
+        Some(SamplesInRows)
+    } else {
+        None
+    }
+}

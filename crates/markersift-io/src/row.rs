@@ -1,0 +1,143 @@
+//! One row of cells as text, and the splitting of lines into rows.
+
+use std::ops::Range;
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+use memchr::{memchr, memchr_iter};
+
+use crate::error::{Result, refuse};
+use crate::limits::{MAX_LINE_BYTES, MAX_SIDE};
+use crate::lines::Lines;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Row {
+    bytes: Vec<u8>,
+    cells: Vec<Range<u32>>,
+    /// Where the row starts in the file, from 1.
+    pub line: usize,
+}
+
+impl Row {
+    pub fn new(line: usize, cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let mut row = Self { line, ..Self::default() };
+        cells.into_iter().for_each(|cell| row.push(cell.as_ref()));
+        row
+    }
+
+    pub fn push(&mut self, cell: &[u8]) {
+        let start = self.bytes.len() as u32;
+        self.bytes.extend_from_slice(cell);
+        self.cells.push(start..self.bytes.len() as u32);
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// A cell without the spaces around it. Empty past the end of the row.
+    #[inline]
+    pub fn cell(&self, index: usize) -> &[u8] {
+        let bytes = |cell: &Range<u32>| &self.bytes[cell.start as usize..cell.end as usize];
+        self.cells.get(index).map_or(&[], |cell| bytes(cell).trim_ascii())
+    }
+
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = &[u8]> + ExactSizeIterator {
+        (0..self.len()).map(|index| self.cell(index))
+    }
+
+    /// The number of cells up to the last that is not empty.
+    pub fn width(&self) -> usize {
+        self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    pub fn is_comment(&self) -> bool {
+        self.cell(0).starts_with(b"#")
+    }
+
+    /// Drops the first `n_cells` cells.
+    pub fn skip(&mut self, n_cells: usize) {
+        self.cells.drain(..n_cells.min(self.len()));
+    }
+}
+
+/// The rows of delimited text, with quotes as in RFC 4180.
+pub(crate) struct Rows<'a> {
+    lines: Lines<'a>,
+    separator: u8,
+    quoted: csv_core::Reader,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(lines: Lines<'a>, separator: u8) -> Self {
+        Self { lines, separator, quoted: ReaderBuilder::new().delimiter(separator).build() }
+    }
+
+    /// Puts the next row that is not empty in `row`, and says whether there was one.
+    pub fn next(&mut self, row: &mut Row) -> Result<bool> {
+        loop {
+            row.line = self.lines.number() + 1;
+            row.bytes.clear();
+            row.cells.clear();
+            let Some(line) = self.lines.next()? else { return Ok(false) };
+            if line.len() > MAX_SIDE && memchr_iter(self.separator, line).count() >= MAX_SIDE {
+                refuse!("line {} has more than the limit of {MAX_SIDE} cells", row.line);
+            }
+            if memchr(b'"', line).is_none() || line.starts_with(b"# ") {
+                row.bytes.extend_from_slice(line);
+                let mut start = 0;
+                for end in memchr_iter(self.separator, line).chain([line.len()]) {
+                    row.cells.push(start..end as u32);
+                    start = end as u32 + 1;
+                }
+            } else {
+                let line = [line, b"\n"].concat();
+                self.split_quoted(line, row)?;
+            }
+            if self.separator == b' ' {
+                row.cells.retain(|cell| !cell.is_empty());
+            }
+            if row.width() > 0 {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn split_quoted(&mut self, mut line: Vec<u8>, row: &mut Row) -> Result<()> {
+        let (mut start, mut end) = (0, 0);
+        loop {
+            row.bytes.resize(end + line.len(), 0);
+            let mut rest = &line[..];
+            while !rest.is_empty() {
+                let (result, n_read, n_written) =
+                    self.quoted.read_field(rest, &mut row.bytes[end..]);
+                (rest, end) = (&rest[n_read..], end + n_written);
+                if let ReadFieldResult::Field { record_end } = result {
+                    row.cells.push(start as u32..end as u32);
+                    start = end;
+                    if record_end {
+                        return Ok(());
+                    }
+                }
+            }
+            // A cell may hold line breaks, but one that holds a whole row began with a stray quote.
+            let open_cell = &row.bytes[start..end];
+            let last_line = &open_cell[open_cell.len().saturating_sub(line.len())..];
+            let holds_row = self.lines.number() > row.line
+                && self.separator != b' '
+                && memchr_iter(self.separator, last_line).count() >= row.len().max(2);
+            let opens_before_cells = self.lines.number() == row.line
+                && self.separator == b'\t'
+                && open_cell.contains(&b'\t');
+            match self.lines.next()? {
+                Some(next) if !holds_row && !opens_before_cells && end < MAX_LINE_BYTES => {
+                    line = [next, b"\n"].concat();
+                }
+                _ => refuse!(
+                    "line {} opens a quote (\") that it does not close; \
+                     remove it, or check that the file is not cut short",
+                    row.line
+                ),
+            }
+        }
+    }
+}

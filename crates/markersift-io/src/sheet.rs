@@ -1,0 +1,173 @@
+//! A second file that says what is known of each sample, and its join to the table.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use markersift_core::data::{Note, is_missing, level_key, list_some};
+
+use crate::ReadOptions;
+use crate::error::{Result, refuse};
+use crate::grid::{Grid, Side};
+use crate::vocabulary::{is_row_number, is_sample_id, same_name};
+
+pub(crate) enum Samples {
+    Sheet(Sheet),
+    /// The labels of a CLS file, in the table's order.
+    Classes(Vec<String>),
+}
+
+impl Samples {
+    pub fn sheet(&self) -> Option<&Sheet> {
+        match self {
+            Self::Sheet(sheet) => Some(sheet),
+            Self::Classes(_) => None,
+        }
+    }
+}
+
+pub(crate) struct Sheet {
+    grid: Box<Grid>,
+    /// Whether the sheet has a column a sample, as a series matrix has.
+    is_transposed: bool,
+    /// The fields that could be ids, likeliest first, each with the keys of its cells.
+    ids: Vec<(usize, HashSet<String>)>,
+}
+
+impl Sheet {
+    pub fn new(grid: Grid, options: &ReadOptions) -> Self {
+        let has_named = |side: Side| {
+            side.texts_at(0)
+                .skip(1)
+                .any(|name| options.columns().any(|(_, typed)| same_name(&name, typed)))
+        };
+        let is_transposed = !has_named(grid.columns()) && has_named(grid.rows());
+        let mut sheet = Self { grid: grid.into(), is_transposed, ids: Vec::new() };
+        let fields = sheet.fields();
+        let is = |option: &Option<String>, name: &str| {
+            option.as_ref().is_some_and(|typed| same_name(name, typed))
+        };
+        let mut ids = Vec::new();
+        for (field, name) in fields.texts_at(0).enumerate() {
+            if is(&options.id, &name) {
+                ids = vec![(field, keys(fields.body(field)))];
+                break;
+            }
+            let keys = keys(fields.body(field));
+            let has_words = keys.iter().any(|key| key.parse::<f64>().is_err());
+            // Ages or row numbers can match a table's numbers by chance, and would join wrongly.
+            let is_likely = is_sample_id(&name)
+                || field == 0 && (has_words || !is_row_number(&name))
+                || has_words && 2 * keys.len() >= fields.across().len();
+            if is_likely && !is(&options.label, &name) {
+                ids.push((field, keys));
+            }
+        }
+        sheet.ids = ids;
+        sheet
+    }
+
+    /// The sheet's columns, or its rows if it is transposed.
+    pub fn fields(&self) -> Side<'_> {
+        if self.is_transposed { self.grid.rows() } else { self.grid.columns() }
+    }
+
+    /// The most of `ids` that one field of the sheet has, and that field.
+    pub fn best_match<'a>(
+        &self,
+        ids: impl Iterator<Item = Cow<'a, str>>,
+    ) -> (usize, Option<usize>) {
+        let is_known = |key: &String| self.ids.iter().any(|(_, known)| known.contains(key));
+        let keys: HashSet<String> = ids.map(|id| level_key(&id)).filter(is_known).collect();
+        let matches = self
+            .ids
+            .iter()
+            .rev()
+            .map(|(field, known)| (keys.intersection(known).count(), Some(*field)));
+        matches.max_by_key(|(count, _)| *count).unwrap_or_default()
+    }
+
+    /// The first of the sheet's ids, for a message.
+    pub fn some_ids(&self) -> String {
+        list_some(self.fields().body(self.ids.first().map_or(0, |(field, _)| *field)))
+    }
+
+    /// Finds each of the table's `ids` in the sheet.
+    pub fn join(&self, ids: &[String], notes: &mut Vec<Note>) -> Result<Join<'_>> {
+        let (1.., Some(id_field)) = self.best_match(ids.iter().map(Cow::from)) else {
+            refuse!(
+                "no sample id is in both the table and the sample sheet. The table has {}; the sheet \
+                 has {}. Make them the same, or name the column of ids with --id",
+                list_some(ids),
+                self.some_ids()
+            );
+        };
+        let fields = self.fields();
+        let listed: Vec<Cow<str>> = fields.across().texts_at(id_field).collect();
+        let in_table: HashSet<&str> = ids.iter().map(String::as_str).collect();
+        let (mut exact, mut loose) =
+            (HashMap::<&str, Vec<usize>>::new(), HashMap::<String, Vec<usize>>::new());
+        for (record, id) in listed.iter().enumerate().skip(1).filter(|(_, id)| !id.is_empty()) {
+            if in_table.contains(&**id) {
+                exact.entry(id).or_default().push(record);
+            } else {
+                loose.entry(level_key(id)).or_default().push(record);
+            }
+        }
+        let find = |id: &String| exact.get(id.as_str()).or_else(|| loose.get(&level_key(id)));
+        let records: Vec<Vec<usize>> =
+            ids.iter().map(|id| find(id).cloned().unwrap_or_default()).collect();
+
+        let found: HashSet<usize> = records.iter().flatten().copied().collect();
+        let extra = listed
+            .iter()
+            .enumerate()
+            .skip(1)
+            .filter(|(record, id)| !found.contains(record) && !id.is_empty());
+        let absent = ids.iter().filter(|id| find(id).is_none());
+        let respelled =
+            ids.iter().filter(|id| find(id).is_some() && !exact.contains_key(id.as_str()));
+        for (what, ids) in [
+            ("In the table but not in the sample sheet", list_some(absent)),
+            ("In the sample sheet but not in the table", list_some(extra.map(|(_, id)| id))),
+            (
+                "Joined to sheet ids that differ in case, spacing or leading zeros",
+                list_some(respelled),
+            ),
+        ] {
+            notes.extend((!ids.is_empty()).then(|| Note::Warning(format!("{what}: {ids}."))));
+        }
+        Ok(Join { fields, id_field, records })
+    }
+}
+
+fn keys<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> HashSet<String> {
+    cells.filter(|cell| !is_missing(cell)).map(|cell| level_key(&cell)).collect()
+}
+
+/// A sheet, in the order of a table's samples.
+pub(crate) struct Join<'a> {
+    pub fields: Side<'a>,
+    id_field: usize,
+    /// Each sample's rows of the sheet. Pipelines list a sample once for each sequencing run.
+    records: Vec<Vec<usize>>,
+}
+
+impl Join<'_> {
+    /// Each sample's cell in `field`, empty for a sample that the sheet lacks.
+    pub fn cells(&self, field: usize) -> Result<Vec<String>> {
+        let cell = |records: &Vec<usize>| {
+            let mut cells = records.iter().map(|&record| self.fields.text(field, record));
+            let first = cells.next().unwrap_or_default();
+            if let Some(other) = cells.find(|other| level_key(other) != level_key(&first)) {
+                let (id, name) =
+                    (self.fields.text(self.id_field, records[0]), self.fields.text(field, 0));
+                refuse!(
+                    "the sample sheet lists \"{id}\" more than once, with \"{first}\" and \"{other}\" \
+                     as its \"{name}\"; keep one"
+                );
+            }
+            Ok(first.into_owned())
+        };
+        self.records.iter().map(cell).collect()
+    }
+}

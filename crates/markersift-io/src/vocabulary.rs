@@ -1,0 +1,78 @@
+//! The names that programs and people give to columns that are not measurements.
+
+/// Whether a name in a file is the one that the user typed.
+pub(crate) fn same_name(written: &str, typed: &str) -> bool {
+    written.trim().eq_ignore_ascii_case(typed.trim())
+}
+
+/// Whether `name` is one of the space-separated `words`, with case and punctuation aside.
+fn is_among(name: &str, words: &str) -> bool {
+    // This is asked of every name of a table, so it allocates nothing.
+    let (mut folded, mut length) = ([0; 24], 0);
+    for byte in name.bytes().filter(|byte| !b" _-.:#".contains(byte)) {
+        let Some(slot) = folded.get_mut(length) else { return false };
+        if byte.is_ascii_digit() && byte != b'0' {
+            return false;
+        }
+        (*slot, length) = (byte.to_ascii_lowercase(), length + 1);
+    }
+    words.as_bytes().split(|&byte| byte == b' ').any(|word| word == &folded[..length])
+}
+
+pub(crate) fn is_sample_id(name: &str) -> bool {
+    is_among(
+        name,
+        "sample samples sampleid samplename id patient patientid subject subjectid participantid barcode",
+    )
+}
+
+pub(crate) fn is_row_number(name: &str) -> bool {
+    name.is_empty() || is_among(name, "idx index no nr row rowid rowname rownames unnamed0")
+}
+
+pub(crate) fn is_feature_id(name: &str) -> bool {
+    is_among(
+        name,
+        "gene genes geneid genename genesymbol symbol hugosymbol ensembl ensemblgeneid idref probe \
+         probeid probeset probesetid feature featureid transcript transcriptid tx targetid otu otuid \
+         taxon protein proteinid metabolite compound snp rsid mirna cpg",
+    )
+}
+
+/// Columns that describe features and may hold numbers, such as those of featureCounts.
+pub(crate) fn is_feature_annotation(name: &str) -> bool {
+    is_feature_id(name)
+        || is_among(name, "description entrez entrezid entrezgene entrezgeneid")
+        || is_position(name)
+}
+
+pub(crate) fn is_position(name: &str) -> bool {
+    is_among(
+        name,
+        "chr chrom chromosome start end stop pos position strand length genelength effectivelength width",
+    )
+}
+
+/// A spreadsheet's last row or column of sums.
+pub(crate) fn is_total(name: &str) -> bool {
+    is_among(name, "total totals grandtotal sum")
+}
+
+/// The rows in which HTSeq and STAR count the reads that belong to no gene.
+pub(crate) fn is_unassigned_reads(name: &str) -> bool {
+    const HTSEQ: [&str; 5] = [
+        "__no_feature",
+        "__ambiguous",
+        "__too_low_aQual",
+        "__not_aligned",
+        "__alignment_not_unique",
+    ];
+    const STAR: [&str; 4] = ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"];
+    HTSEQ.contains(&name) || STAR.contains(&name)
+}
+
+/// How well a column's name promises a second name for each feature. Lower is better.
+pub(crate) fn description_rank(name: &str) -> usize {
+    let (name, words) = (name.to_lowercase(), ["symbol", "name", "desc", "title"]);
+    words.iter().position(|word| name.contains(word)).unwrap_or(words.len())
+}
