@@ -31,6 +31,8 @@ pub struct Context {
     /// The seed of this place.
     pub seed: Seed,
     monitor: Monitor,
+    /// The share of the whole run that this place stands for.
+    share: f64,
 }
 
 impl Context {
@@ -41,7 +43,7 @@ impl Context {
 
     /// A context that `monitor` can cancel.
     pub fn monitored(seed: u64, monitor: Monitor) -> Self {
-        Self { seed: Seed(seed), monitor }
+        Self { seed: Seed(seed), monitor, share: 1.0 }
     }
 
     /// The context of the `index`th part of this computation.
@@ -52,6 +54,18 @@ impl Context {
     /// The context of the part called `name`.
     pub fn named(&self, name: &str) -> Self {
         Self { seed: self.seed.named(name), ..self.clone() }
+    }
+
+    /// The same place, standing for one of `parts` equal parts of this one's progress.
+    pub fn one_of(&self, parts: usize) -> Self {
+        Self { share: self.share / parts as f64, ..self.clone() }
+    }
+
+    /// Reports this place's share of the run as done.
+    pub fn finish(&self) {
+        if let Some(progress) = &self.monitor.progress {
+            progress(self.share);
+        }
     }
 
     /// Fails once the run is cancelled. Long loops call it several times a second.

@@ -7,15 +7,30 @@ mod error;
 pub mod kernels;
 pub mod learn;
 pub mod linear;
+pub mod pipeline;
+pub mod predictor;
 pub mod prepare;
 pub mod random;
+pub mod results;
+pub mod run;
 pub mod select;
+pub mod settings;
 #[doc(hidden)]
 pub mod simulate;
+mod stored;
+pub mod validate;
 
-pub use context::Context;
+pub use context::{Context, Monitor};
 pub use data::{Dataset, Matrix, Table};
 pub use error::{Error, Result, did_you_mean};
+pub use predictor::{Cohort, Predictions, Predictor};
+pub use results::Results;
+pub use run::{Plan, Run};
+pub use settings::{Goal, Settings};
+pub use stored::Stored;
+
+/// The version of this release.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Lets serde store a type as the text that users type, given `FromStr` and `Display`.
 macro_rules! serde_as_text {

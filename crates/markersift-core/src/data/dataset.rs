@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Matrix;
+use crate::{Error, Result};
 
 /// Named values, without labels.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +18,30 @@ pub struct Table {
     pub values: Matrix,
 }
 
+impl Table {
+    /// Refuses names that do not fit the values, and infinite values.
+    pub fn check(&self) -> Result<()> {
+        let (n, p) = (self.values.n_rows(), self.values.n_columns());
+        let descriptions_fit = self.descriptions.as_ref().is_none_or(|all| all.len() == p);
+        if self.samples.len() != n || self.features.len() != p || !descriptions_fit {
+            return Err(Error::Data(format!(
+                "the names do not fit a table of {n} samples by {p} features"
+            )));
+        }
+        if n == 0 || p == 0 {
+            return Err(Error::Data(format!("the table has {n} samples and {p} features")));
+        }
+        let has_infinity =
+            |&j: &usize| self.values.column(j).iter().fold(false, |any, v| any | v.is_infinite());
+        let Some(j) = (0..p).find(has_infinity) else { return Ok(()) };
+        let cells = self.values.column(j).iter().zip(&self.samples);
+        cells.filter(|(value, _)| value.is_infinite()).try_for_each(|(value, sample)| {
+            let feature = &self.features[j];
+            Err(Error::Data(format!("the sample \"{sample}\" has {value} in the feature \"{feature}\"; use a finite number, or leave it missing")))
+        })
+    }
+}
+
 /// Text that is known of each sample, such as its class, patient, batch or age.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Annotation {
@@ -24,6 +49,18 @@ pub struct Annotation {
     pub name: String,
     /// The cell of each sample, as written. Empty when there is none.
     pub values: Vec<String>,
+}
+
+impl Annotation {
+    /// Refuses a column that does not have a cell for each sample.
+    pub fn check(&self, n_samples: usize) -> Result<()> {
+        let (name, len) = (&self.name, self.values.len());
+        if len == n_samples {
+            Ok(())
+        } else {
+            Err(Error::Data(format!("\"{name}\" has {len} values for {n_samples} samples")))
+        }
+    }
 }
 
 /// A table with all that a run needs to know of its samples.

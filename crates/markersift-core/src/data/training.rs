@@ -84,6 +84,22 @@ impl<'a> Training<'a> {
         (0..self.n_classes).filter(|&class| sizes[class] > 0).map(|class| class as u8).collect()
     }
 
+    /// The number of groups that have a row in each class.
+    pub fn groups_by_class(&self) -> Vec<usize> {
+        let pairs: std::collections::HashSet<_> = self.y.iter().zip(self.groups.iter()).collect();
+        let mut counts = vec![0; self.n_classes];
+        pairs.iter().for_each(|&(&class, _)| counts[class as usize] += 1);
+        counts
+    }
+
+    /// The rows of each group, in order of appearance.
+    pub fn rows_by_group(&self) -> Vec<Vec<usize>> {
+        let (groups, n_groups) = self.dense_groups();
+        let mut rows = vec![Vec::new(); n_groups];
+        groups.iter().enumerate().for_each(|(row, &group)| rows[group as usize].push(row));
+        rows
+    }
+
     /// The weight of a row of each class: equal, or such that every class present weighs the same.
     /// Either way the rows' weights average 1.
     pub fn class_weights(&self, balanced: bool) -> Vec<f64> {

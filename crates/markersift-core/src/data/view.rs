@@ -102,6 +102,11 @@ impl<'a> Column<'a> {
         self.rows.iter().map(move |&row| self.values[row as usize])
     }
 
+    /// Whether the matrix misses a value in this column, in any row. It is a quick pass, with no look-up of rows.
+    pub fn may_have_gaps(self) -> bool {
+        self.values.iter().fold(false, |gaps, value| gaps | value.is_nan())
+    }
+
     /// Whether all values are equal.
     pub fn is_constant(self) -> bool {
         let mut values = self.iter();

@@ -1,5 +1,6 @@
 //! Learners: each turns training rows into a model that scores new rows.
 
+pub mod classifier;
 pub mod forest;
 pub mod knn;
 pub mod logistic;
@@ -36,6 +37,11 @@ pub struct Scores {
 }
 
 impl Scores {
+    /// Takes scores that already sum to 1, row by row.
+    pub fn new(n_classes: usize, values: Vec<f64>) -> Self {
+        Self { n_classes, values }
+    }
+
     /// Divides each row of non-negative `weights` by its sum. A row of zeros becomes equal scores.
     pub fn normalised(n_classes: usize, mut weights: Vec<f64>) -> Self {
         for row in weights.chunks_mut(n_classes) {
@@ -54,6 +60,21 @@ impl Scores {
     /// Each row's scores.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
         self.values.chunks(self.n_classes)
+    }
+
+    /// One row's scores.
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values[row * self.n_classes..][..self.n_classes]
+    }
+
+    /// The given rows, in the given order.
+    pub fn with_rows(&self, rows: &[usize]) -> Self {
+        Self::new(self.n_classes, rows.iter().flat_map(|&row| self.row(row)).copied().collect())
+    }
+
+    /// Whether scores read from a file have this shape.
+    pub fn has_shape(&self, n_rows: usize, n_classes: usize) -> bool {
+        self.n_classes == n_classes && self.values.len() == n_rows * n_classes
     }
 
     /// The class of highest score in each row, the first on a tie.

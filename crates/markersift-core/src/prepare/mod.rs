@@ -5,3 +5,5 @@ mod mdl;
 pub mod scale;
 
 pub mod counts;
+pub mod covariates;
+pub mod impute;

@@ -24,6 +24,10 @@ pub struct Fcbf {
 }
 
 impl Filter for Fcbf {
+    fn has_own_size(&self) -> bool {
+        true
+    }
+
     fn rank(&self, problem: &Problem, _depth: usize, context: &Context) -> Result<Selection> {
         let binned = problem.bin(self.bins, true, context)?;
         let (counter, features) = (&binned.counter, &binned.features);

@@ -20,9 +20,18 @@ const BLOCK: usize = 64;
 pub trait Filter: Send + Sync {
     /// As [`Selector::select`], with features numbered by their place in `problem.features`.
     fn rank(&self, problem: &Problem, depth: usize, context: &Context) -> Result<Selection>;
+
+    /// As [`Selector::chooses_size`].
+    fn has_own_size(&self) -> bool {
+        false
+    }
 }
 
 impl<F: Filter> Selector for F {
+    fn chooses_size(&self) -> bool {
+        self.has_own_size()
+    }
+
     fn select(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection> {
         let problem = Problem {
             data,

@@ -52,6 +52,10 @@ pub struct ClassFeatures {
 }
 
 impl Selector for Iefs {
+    fn chooses_size(&self) -> bool {
+        self.filter.has_own_size()
+    }
+
     fn select(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection> {
         let sizes = data.class_sizes();
         let classes: Vec<usize> = match data.n_classes {

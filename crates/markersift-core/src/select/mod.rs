@@ -1,6 +1,8 @@
 //! Selectors: each turns training rows into a ranking of the features.
 
 pub mod anova;
+pub mod boruta;
+pub mod consensus;
 pub mod elastic_net;
 pub mod eliminate;
 pub mod fcbf;
@@ -9,6 +11,7 @@ pub mod iefs;
 pub mod jmi;
 pub mod mi;
 pub mod mrmr;
+pub mod rf_rfe;
 pub mod ridge_rfe;
 pub mod svm_rfe;
 
@@ -24,6 +27,11 @@ pub trait Selector: Sync {
     /// Callers use at most the first `depth` places, so a greedy method may stop there and order the rest by a
     /// cheaper score. A larger `depth` must not change those places.
     fn select(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection>;
+
+    /// Whether its selections have an `own_size`.
+    fn chooses_size(&self) -> bool {
+        false
+    }
 }
 
 /// A full ranking, and what else the method has to say of the features.
@@ -39,6 +47,8 @@ pub struct Selection {
     pub remarks: BTreeMap<usize, String>,
     /// The outcome for each class, if the method sets each against the rest and learns a model for each.
     pub by_class: Vec<iefs::ClassPanel>,
+    /// If the method is a consensus: the name and the best features of each method within it.
+    pub members: Vec<(&'static str, Vec<usize>)>,
 }
 
 impl Selection {

@@ -25,7 +25,7 @@ use order::Pool;
 use tree::Tree;
 
 /// How to grow a forest.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Forest {
     /// The number of trees.
     pub trees: usize,

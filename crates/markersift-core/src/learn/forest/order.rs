@@ -3,20 +3,7 @@
 
 use crate::random::Seed;
 
-const MULTIPLIERS: [u32; 3] = [0x9E37_79B1, 0x85EB_CA6D, 0xC2B2_AE3B];
-const INVERSES: [u32; 3] =
-    [inverse(MULTIPLIERS[0]), inverse(MULTIPLIERS[1]), inverse(MULTIPLIERS[2])];
 const GONE: u32 = u32::MAX;
-
-/// The inverse of an odd number modulo 2^32, by Newton's iteration.
-const fn inverse(odd: u32) -> u32 {
-    let (mut guess, mut round) = (odd, 0);
-    while round < 4 {
-        guess = guess.wrapping_mul(2u32.wrapping_sub(odd.wrapping_mul(guess)));
-        round += 1;
-    }
-    guess
-}
 
 /// The features that a forest started with, in slots that a seed can shuffle in constant time, both ways.
 #[derive(Clone, Debug)]
@@ -25,19 +12,19 @@ pub struct Pool {
     slots: Vec<u32>,
     features: Vec<usize>,
     n_alive: usize,
-    mask: u32,
-    shift: u32,
+    /// A slot's number splits into a low and a high half of so many bits.
+    bits: [u32; 2],
 }
 
 impl Pool {
     /// Takes `features` in ascending order.
     pub fn new(features: &[usize]) -> Self {
-        // Fewer than 16 slots give the shuffle too few bits to be fair.
-        let len = features.len().next_power_of_two().max(16);
+        // Fewer than 32 slots give the shuffle too few bits to be fair.
+        let len = features.len().next_power_of_two().max(32);
         let mut slots: Vec<u32> = features.iter().map(|&feature| feature as u32).collect();
         slots.resize(len, GONE);
-        let (mask, shift) = (len as u32 - 1, len.ilog2().div_ceil(2));
-        Self { slots, features: features.to_vec(), n_alive: features.len(), mask, shift }
+        let bits = [len.ilog2().div_ceil(2), len.ilog2() / 2];
+        Self { slots, features: features.to_vec(), n_alive: features.len(), bits }
     }
 
     /// How many features the pool started with.
@@ -78,28 +65,30 @@ impl Pool {
         place
     }
 
-    /// Three rounds of add, multiply and xor-shift, each a bijection on the slots.
     #[inline]
     fn slot_at(&self, seed: Seed, place: u32) -> u32 {
-        (0..3).fold(place, |x, round| {
-            let x = x.wrapping_add(key(seed, round)).wrapping_mul(MULTIPLIERS[round]) & self.mask;
-            x ^ x >> self.shift
-        })
+        self.feistel([seed.0, seed.0.rotate_left(16), seed.0.rotate_left(32)], place)
     }
 
-    /// The place of `slot` in the order of `seed`: the rounds of [`Self::slot_at`], undone.
+    /// The place of `slot` in the order of `seed`.
     #[inline]
     pub fn place_of(&self, seed: Seed, slot: u32) -> u32 {
-        (0..3).rev().fold(slot, |x, round| {
-            (x ^ x >> self.shift).wrapping_mul(INVERSES[round]).wrapping_sub(key(seed, round))
-                & self.mask
-        })
+        self.feistel([seed.0.rotate_left(32), seed.0.rotate_left(16), seed.0], slot)
     }
-}
 
-#[inline]
-fn key(seed: Seed, round: usize) -> u32 {
-    (seed.0 >> (21 * round)) as u32
+    /// Three Feistel rounds of a multiply-shift hash: a bijection that the reversed keys undo.
+    #[inline]
+    fn feistel(&self, keys: [u64; 3], number: u32) -> u32 {
+        let hash = |key: u64, half: u32, bits: u32| {
+            (key.wrapping_mul(u64::from(half) + 257) >> (64 - bits)) as u32
+        };
+        let [low_bits, high_bits] = self.bits;
+        let (mut low, mut high) = (number & ((1 << low_bits) - 1), number >> low_bits);
+        high ^= hash(keys[0], low, high_bits);
+        low ^= hash(keys[1], high, low_bits);
+        high ^= hash(keys[2], low, high_bits);
+        high << low_bits | low
+    }
 }
 
 #[cfg(test)]
@@ -112,7 +101,7 @@ mod tests {
             let pool = Pool::new(&(0..size).collect::<Vec<_>>());
             let seed = Seed(7).child(size);
             assert!(
-                (0..=pool.mask)
+                (0..pool.slots.len() as u32)
                     .all(|place| pool.place_of(seed, pool.slot_at(seed, place)) == place)
             );
         }

@@ -1,0 +1,140 @@
+//! Boruta (Kursa and Rudnicki 2010): finds all relevant features by racing them against shuffled copies.
+//!
+//! In each run a feature scores a hit if its scaled permutation importance beats every shadow's. After r runs, a
+//! binomial test of its hits against r / 2, at level 0.01 / p, confirms or rejects it. Rejected features leave.
+//! Cost: up to 99 forests, of which about 20 see all features twice over.
+
+use super::anova::f_scores;
+use super::{Selection, Selector};
+use crate::data::{Matrix, Training, View};
+use crate::learn::forest::{Candidates, Forest, Ground, KeptForest};
+use crate::{Context, Result};
+
+const MAX_RUNS: usize = 99;
+const LEVEL: f64 = 0.01;
+const MIN_SHADOWS: usize = 5;
+
+/// Chooses the confirmed features. The tentative and then the rejected follow them in the ranking.
+#[derive(Clone, Copy, Debug)]
+pub struct Boruta {
+    /// The forest of each run.
+    pub forest: Forest,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+enum Verdict {
+    Constant,
+    Rejected,
+    #[default]
+    Tentative,
+    Confirmed,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Record {
+    verdict: Verdict,
+    hits: usize,
+    runs: usize,
+    importance: f64,
+}
+
+impl Selector for Boruta {
+    fn chooses_size(&self) -> bool {
+        true
+    }
+
+    fn select(&self, data: &Training, _depth: usize, context: &Context) -> Result<Selection> {
+        let mut records = vec![Record::default(); data.n_features()];
+        for (j, record) in records.iter_mut().enumerate() {
+            record.verdict =
+                if data.x.column(j).is_constant() { Verdict::Constant } else { Verdict::Tentative };
+        }
+        let level = LEVEL
+            / records.iter().filter(|record| record.verdict != Verdict::Constant).count() as f64;
+        for run in 1..=MAX_RUNS {
+            if !records.iter().any(|record| record.verdict == Verdict::Tentative) {
+                break;
+            }
+            let alive: Vec<usize> =
+                (0..records.len()).filter(|&j| records[j].verdict > Verdict::Rejected).collect();
+            let scores = self.race(&data.with_features(&alive), &context.child(run))?;
+            let bar = scores[alive.len()..].iter().copied().fold(f64::MIN, f64::max);
+            let decisive = rare_tail(run, level);
+            for (&j, score) in alive.iter().zip(scores) {
+                let record = &mut records[j];
+                (record.hits, record.runs) = (record.hits + usize::from(score > bar), run);
+                record.importance += (score - record.importance) / run as f64;
+                record.verdict = match record.verdict {
+                    Verdict::Tentative if record.hits < decisive => Verdict::Rejected,
+                    Verdict::Tentative if run - record.hits < decisive => Verdict::Confirmed,
+                    verdict => verdict,
+                };
+            }
+        }
+        let mut selection =
+            Selection::by_scores(records.iter().map(|r| r.importance).collect(), &f_scores(data));
+        // Among the rejected, those that lasted longer come first. The sort is stable, so importance orders the rest.
+        let standing = |j: usize| (records[j].verdict as u8, records[j].runs);
+        selection.ranking.sort_by_key(|&j| std::cmp::Reverse(standing(j)));
+        selection.own_size =
+            Some(records.iter().filter(|record| record.verdict == Verdict::Confirmed).count());
+        let undecided =
+            records.iter().enumerate().filter(|(_, record)| record.verdict > Verdict::Rejected);
+        selection.remarks = undecided.map(|(j, record)| (j, record.verdict.to_string())).collect();
+        Ok(selection)
+    }
+}
+
+impl Boruta {
+    /// The importance of each feature, and then of each shadow.
+    fn race(&self, data: &Training, context: &Context) -> Result<Vec<f64>> {
+        let (n, p) = (data.n_rows(), data.n_features());
+        let n_columns = p + p * MIN_SHADOWS.div_ceil(p).next_power_of_two();
+        let mut values = Vec::with_capacity(n * n_columns);
+        let mut rng = context.seed.named("shadows").rng();
+        for j in 0..n_columns {
+            values.extend(data.x.column(j % p).iter());
+            if j >= p {
+                rng.shuffle(&mut values[j * n..]);
+            }
+        }
+        let matrix = Matrix::new(n, n_columns, values);
+        let data = Training { x: View::new(&matrix), ..data.clone() };
+        let (ground, no_rows) = (Ground::new(self.forest, &data, context)?, data.x.with_rows(&[]));
+        let all: Vec<usize> = (0..n_columns).collect();
+        Ok(KeptForest::new(&ground, &all, Candidates::SQRT, &no_rows, context)?.z_scores())
+    }
+}
+
+/// How many of the lowest counts of heads in `runs` fair tosses are together less likely than `level`.
+fn rare_tail(runs: usize, level: f64) -> usize {
+    let (mut chance, mut tail) = (0.5f64.powi(runs as i32), 0.0);
+    let is_rare = |heads: &usize| {
+        tail += chance;
+        chance *= (runs - heads) as f64 / (heads + 1) as f64;
+        tail < level
+    };
+    (0..runs).take_while(is_rare).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simulate::Simulated;
+
+    #[test]
+    fn the_first_decision_comes_when_the_binomial_allows_it() {
+        let first = |p: f64| (1..).find(|&runs| rare_tail(runs, LEVEL / p) > 0);
+        assert_eq!((first(500.0), first(7129.0)), (Some(16), Some(20)));
+    }
+
+    #[test]
+    fn confirms_the_markers_and_rejects_the_noise() {
+        let table = Simulated::new(&[50, 50], 60, 4, 1.5, 1);
+        let boruta = Boruta { forest: Forest { trees: 100, ..Forest::default() } };
+        let selection = boruta.select(&table.training(), 60, &Context::new(0)).unwrap();
+        assert!((0..4).all(|marker| selection.remarks[&marker] == "confirmed"));
+        assert!(selection.remarks.len() <= 7 && selection.ranking[..4].iter().all(|&j| j < 4));
+    }
+}

@@ -1,0 +1,110 @@
+//! 95% intervals for cross-validated scores. They count independent samples or groups, never repeats.
+//!
+//! Proportions get Wilson's score interval, and an AUC Newcombe's (2006, method 5). Means over classes combine the
+//! classes' intervals in quadrature (Zou and Donner 2008). None has zero width.
+
+use serde::{Deserialize, Serialize};
+
+/// The normal quantile of a 95% interval.
+pub const Z: f64 = 1.959_964;
+
+/// Folds share training rows, so their errors are correlated and the binomial variance is too small (Bates et al.
+/// 2023). This factor was set by simulation: see `benchmarks/coverage.py`.
+pub const WIDENING: f64 = 1.25;
+
+/// A score with its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The score.
+    pub estimate: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// The interval's upper end.
+    pub high: f64,
+}
+
+impl Estimate {
+    /// A proportion of `n` independent cases. Without cases, the interval is everything.
+    pub fn proportion(estimate: f64, n: f64) -> Self {
+        Self::by_variance(estimate, |truth| truth * (1.0 - truth) / n)
+    }
+
+    /// An AUC of `m` independent cases against `n`.
+    pub fn auc(estimate: f64, m: f64, n: f64) -> Self {
+        Self::by_variance(estimate, |t| {
+            let spread = 1.0 + ((m + n) / 2.0 - 1.0) * ((1.0 - t) / (2.0 - t) + t / (1.0 + t));
+            t * (1.0 - t) * spread / (m * n)
+        })
+    }
+
+    /// The true values in [0, 1] from which `estimate` is not too many of their standard errors away.
+    fn by_variance(estimate: f64, variance: impl Fn(f64) -> f64) -> Self {
+        let edge = |limit: f64| {
+            let (mut inside, mut outside) = (estimate, limit);
+            for _ in 0..50 {
+                let middle = inside.midpoint(outside);
+                let too_far = (middle - estimate).abs() > Z * WIDENING * variance(middle).sqrt();
+                *(if too_far { &mut outside } else { &mut inside }) = middle;
+            }
+            outside
+        };
+        Self { estimate, low: edge(0.0), high: edge(1.0) }
+    }
+
+    /// The weighted mean of `parts`. `overlap` is how many of them each source of error enters: 1 if independent.
+    pub fn mean(parts: &[Self], weights: &[f64], overlap: f64) -> Self {
+        let total: f64 = weights.iter().sum();
+        let terms = |term: fn(&Self) -> f64| {
+            parts.iter().zip(weights).map(move |(part, w)| term(part) * w / total)
+        };
+        let reach =
+            |term| (overlap * terms(term).map(|distance| distance * distance).sum::<f64>()).sqrt();
+        let estimate: f64 = terms(|part| part.estimate).sum::<f64>().min(1.0);
+        Self {
+            estimate,
+            low: (estimate - reach(|part| part.estimate - part.low)).max(0.0),
+            high: (estimate + reach(|part| part.high - part.estimate)).min(1.0),
+        }
+    }
+
+    /// `estimate` plus and minus `reach`.
+    pub fn around(estimate: f64, reach: f64) -> Self {
+        Self { estimate, low: estimate - reach, high: estimate + reach }
+    }
+
+    /// The same, through an increasing function.
+    pub fn map(self, function: impl Fn(f64) -> f64) -> Self {
+        Self {
+            estimate: function(self.estimate),
+            low: function(self.low),
+            high: function(self.high),
+        }
+    }
+}
+
+/// As a percentage: `84.2% (76.0 to 90.1)`.
+impl std::fmt::Display for Estimate {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { estimate, low, high } = self.map(|share| 100.0 * share);
+        write!(f, "{estimate:.1}% ({low:.1} to {high:.1})")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_proportion_has_wilsons_interval() {
+        // Widening by w is the same as w² times fewer cases. Newcombe (1998) gives 0.2553 to 0.3662 for 81 of 263.
+        let interval = Estimate::proportion(81.0 / 263.0, 263.0 * WIDENING * WIDENING);
+        assert!((interval.low - 0.2553).abs() < 1e-4 && (interval.high - 0.3662).abs() < 1e-4);
+    }
+
+    #[test]
+    fn a_perfect_score_keeps_some_width() {
+        for interval in [Estimate::proportion(1.0, 20.0), Estimate::auc(1.0, 10.0, 10.0)] {
+            assert!(interval.low < 0.9 && interval.high == 1.0);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Shuffled labels that keep the study's design, for permutation tests.
+
+use std::collections::BTreeMap;
+
+use crate::data::Training;
+use crate::random::Seed;
+
+/// Groups of one class trade classes with other such groups of their stratum. A group of several classes, such as a
+/// patient's tumour and normal tissue, is shuffled within itself. A group's stratum is that of its first row.
+pub fn shuffle_labels(data: &Training, strata: &[usize], seed: Seed) -> Vec<u8> {
+    // Each set holds units that may trade classes, and each unit holds rows of one class.
+    let mut sets: Vec<Vec<Vec<usize>>> = Vec::new();
+    let mut by_stratum: BTreeMap<usize, Vec<Vec<usize>>> = BTreeMap::new();
+    for rows in data.rows_by_group() {
+        if rows.iter().all(|&row| data.y[row] == data.y[rows[0]]) {
+            by_stratum.entry(strata[rows[0]]).or_default().push(rows);
+        } else {
+            sets.push(rows.into_iter().map(|row| vec![row]).collect());
+        }
+    }
+    let (mut rng, mut shuffled) = (seed.rng(), data.y.to_vec());
+    for units in sets.into_iter().chain(by_stratum.into_values()) {
+        let mut classes: Vec<u8> = units.iter().map(|rows| data.y[rows[0]]).collect();
+        rng.shuffle(&mut classes);
+        for (rows, class) in units.iter().zip(classes) {
+            rows.iter().for_each(|&row| shuffled[row] = class);
+        }
+    }
+    shuffled
+}
+
+/// The share of `null` and `observed` together that is at least `observed`. It is never 0.
+pub fn p_value(observed: f64, null: &[f64]) -> f64 {
+    let as_high = null.iter().filter(|&&score| score >= observed - 1e-12).count();
+    (1 + as_high) as f64 / (1 + null.len()) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simulate::Simulated;
+
+    #[test]
+    fn groups_stay_of_one_class_and_strata_keep_their_classes() {
+        let table = Simulated::new(&[24, 16], 1, 0, 0.0, 0);
+        let data = Training { groups: (0..40).map(|row| row / 2).collect(), ..table.training() };
+        let strata: Vec<usize> = (0..40).map(|row| usize::from(row >= 20)).collect();
+        let shuffled = shuffle_labels(&data, &strata, Seed(1));
+        assert_ne!(shuffled, table.y);
+        assert!(shuffled.chunks(2).all(|pair| pair[0] == pair[1]));
+        assert_eq!((shuffled[..20].iter().sum::<u8>(), shuffled[20..].iter().sum::<u8>()), (0, 16));
+    }
+
+    #[test]
+    fn paired_samples_keep_one_of_each_class() {
+        let table = Simulated::new(&[20, 20], 1, 0, 0.0, 0);
+        let data = Training { groups: (0..40).map(|row| row % 20).collect(), ..table.training() };
+        let shuffled = shuffle_labels(&data, &[0; 40], Seed(1));
+        assert_ne!(shuffled, table.y);
+        assert!((0..20).all(|patient| shuffled[patient] != shuffled[patient + 20]));
+    }
+}

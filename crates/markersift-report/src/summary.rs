@@ -1,0 +1,225 @@
+//! A run in a few plain lines: what was read, what was found, and how far to trust it.
+
+use comfy_table::{Table, presets};
+use markersift_core::results::{Estimate, Input, Performance, Validation};
+use markersift_core::settings::Balance;
+use markersift_core::{Goal, Results};
+
+use crate::tables;
+
+const LISTED: usize = 10;
+
+/// The closing summary.
+pub fn text(results: &Results) -> String {
+    let mut lines = vec![data(&results.input), String::new()];
+    lines.extend(match results.settings.goal {
+        Goal::Select => panel(results),
+        Goal::Compare => leaders(results),
+    });
+    lines.push(String::new());
+    lines.extend(findings(results));
+    lines.extend(results.warnings.iter().map(|warning| format!("Warning: {warning}")));
+    // Names come from the user's file, and must not drive the terminal.
+    lines.join("\n").replace(|c: char| c.is_control() && c != '\n', " ")
+}
+
+/// What was read, in a sentence.
+pub fn data(input: &Input) -> String {
+    let classes: Vec<String> =
+        input.classes.iter().map(|class| format!("{} {}", class.name, class.size)).collect();
+    let groups = input.n_groups.map(|count| format!(" in {count} groups")).unwrap_or_default();
+    let positive = input
+        .positive
+        .map(|class| format!(" The positive class is {}.", input.classes[class as usize].name));
+    let (n, p) = (input.samples.len(), input.n_features);
+    format!(
+        "{n} samples{groups} x {p} features. Classes: {}.{}",
+        classes.join(", "),
+        positive.unwrap_or_default()
+    )
+}
+
+/// The scores and what they mean, a sentence or two each, the headline first.
+pub fn findings(results: &Results) -> Vec<String> {
+    let (Some(performance), Some(validation)) = (&results.performance, &results.validation) else {
+        return [vec!["Not validated: this panel has no honest score.".into()], advice(results)]
+            .concat();
+    };
+    let (score, chance) = (performance.balanced_accuracy, 100.0 * results.chance());
+    let repeats = match validation.repeats.len() {
+        1 => String::new(),
+        count => format!(", {count} times over"),
+    };
+    let what = match results.settings.goal {
+        Goal::Select => "The whole selection was redone",
+        Goal::Compare => {
+            "That is the score of choosing the best setting, corrected for the luck of winning. Each was redone"
+        }
+    };
+    let mut lines = vec![format!(
+        "Balanced accuracy on new samples: {score}; chance is {chance:.1}%. {what} in each of {} outer folds{repeats}; brackets hold 95% intervals.",
+        validation.folds.len()
+    )];
+    if results.has_signal() == Some(false) {
+        lines.push("No reliable signal was found: the interval does not rule out chance. Do not rely on these features.".into());
+    }
+    lines.push(other_metrics(performance));
+    lines.extend(checks(results, validation));
+    lines.extend(advice(results));
+    lines
+}
+
+/// The metrics beside the headline.
+pub fn other_metrics(performance: &Performance) -> String {
+    let Performance { accuracy, auc_macro, mcc, .. } = performance;
+    format!("Accuracy {accuracy}, AUC {}, MCC {}.", plain(*auc_macro), plain(*mcc))
+}
+
+fn checks(results: &Results, validation: &Validation) -> Vec<String> {
+    let subject =
+        if results.settings.goal == Goal::Select { "the panel" } else { "the best setting" };
+    let baselines = [
+        ("all features", Some(&validation.all_features)),
+        ("the covariates alone", validation.covariates_alone.as_ref()),
+    ];
+    let mut lines = Vec::new();
+    for (name, baseline) in
+        baselines.into_iter().filter_map(|(name, baseline)| Some((name, baseline?)))
+    {
+        let score = baseline.performance.balanced_accuracy;
+        lines.push(format!(
+            "With {name}: {score}; {subject} differs by {} points.",
+            points(baseline.gain)
+        ));
+    }
+    if let Some(Estimate { estimate, .. }) = validation.stability {
+        let reading = match estimate {
+            0.75.. => "the folds choose nearly the same features",
+            0.4.. => "the folds agree on a core, and differ on the rest",
+            _ => "the folds choose largely different features, so other panels would do as well",
+        };
+        lines.push(format!("Stability {estimate:.2}: {reading}."));
+    }
+    if let Some(reached) = &validation.at_specificity {
+        let (wanted, sensitivity, specificity) =
+            (100.0 * reached.wanted, reached.sensitivity, reached.specificity);
+        lines.push(format!("Aiming at {wanted:.1}% specificity: sensitivity {sensitivity}, specificity {specificity}."));
+    }
+    if !validation.batches.is_empty() {
+        let each = validation.batches.iter().map(|batch| {
+            format!("{} {:.1}%", batch.name, 100.0 * batch.balanced_accuracy.estimate)
+        });
+        lines.push(format!("By batch: {}.", some_of(each.collect())));
+    }
+    if let Some(test) = &validation.permutation {
+        let digits = (test.null.len() + 1).ilog10() as usize + 1;
+        lines.push(format!(
+            "Against {} shuffles of the labels: p = {:.digits$}.",
+            test.null.len(),
+            test.p_value
+        ));
+    }
+    lines
+}
+
+fn advice(results: &Results) -> Vec<String> {
+    let is_select = results.settings.goal == Goal::Select;
+    let advice = [
+        (
+            is_select && results.settings.pipelines[0].balance == Balance::Classes,
+            "The model counts classes equally, so its scores are not risks in any population.",
+        ),
+        (
+            is_select && results.input.counts,
+            "The model takes raw counts: to predict, give the whole count table, or the panel's counts with --depth.",
+        ),
+    ];
+    advice.into_iter().filter(|(applies, _)| *applies).map(|(_, line)| line.to_owned()).collect()
+}
+
+fn panel(results: &Results) -> Vec<String> {
+    let (size, pipeline) = (results.panel.len(), &results.settings.pipelines[0]);
+    let (method, classifier, plural) =
+        (pipeline.method, pipeline.learner().kind, if size == 1 { "" } else { "s" });
+    let rows = results.panel.iter().take(LISTED).map(|row| {
+        let marks = format!(
+            "{} in {}",
+            if row.up { "up" } else { "down" },
+            results.input.classes[row.marks as usize].name
+        );
+        let frequency = row.frequency.map(|share| format!("in {:.0}% of the folds", 100.0 * share));
+        vec![
+            row.feature.clone(),
+            marks,
+            frequency.unwrap_or_default(),
+            format!("{:.40}", row.description.as_deref().unwrap_or("")),
+        ]
+    });
+    let more = (size > LISTED).then(|| format!(" and {} more", size - LISTED));
+    let title =
+        format!("Panel of {size} feature{plural} ({method}, with the {classifier} classifier):");
+    [title, columns(rows)].into_iter().chain(more).collect()
+}
+
+fn leaders(results: &Results) -> Vec<String> {
+    let names = tables::varying_options(results);
+    let header =
+        names.iter().map(String::as_str).chain(["features", "balanced accuracy", "from the best"]);
+    let shown = results
+        .comparison
+        .iter()
+        .enumerate()
+        .filter(|(place, entrant)| *place < LISTED || entrant.is_baseline);
+    let rows = shown.map(|(_, entrant)| {
+        let options = tables::options(results, entrant);
+        let value = |name: &String| {
+            options.iter().find(|(option, _)| option == name).map(|(_, value)| value.clone())
+        };
+        let scores = [
+            format!("{:.0}", entrant.panel_size),
+            entrant.performance.balanced_accuracy.to_string(),
+            points(entrant.difference),
+        ];
+        names.iter().map(|name| value(name).unwrap_or_default()).chain(scores).collect()
+    });
+    let best = results.winner().map(|winner| {
+        format!(
+            "For the best setting's panel, run select with {}",
+            results.settings.pipelines[winner.pipeline]
+        )
+    });
+    let title = format!(
+        "The leaders of {} settings. Their own scores are optimistic for having won:",
+        results.settings.pipelines.len()
+    );
+    [title, columns([header.map(str::to_owned).collect()].into_iter().chain(rows))]
+        .into_iter()
+        .chain(best)
+        .collect()
+}
+
+/// Rows of cells as aligned text.
+pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).add_rows(rows);
+    table.trim_fmt()
+}
+
+/// A difference of shares in percentage points: `+1.2 (-3.0 to +5.4)`.
+pub fn points(difference: Estimate) -> String {
+    let Estimate { estimate, low, high } =
+        difference.map(|share| (1000.0 * share).round() / 10.0 + 0.0);
+    format!("{estimate:+.1} ({low:+.1} to {high:+.1})")
+}
+
+/// A score that is no percentage: `0.91 (0.84 to 0.95)`.
+pub fn plain(Estimate { estimate, low, high }: Estimate) -> String {
+    format!("{estimate:.2} ({low:.2} to {high:.2})")
+}
+
+fn some_of(items: Vec<String>) -> String {
+    match items.len().saturating_sub(LISTED) {
+        0 => items.join(", "),
+        more => format!("{} and {more} more", items[..LISTED].join(", ")),
+    }
+}

@@ -1,0 +1,77 @@
+//! A file a command, and the arguments that they share.
+
+pub mod inspect;
+pub mod predict;
+mod progress;
+pub mod run;
+mod settings;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use markersift_core::data::Note;
+use markersift_io::{Input, Orientation, ReadOptions};
+
+/// Where the table is, and how to read it.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Input")]
+struct Source {
+    /// The table: delimited text, Excel, GCT, GEO series matrix or ARFF, gzipped or not; - for standard input
+    #[arg(help_heading = None)]
+    data: PathBuf,
+    /// The column (or row) of classes
+    #[arg(long, value_name = "COLUMN")]
+    label: Option<String>,
+    /// A second file with the label and other annotations, joined on sample id; or a CLS file
+    #[arg(long, value_name = "SHEET")]
+    samples: Option<PathBuf>,
+    /// Columns or rows to set aside
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// The column of sample ids, or of feature names when features are in rows
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+    /// Which way the table lies, when that cannot be told
+    #[arg(long, value_name = "WAY", value_parser = orientations())]
+    orientation: Option<Orientation>,
+    /// The worksheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    worksheet: Option<String>,
+}
+
+fn orientations() -> impl TypedValueParser<Value = Orientation> {
+    PossibleValuesParser::new(["samples-in-rows", "features-in-rows"])
+        .try_map(|way| way.parse::<Orientation>())
+}
+
+impl Source {
+    /// Reads the table, with `more` naming the columns that only some commands need.
+    fn read(self, more: ReadOptions) -> markersift_core::Result<Input> {
+        let Self { data, label, samples, ignore, id, orientation, worksheet } = self;
+        Ok(markersift_io::read(
+            data,
+            &ReadOptions { label, samples, ignore, id, orientation, worksheet, ..more },
+        )?)
+    }
+}
+
+/// Writes a line to standard error. Losing it is no reason to stop.
+fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(
+        std::io::stderr(),
+        "{}",
+        line.to_string().replace(|c: char| c.is_control() && c != '\n', " ")
+    );
+}
+
+/// Tells the warnings, and unless `quiet` the other notes.
+fn tell_notes(notes: &[Note], quiet: bool) {
+    for note in notes {
+        match note {
+            Note::Warning(text) => tell(format_args!("warning: {text}")),
+            Note::Info(text) if !quiet => tell(format_args!("note: {text}")),
+            Note::Info(_) => {}
+        }
+    }
+}

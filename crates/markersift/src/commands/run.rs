@@ -1,0 +1,81 @@
+//! `select` and `compare`.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+
+use markersift_core::{Goal, Plan, Settings};
+use markersift_io::ReadOptions;
+use markersift_report::summary;
+
+use super::progress::Progress;
+use super::settings::Given;
+use super::{Source, tell, tell_notes};
+use crate::folder::Folder;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder for the results
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+    /// Replace an earlier result in that folder. Other files stay
+    #[arg(long)]
+    force: bool,
+    /// Threads to use. The result does not depend on it [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// No progress and no notes; warnings stay
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    source: Source,
+    /// Samples with the same value, such as one patient's, are never split
+    #[arg(long, value_name = "COLUMN", help_heading = "Design")]
+    groups: Option<String>,
+    /// Check the batch for confounding with the class, and score each batch
+    #[arg(long, value_name = "COLUMN", help_heading = "Design")]
+    batch: Option<String>,
+    /// The outer folds are given: one a value. This also holds out whole batches or cohorts
+    #[arg(long, value_name = "COLUMN", help_heading = "Design", conflicts_with = "folds")]
+    fold_column: Option<String>,
+    /// Covariates, such as age or sex, that are always in the model
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', help_heading = "Design")]
+    keep: Vec<String>,
+    #[command(flatten)]
+    given: Given,
+}
+
+pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
+    let Args { out, force, threads, quiet, source, groups, batch, fold_column, keep, given } = args;
+    let settings = Settings::parse(goal, &given.0)?;
+    let folder = Folder::claim(&out, force)?;
+    let input =
+        source.read(ReadOptions { groups, batch, fold_column, keep, ..ReadOptions::default() })?;
+    if !quiet {
+        tell(format_args!(
+            "Read {} samples x {} features: {}.",
+            input.table.samples.len(),
+            input.table.features.len(),
+            input.reading
+        ));
+    }
+    let plan = Plan::new(input.into_dataset().map_err(markersift_core::Error::from)?, settings)?;
+    tell_notes(plan.notes(), quiet);
+
+    let progress = Progress::start(quiet);
+    let mut run = plan.run(threads.map_or(0, usize::from), &progress.monitor())?;
+    drop((progress, plan));
+    let words =
+        typed.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
+    run.results.command =
+        format!("markersift {}", shlex::try_join(words.iter().map(String::as_str))?);
+    let written = folder.save(&run.results, run.predictor.as_ref())?;
+    writeln!(
+        std::io::stdout(),
+        "{}\n\nSaved in {}: {}",
+        summary::text(&run.results),
+        out.display(),
+        written.join(", ")
+    )?;
+    Ok(())
+}

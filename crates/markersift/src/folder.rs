@@ -1,0 +1,170 @@
+//! The folder of a result. Saving replaces the product's own files together, or not at all, and touches no others.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use markersift_core::{Goal, Predictor, Results, Stored};
+use markersift_report::tables;
+
+const RESULTS: &str = "results.json";
+const MODEL: &str = "model.json";
+/// Holds the earlier result for the moment in which the files trade places.
+const EARLIER: &str = ".markersift-earlier";
+
+/// Held while files are being saved, so that Ctrl-C can wait for them.
+pub(crate) static SAVING: Mutex<()> = Mutex::new(());
+
+/// Why a result was not saved or loaded.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The folder holds an earlier result.
+    #[error("{} exists; choose another folder, or replace the earlier result with --force", .0.display())]
+    Exists(PathBuf),
+    /// The system refused.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io {
+        /// What was tried.
+        action: &'static str,
+        /// On which file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// A file is damaged, or from a newer release.
+    #[error("{}: {}", .0.display(), .1)]
+    Stored(PathBuf, markersift_core::Error),
+}
+
+fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::Io { action, path: path.to_owned(), cause }
+}
+
+/// Every file that a result may have, ending with the one that marks it as finished.
+fn own_files() -> Vec<String> {
+    ["panel.tsv", "comparison.tsv", "predictions.tsv", MODEL, RESULTS].map(str::to_owned).into()
+}
+
+/// A folder that can take a result.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    force: bool,
+}
+
+impl Folder {
+    /// Checks that `path` can be written, and that it holds no result unless `force`. It leaves nothing behind.
+    pub fn claim(path: impl AsRef<Path>, force: bool) -> Result<Self, Error> {
+        let folder = Self { path: path.as_ref().to_owned(), force };
+        folder.check_free()?;
+        let nearest = folder
+            .path
+            .ancestors()
+            .find(|path| path.symlink_metadata().is_ok())
+            .unwrap_or(Path::new("."));
+        stage_in(nearest)
+            .and_then(|probe| write(&probe.path().join("probe"), b"probe"))
+            .map_err(failed("write in", &folder.path))?;
+        Ok(folder)
+    }
+
+    fn check_free(&self) -> Result<(), Error> {
+        self.recover().map_err(failed("restore the earlier result in", &self.path))?;
+        let existing = own_files().into_iter().rev().map(|name| self.path.join(name));
+        for path in existing.filter(|path| path.symlink_metadata().is_ok()) {
+            if path.is_dir() {
+                return Err(failed("replace", &path)(io::ErrorKind::IsADirectory.into()));
+            } else if !self.force {
+                return Err(Error::Exists(path));
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the files of a result, and returns their names.
+    pub fn save(
+        &self,
+        results: &Results,
+        predictor: Option<&Predictor>,
+    ) -> Result<Vec<String>, Error> {
+        let mut files: Vec<(String, Vec<u8>)> = vec![match results.settings.goal {
+            Goal::Select => ("panel.tsv".into(), tables::panel(results).to_tsv()),
+            Goal::Compare => ("comparison.tsv".into(), tables::comparison(results).to_tsv()),
+        }];
+        files.extend(
+            tables::predictions(results).map(|table| ("predictions.tsv".into(), table.to_tsv())),
+        );
+        files.extend(predictor.map(|predictor| (MODEL.into(), predictor.to_json().into())));
+        files.push((RESULTS.into(), results.to_json().into()));
+
+        let _saving = SAVING.lock();
+        // Another run may have finished here in the meantime.
+        self.check_free()?;
+        self.replace(&files).map_err(failed("write in", &self.path))?;
+        Ok(files.into_iter().map(|(name, _)| name).collect())
+    }
+
+    /// Writes `files` beside the earlier ones, and only then lets them trade places. The last marks the result as
+    /// finished, so it leaves first and arrives last.
+    fn replace(&self, files: &[(String, Vec<u8>)]) -> io::Result<()> {
+        fs::create_dir_all(&self.path)?;
+        let (stage, earlier) = (stage_in(&self.path)?, self.path.join(EARLIER));
+        files.iter().try_for_each(|(name, bytes)| write(&stage.path().join(name), bytes))?;
+        let traded = move_own(&self.path, &earlier, true)
+            .and_then(|()| move_own(stage.path(), &self.path, false));
+        traded.and(self.recover())
+    }
+
+    /// Ends a trade of places: forgets the earlier result if the new one is whole, and otherwise puts it back.
+    fn recover(&self) -> io::Result<()> {
+        let earlier = self.path.join(EARLIER);
+        if !earlier.exists() {
+            return Ok(());
+        }
+        if !self.path.join(RESULTS).exists() {
+            move_own(&earlier, &self.path, false)?;
+        }
+        fs::remove_dir_all(earlier)
+    }
+}
+
+fn stage_in(folder: &Path) -> io::Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix(".markersift-").tempdir_in(folder)
+}
+
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    // A full disk may only show here.
+    file.sync_data()
+}
+
+fn move_own(from: &Path, to: &Path, mark_first: bool) -> io::Result<()> {
+    let mut names = own_files();
+    if mark_first {
+        names.reverse();
+    }
+    for name in names.iter().filter(|name| from.join(name).symlink_metadata().is_ok()) {
+        to.join(name).parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::rename(from.join(name), to.join(name))?;
+    }
+    Ok(())
+}
+
+/// Reads a `results.json`, given the file or its folder.
+pub fn load_results(path: impl AsRef<Path>) -> Result<Results, Error> {
+    load(path.as_ref(), RESULTS)
+}
+
+/// Reads a `model.json`, given the file or its folder.
+pub fn load_model(path: impl AsRef<Path>) -> Result<Predictor, Error> {
+    load(path.as_ref(), MODEL)
+}
+
+fn load<T: Stored>(path: &Path, name: &str) -> Result<T, Error> {
+    let path = if path.is_dir() { path.join(name) } else { path.to_owned() };
+    T::from_json(&fs::read(&path).map_err(failed("read", &path))?)
+        .map_err(|error| Error::Stored(path, error))
+}
