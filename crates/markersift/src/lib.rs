@@ -7,7 +7,7 @@
 //! use markersift::{Cohort, Goal, Monitor, Plan, ReadOptions, Settings};
 //!
 //! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
-//! let options = ReadOptions { label: Some("subtype".into()), ..ReadOptions::default() };
+//! let options = ReadOptions { label: Some("mol.biol".into()), ..ReadOptions::default() };
 //! let dataset = markersift::read("examples/leukaemia.csv.gz", &options)?.into_dataset()?;
 //! let table = dataset.table.clone();
 //!
