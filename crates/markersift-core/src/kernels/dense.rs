@@ -158,6 +158,30 @@ pub fn exp(level: Level, values: &mut [f64]) {
     });
 }
 
+/// Replaces the `logits` of `n` rows, stored class by class, with probabilities. A lone logit competes with 0.
+pub fn softmax(level: Level, logits: &mut [f64], n: usize) {
+    dispatch!(level, _ => {
+        let lone = logits.len() == n;
+        if !lone {
+            let mut tops = vec![f64::MIN; n];
+            for class in logits.chunks(n) {
+                tops.iter_mut().zip(class).for_each(|(top, &logit)| *top = top.max(logit));
+            }
+            for class in logits.chunks_mut(n) {
+                class.iter_mut().zip(&tops).for_each(|(logit, top)| *logit -= top);
+            }
+        }
+        exp(level, logits);
+        let mut totals = vec![f64::from(lone); n];
+        for class in logits.chunks(n) {
+            totals.iter_mut().zip(class).for_each(|(total, odds)| *total += odds);
+        }
+        for class in logits.chunks_mut(n) {
+            class.iter_mut().zip(&totals).for_each(|(odds, total)| *odds /= total);
+        }
+    });
+}
+
 /// Adds `sign` times Σ x xᵀ over `columns` to the lower triangle of `gram`, which is stored row by row.
 /// `size`, the length of a column and the side of `gram`, is a multiple of [`LANES`].
 pub fn add_gram(level: Level, size: usize, columns: &[f32], sign: f64, gram: &mut [f64]) {
@@ -244,6 +268,23 @@ mod tests {
             for (a, b) in (0..24).flat_map(|a| (0..=a).map(move |b| (a, b))) {
                 let terms = x.values().chunks(24).map(|x| f64::from(x[a]) * f64::from(x[b]));
                 assert_eq!(gram[a * 24 + b], 1.0 - terms.sum::<f64>());
+            }
+        }
+    }
+
+    #[test]
+    fn softmax_equals_its_definition_at_every_level() {
+        let logits: Vec<f64> = (0..57).map(|i| f64::from(i * i % 13) - 6.0).collect();
+        for n in [19, 57] {
+            let total =
+                |i: usize| logits[i % n..].iter().step_by(n).map(|&z| libm::exp(z)).sum::<f64>();
+            let plain = |i: usize| libm::exp(logits[i]) / (total(i) + f64::from(n == 57));
+            let mut first = None;
+            for (_, level) in levels() {
+                let mut got = logits.clone();
+                softmax(level, &mut got, n);
+                assert!(got.iter().enumerate().all(|(i, p)| (p - plain(i)).abs() < 1e-13));
+                assert_eq!(first.get_or_insert(got.clone()), &got);
             }
         }
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Learner, Model, Scores};
 use crate::data::{Training, View};
+use crate::kernels::{dense::softmax, level};
 use crate::linear::{Cholesky, Design, Gram, LinearMap, MAX_GRAM_ROWS, Primal, Softmax, Targets};
 use crate::prepare::scale::Scaling;
 use crate::{Context, Result};
@@ -66,7 +67,7 @@ impl Model for LogisticModel {
         if classes.len() == 2 {
             outputs.splice(..0, vec![0.0; n]);
         }
-        Softmax::probabilities(&mut outputs, n);
+        softmax(level(), &mut outputs, n);
         let mut scores = vec![0.0; n * n_classes];
         for (place, probability) in outputs.into_iter().enumerate() {
             scores[place % n * n_classes + usize::from(classes[place / n])] = probability;

@@ -25,22 +25,22 @@ pub struct Primal {
 }
 
 impl Primal {
-    /// Moves to the minimum, or as near as `max_iterations` get.
+    /// Moves to the minimum, or as near as `max_iterations` get. Returns the derivatives of the loss there.
     pub fn fit(
         &mut self,
         design: &Design,
         loss: &impl Loss,
         max_iterations: usize,
         context: &Context,
-    ) -> Result<()> {
+    ) -> Result<Vec<f64>> {
         let problem = Problem::new(design, loss);
         let mut point = self.start(design.features, problem.width);
         problem.shift_biases(&mut point, 1.0);
-        problem.minimise(&mut point, max_iterations, context)?;
+        let slopes = problem.minimise(&mut point, max_iterations, context)?;
         problem.shift_biases(&mut point, -1.0);
         self.biases = point.split_off(problem.n_weights);
         (self.weights, self.features) = (point, design.features.to_vec());
-        Ok(())
+        Ok(slopes)
     }
 
     /// The weights of `features` and then the biases, from the last fit if there was one.
@@ -71,7 +71,12 @@ impl<'a, L: Loss> Problem<'a, L> {
         Self { design, loss, means, width, n_weights: design.features.len() * width }
     }
 
-    fn minimise(&self, point: &mut [f64], max_iterations: usize, context: &Context) -> Result<()> {
+    fn minimise(
+        &self,
+        point: &mut [f64],
+        max_iterations: usize,
+        context: &Context,
+    ) -> Result<Vec<f64>> {
         let tolerance = TOLERANCE * self.loss.targets().costs.iter().sum::<f64>();
         let mut outputs = self.outputs(point);
         let mut slopes = outputs.clone();
@@ -102,7 +107,7 @@ impl<'a, L: Loss> Problem<'a, L> {
             turn.iter_mut().zip(&gradient).for_each(|(old, new)| *old = new - *old);
             history.push(step, turn);
         }
-        Ok(())
+        Ok(slopes)
     }
 
     /// What the weights of `point` give for the mean row.

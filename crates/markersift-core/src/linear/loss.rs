@@ -1,7 +1,7 @@
 //! Convex losses of a linear model's outputs. The solver needs only their derivatives.
 
 use crate::data::Training;
-use crate::kernels::dense::exp;
+use crate::kernels::dense::softmax;
 use crate::kernels::level;
 
 /// A sum of losses, one for each row.
@@ -52,40 +52,13 @@ impl Targets {
 /// Minus the log of the probability of the row's class. A lone output competes with an output of 0.
 pub struct Softmax(pub Targets);
 
-impl Softmax {
-    /// Replaces the `outputs` of `n` rows with their probabilities.
-    pub fn probabilities(outputs: &mut [f64], n: usize) {
-        if outputs.len() == n {
-            exp(level(), outputs);
-            return outputs.iter_mut().for_each(|odds| *odds /= 1.0 + *odds);
-        }
-        let mut by_row = outputs[..n].to_vec();
-        let mut each_cell = |by_row: &mut [f64], step: fn(&mut f64, &mut f64)| {
-            for outputs in outputs.chunks_mut(n) {
-                outputs.iter_mut().zip(&mut *by_row).for_each(|(cell, row)| step(cell, row));
-            }
-        };
-        each_cell(&mut by_row, |output, top| *top = if *output > *top { *output } else { *top });
-        each_cell(&mut by_row, |output, top| *output -= *top);
-        exp(level(), outputs);
-        by_row.fill(0.0);
-        for odds in outputs.chunks(n) {
-            by_row.iter_mut().zip(odds).for_each(|(sum, odds)| *sum += odds);
-        }
-        by_row.iter_mut().for_each(|sum| *sum = 1.0 / *sum);
-        for odds in outputs.chunks_mut(n) {
-            odds.iter_mut().zip(&by_row).for_each(|(odds, share)| *odds *= share);
-        }
-    }
-}
-
 impl Loss for Softmax {
     fn targets(&self) -> &Targets {
         &self.0
     }
 
     fn differentiate(&self, outputs: &mut [f64]) {
-        Self::probabilities(outputs, self.0.costs.len());
+        softmax(level(), outputs, self.0.costs.len());
         self.0.weigh(outputs, |probability, member| probability - member);
     }
 }
@@ -103,9 +76,11 @@ impl Loss for Squares {
     }
 }
 
-/// max(0, 1 - margin), with a parabola in place of the corner for margins within `width / 2` of 1.
+/// max(0, 1 - margin), with its corner rounded over `width` and shifted by an estimate of the `dual` solution.
+/// The derivatives at its minimum are minus a better estimate, and at the true one it has the hinge's minimum.
 pub struct RoundedHinge<'a> {
     pub targets: &'a Targets,
+    pub dual: &'a [f64],
     pub width: f64,
 }
 
@@ -115,10 +90,10 @@ impl Loss for RoundedHinge<'_> {
     }
 
     fn differentiate(&self, outputs: &mut [f64]) {
-        let steepness = 1.0 / self.width;
-        self.targets.weigh(outputs, |output, member| {
-            let sign = 2.0 * member - 1.0;
-            -sign * ((1.0 - sign * output) * steepness + 0.5).clamp(0.0, 1.0)
-        });
+        let rows = self.targets.members.iter().zip(&self.targets.costs).zip(self.dual);
+        for (output, ((member, cost), dual)) in outputs.iter_mut().zip(rows) {
+            let pull = dual + cost * (2.0 * member - 1.0 - *output) / self.width;
+            *output = -pull.max((member - 1.0) * cost).min(member * cost);
+        }
     }
 }

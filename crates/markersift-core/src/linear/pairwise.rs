@@ -1,8 +1,8 @@
 //! A linear SVM for each pair of classes, refitted from its last solution as features leave.
 //!
 //! A pair that [suits the dual](suits_dual) is solved exactly. With more rows, the dual converges too slowly on
-//! classes that overlap, so the primal is solved with the hinge's corner rounded ever less (Chapelle 2007,
-//! Neural Comput. 19:1155).
+//! classes that overlap, so the solution is approached in a few rounds of the method of multipliers (Rockafellar
+//! 1976, Math. Oper. Res. 1:97), each of which minimises a [`RoundedHinge`] in the primal.
 
 use std::ops::Range;
 
@@ -12,9 +12,9 @@ use super::loss::RoundedHinge;
 use super::{Design, Gram, Primal, ScaledTable, Targets, smo, suits_dual};
 use crate::{Context, Result};
 
-/// The widths of the hinge's corner, in turn.
-const WIDTHS: [f64; 3] = [1.0, 0.1, 0.01];
-const ITERATIONS_A_WIDTH: usize = 60;
+/// The widths of the hinge's corner, round by round.
+const WIDTHS: [f64; 8] = [10.0, 3.0, 1.0, 1.0, 0.3, 0.3, 0.1, 0.1];
+const ITERATIONS_A_WIDTH: usize = 30;
 /// Pairs whose weights are held at once.
 const BATCH: usize = 8;
 
@@ -92,8 +92,9 @@ impl Machine {
             return Ok((design.products(&self.dual), bias));
         }
         for width in WIDTHS {
-            let loss = RoundedHinge { targets: &self.targets, width };
-            self.primal.fit(&design, &loss, ITERATIONS_A_WIDTH, context)?;
+            let loss = RoundedHinge { targets: &self.targets, dual: &self.dual, width };
+            let slopes = self.primal.fit(&design, &loss, ITERATIONS_A_WIDTH, context)?;
+            self.dual = slopes.iter().map(|slope| -slope).collect();
         }
         Ok((self.primal.weights.clone(), self.primal.biases[0]))
     }

@@ -15,9 +15,11 @@ use crate::{Context, Result};
 
 const N_LAMBDAS: usize = 100;
 /// The gain of a coordinate's step below which it has converged, as a share of the null deviance.
-const TOLERANCE: f64 = 1e-7;
+const TOLERANCE: f64 = 1e-8;
 /// The least variance p (1 - p) of a row, which keeps Newton's steps finite.
 const MIN_VARIANCE: f64 = 1e-5;
+/// The most that one step changes a logit. Within it the quadratic model holds well enough for the loss to fall.
+const MAX_CHANGE: f64 = 1.5;
 /// Sweeps over one quadratic model, and turns of all the classes, at most.
 const MAX_SWEEPS: usize = 10;
 const MAX_TURNS: usize = 1000;
@@ -49,6 +51,12 @@ struct Output {
     intercept: Term,
     /// By ascending feature.
     terms: Vec<(usize, Term)>,
+}
+
+impl Output {
+    fn values(&mut self) -> impl Iterator<Item = &mut f64> {
+        self.terms.iter_mut().map(|(_, term)| &mut term.value).chain([&mut self.intercept.value])
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -189,6 +197,7 @@ impl Path {
         let total_weight: f64 = weights.iter().sum();
         let (mut residuals, mut weighted) = (start.clone(), vec![0.0; n]);
         let output = &mut self.outputs[index];
+        let before: Vec<f64> = output.values().map(|value| *value).collect();
         let mut largest = 0.0;
         for sweep in 0..MAX_SWEEPS {
             context.check()?;
@@ -218,9 +227,16 @@ impl Path {
                 break;
             }
         }
-        for (row, logit) in self.logits[rows.clone()].iter_mut().enumerate() {
-            *logit += (start[row] - residuals[row]) / weights[row];
+        let changes: Vec<f64> = (0..n).map(|i| (start[i] - residuals[i]) / weights[i]).collect();
+        let share =
+            MAX_CHANGE / changes.iter().fold(MAX_CHANGE, |top, change| change.abs().max(top));
+        if share < 1.0 {
+            output
+                .values()
+                .zip(before)
+                .for_each(|(value, old)| *value = old + share * (*value - old));
         }
+        axpy(level, share, &changes, &mut self.logits[rows.clone()]);
         self.odds[rows.clone()].copy_from_slice(&self.logits[rows.clone()]);
         exp(level, &mut self.odds[rows]);
         Ok(largest)

@@ -12,6 +12,9 @@ use crate::{Context, Result};
 
 /// The largest violation of optimality that is left, as in libsvm and WEKA.
 const TOLERANCE: f64 = 1e-3;
+/// Elimination magnifies small errors in the weights, so the first steps, which usually suffice, aim closer.
+const FINE_TOLERANCE: f64 = 1e-7;
+const FINE_STEPS_A_ROW: usize = 20;
 /// Bounds the time on classes that almost, but not quite, separate.
 const MAX_STEPS_A_ROW: usize = 1000;
 
@@ -36,12 +39,14 @@ pub fn solve(gram: &Gram, targets: &Targets, dual: &mut [f64], context: &Context
     let negated: Vec<f64> = dual.iter().map(|value| -value).collect();
     add_multiples(level, |row| gram.row(row), &negated, &mut [&mut slopes]);
 
-    for _ in 0..MAX_STEPS_A_ROW * dual.len() {
+    for taken in 0..MAX_STEPS_A_ROW * dual.len() {
         context.check()?;
+        let tolerance =
+            if taken < FINE_STEPS_A_ROW * dual.len() { FINE_TOLERANCE } else { TOLERANCE };
         let (up, top) = steepest(level, 1.0, &slopes, &to_rise);
         let (down, _) = best_partner(level, up, &slopes, &to_fall, &diagonal, gram.row(up));
         let gap = top - slopes[down];
-        if gap < TOLERANCE && top + steepest(level, -1.0, &slopes, &to_fall).1 < TOLERANCE {
+        if gap < tolerance && top + steepest(level, -1.0, &slopes, &to_fall).1 < tolerance {
             break;
         }
         let curvature = diagonal[up] + diagonal[down] - 2.0 * gram.row(up)[down];

@@ -189,10 +189,11 @@ fn rank(x: &View, keep_knots: bool) -> (Matrix, Vec<f32>) {
 fn score(knots: &[f32], scores: &[f32], below: usize, value: f32) -> f32 {
     // The score at the middle of the knots that tie with this one.
     let at = |index: usize| {
-        let ties = |knot: &&f32| **knot == knots[index];
-        let before = knots[..index].iter().rev().take_while(ties).count();
-        let after = knots[index + 1..].iter().take_while(ties).count();
-        scores[2 * index + after - before]
+        let knot = knots[index];
+        if knots.get(index + 1) != Some(&knot) && knots[..index].last() != Some(&knot) {
+            return scores[2 * index];
+        }
+        scores[knots.partition_point(|&k| k < knot) + knots.partition_point(|&k| k <= knot) - 1]
     };
     match knots.get(below) {
         None => at(below - 1),
