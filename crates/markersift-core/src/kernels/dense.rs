@@ -160,6 +160,9 @@ pub fn exp(level: Level, values: &mut [f64]) {
 
 /// Replaces the `logits` of `n` rows, stored class by class, with probabilities. A lone logit competes with 0.
 pub fn softmax(level: Level, logits: &mut [f64], n: usize) {
+    if n == 0 {
+        return;
+    }
     dispatch!(level, _ => {
         let lone = logits.len() == n;
         if !lone {

@@ -111,12 +111,22 @@ impl Path {
         all.filter(|&(_, _, value)| value != 0.0)
     }
 
+    /// The intercept of each output.
+    pub fn intercepts(&self) -> impl Iterator<Item = f64> {
+        self.outputs.iter().map(|output| output.intercept.value)
+    }
+
     /// For each feature outside the model, the λ at which it would enter if the others stayed as they are.
     pub fn entry_lambdas(&self) -> impl Iterator<Item = f64> {
         // Pure ridge has no such λ. It starts where a nearly pure one would.
         let l1_ratio = self.l1_ratio.max(1e-3);
         let by_feature = self.gradient.chunks(self.outputs.len());
         by_feature.map(move |slopes| slopes.iter().fold(0.0, |top, s| s.abs().max(top)) / l1_ratio)
+    }
+
+    /// Whether a feature has one value only.
+    pub(crate) fn is_constant(&self, feature: usize) -> bool {
+        self.table.column(feature).iter().all(|&value| value == 0.0)
     }
 
     /// Moves to the next λ. Returns false at the end of the path, which comes early once the model explains

@@ -34,6 +34,9 @@ impl Selector for ElasticNet {
         }
         let scores = entries.iter().zip(path.entry_lambdas());
         let scores = scores.map(|(entry, next)| entry.unwrap_or(next.min(path.lambda())));
-        Ok(Selection::by_scores(scores.collect(), &sizes))
+        let mut selection = Selection::by_scores(scores.collect(), &sizes);
+        // A feature whose classes have equal means scores 0, as a constant does, but it may still be of use.
+        selection.ranking.sort_by_cached_key(|&feature| path.is_constant(feature));
+        Ok(selection)
     }
 }
