@@ -124,11 +124,6 @@ impl Path {
         by_feature.map(move |slopes| slopes.iter().fold(0.0, |top, s| s.abs().max(top)) / l1_ratio)
     }
 
-    /// Whether a feature has one value only.
-    pub(crate) fn is_constant(&self, feature: usize) -> bool {
-        self.table.column(feature).iter().all(|&value| value == 0.0)
-    }
-
     /// Moves to the next λ. Returns false at the end of the path, which comes early once the model explains
     /// 99.9% of the deviance or has stopped gaining.
     pub fn advance(&mut self, context: &Context) -> Result<bool> {

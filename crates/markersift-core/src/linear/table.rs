@@ -56,7 +56,7 @@ impl<'a> ScaledTable<'a> {
         step: Step,
         context: &Context,
     ) -> Result<Selection> {
-        let constant = |feature| self.values.column(feature).iter().all(|&value| value == 0.0);
+        let constant = |feature| self.data.x.column(feature).is_constant();
         eliminate(ranker, &f_scores(&self.data), constant, step, context)
     }
 }

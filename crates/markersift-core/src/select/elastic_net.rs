@@ -36,7 +36,7 @@ impl Selector for ElasticNet {
         let scores = scores.map(|(entry, next)| entry.unwrap_or(next.min(path.lambda())));
         let mut selection = Selection::by_scores(scores.collect(), &sizes);
         // A feature whose classes have equal means scores 0, as a constant does, but it may still be of use.
-        selection.ranking.sort_by_cached_key(|&feature| path.is_constant(feature));
+        selection.ranking.sort_by_cached_key(|&feature| data.x.column(feature).is_constant());
         Ok(selection)
     }
 }
