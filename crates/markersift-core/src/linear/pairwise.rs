@@ -62,6 +62,7 @@ impl<'a> Pairwise<'a> {
         mut visit: impl FnMut(&[f64], f64),
     ) -> Result<()> {
         let whole = Design::new(&self.table.values, features);
+        self.gram.take_if(|_| !suits_dual(whole.n_rows(), features.len()));
         if let Some(gram) = &mut self.gram {
             gram.narrow(&whole, context)?;
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Design, Gram, MAX_GRAM_ROWS};
+use super::{Design, Gram, suits_dual};
 use crate::data::{Matrix, Training};
 use crate::prepare::scale::Scaling;
 use crate::select::Selection;
@@ -10,7 +10,7 @@ use crate::select::anova::f_scores;
 use crate::select::eliminate::{Ranker, Step, eliminate};
 use crate::{Context, Result};
 
-/// A scaled copy of the rows, sorted by class, with their Gram matrix if they are few. Several fits can share it.
+/// A scaled copy of the rows, sorted by class, with their Gram matrix if that pays. Several fits can share it.
 pub struct ScaledTable<'a> {
     /// The rows before scaling, in the same order.
     pub(crate) data: Training<'a>,
@@ -34,7 +34,7 @@ impl<'a> ScaledTable<'a> {
         let data = data.with_rows(&rows);
         let values = scale(&data);
         let features: Vec<usize> = (0..data.n_features()).collect();
-        let gram = (rows.len() <= MAX_GRAM_ROWS)
+        let gram = suits_dual(rows.len(), features.len())
             .then(|| Gram::new(&Design::new(&values, &features), context))
             .transpose()?;
         Ok(Self { data, values, gram })
