@@ -107,6 +107,19 @@ impl<'a> Column<'a> {
         self.values.iter().fold(false, |gaps, value| gaps | value.is_nan())
     }
 
+    /// Bit `i` is set if the value in row `rows.start + i` is at most `threshold`. There are at most 64 rows.
+    #[inline]
+    pub fn at_most(self, threshold: f32, rows: std::ops::Range<usize>) -> u64 {
+        let values = self.rows[rows].iter().rev().map(|&row| self.values[row as usize]);
+        // A comparison with NaN is false, so the choice of comparison sends missing values the way of the fill.
+        match self.fill <= threshold {
+            true => !values.fold(u64::MAX, |mask, value| {
+                2u64.wrapping_mul(mask) + u64::from(value > threshold)
+            }),
+            false => values.fold(0, |mask, value| 2 * mask + u64::from(value <= threshold)),
+        }
+    }
+
     /// Whether all values are equal.
     pub fn is_constant(self) -> bool {
         let mut values = self.iter();

@@ -3,6 +3,7 @@
 pub mod count;
 pub mod dense;
 pub mod distance;
+pub mod ranks;
 pub mod scan;
 pub mod sort;
 pub mod split;

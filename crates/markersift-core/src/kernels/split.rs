@@ -7,11 +7,11 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
+use super::ranks::{RANK_LIMIT, Ranks};
 use super::sort::{BLOCK, sort_lanes};
 
-/// Ranks stay below this one, which pads short lanes.
-pub const RANK_LIMIT: u16 = u16::MAX;
-const PADDING: u32 = (RANK_LIMIT as u32) << 16;
+/// The key that fills short lanes: the last rank, and no weight.
+const PADDING: u32 = RANK_LIMIT << 16;
 
 /// A row in a tree's bootstrap sample.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -96,111 +96,180 @@ impl Cut {
     }
 
     /// Rows up to this rank go left.
-    pub fn rank(self) -> u16 {
-        self.0 as u16
+    pub fn rank(self) -> u32 {
+        self.0 as u32 & 0xFFFF
     }
 }
 
-/// The best cut for each request. `ranks` holds `n_rows` ranks for each feature in turn.
+/// The best cut for each request.
 ///
 /// Requests of similar size should be neighbours, since lanes wait for the longest. The order changes no result.
-pub fn best_cuts(
-    level: Level,
-    ranks: &[u16],
-    n_rows: usize,
-    packing: Packing,
-    requests: &[Request],
-) -> Vec<Cut> {
-    dispatch!(level, simd => best_cuts_with(simd, ranks, n_rows, packing, requests))
+pub fn best_cuts(level: Level, ranks: &Ranks, packing: Packing, requests: &[Request]) -> Vec<Cut> {
+    dispatch!(level, simd => best_cuts_with(simd, ranks, packing, requests))
+}
+
+/// Neighbouring lanes that serve one request.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    request: usize,
+    first_candidate: usize,
+    first_lane: usize,
+    len: usize,
 }
 
 #[inline(always)]
 fn best_cuts_with<S: Simd>(
     simd: S,
-    ranks: &[u16],
-    n_rows: usize,
+    ranks: &Ranks,
     packing: Packing,
     requests: &[Request],
 ) -> Vec<Cut> {
+    let (padding, n_lanes) = (S::u32s::splat(simd, PADDING), S::u32s::LEN);
     let longest = requests.iter().map(|request| request.entries.len()).max().unwrap_or(0);
-    let mut keys = vec![S::u32s::splat(simd, PADDING); longest.next_multiple_of(BLOCK)];
-    let mut sums = vec![[S::f32s::splat(simd, 0.0); 2]; longest];
+    let mut keys = vec![padding; longest.next_multiple_of(BLOCK)];
+    let mut words =
+        vec![padding; ranks.n_words().next_multiple_of(n_lanes).min(WORDS_A_ROW * longest + 16)];
+    let mut sums = vec![[S::f32s::splat(simd, 0.0); 3]; longest];
     let mut cuts = vec![Cut::default(); requests.len()];
-    let mut jobs = requests.iter().enumerate().flat_map(|(index, request)| {
-        request
-            .candidates
-            .iter()
-            .enumerate()
-            .map(move |(candidate, &feature)| (index, candidate, feature))
-    });
-    let mut owners = [(0, 0); 16];
-    loop {
-        let (mut lanes, mut len, mut classes) = (0, 0, 0);
-        while lanes < S::u32s::LEN
-            && let Some((index, candidate, feature)) = jobs.next()
-        {
-            let request = &requests[index];
-            let column = &ranks[feature as usize * n_rows..][..n_rows];
-            for (key, entry) in keys.iter_mut().zip(request.entries) {
-                key[lanes] = u32::from(column[entry.row as usize]) << 16 | entry.payload;
+    let (mut request, mut candidate) = (0, 0);
+    let (mut runs, mut features) = ([Run::default(); 16], [0; 16]);
+    while request < requests.len() {
+        let (mut n_runs, mut lane, mut n_rows, mut classes) = (0, 0, 0, 0);
+        while lane < n_lanes && request < requests.len() {
+            let Request { entries, classes: own, candidates } = requests[request];
+            let len = (n_lanes - lane).min(candidates.len() - candidate);
+            features[lane..lane + len].copy_from_slice(&candidates[candidate..candidate + len]);
+            runs[n_runs] = Run { request, first_candidate: candidate, first_lane: lane, len };
+            (n_runs, lane, n_rows, classes) =
+                (n_runs + 1, lane + len, n_rows.max(entries.len()), classes | own);
+            candidate += len;
+            if candidate == candidates.len() {
+                (request, candidate) = (request + 1, 0);
             }
-            owners[lanes] = (index, candidate);
-            (lanes, len, classes) =
-                (lanes + 1, len.max(request.entries.len()), classes | request.classes);
         }
-        if lanes == 0 {
-            return cuts;
+        let (runs, keys) = (&runs[..n_runs], &mut keys[..n_rows.next_multiple_of(BLOCK)]);
+        fill(simd, ranks, requests, runs, &features, &mut words, keys);
+        sort_lanes(keys);
+        let (gains, cut_ranks) = scan(simd, &keys[..n_rows], &mut sums[..n_rows], packing, classes);
+        keys.fill(padding);
+        for run in runs {
+            let lanes = (run.first_lane..run.first_lane + run.len).zip(run.first_candidate..);
+            let found =
+                lanes.map(|(lane, candidate)| Cut::new(gains[lane], candidate, cut_ranks[lane]));
+            cuts[run.request] = found.fold(cuts[run.request], Cut::max);
         }
-        sort_lanes(&mut keys[..len.next_multiple_of(BLOCK)]);
-        let (gains, cut_ranks) = scan(simd, &mut keys[..len], &mut sums[..len], packing, classes);
-        for (lane, &(index, candidate)) in owners[..lanes].iter().enumerate() {
-            cuts[index] = cuts[index].max(Cut::new(gains[lane], candidate, cut_ranks[lane]));
+    }
+    cuts
+}
+
+/// Transposing a word of every lane's column costs about this much less than looking up a row in every lane.
+const WORDS_A_ROW: usize = 10;
+
+/// Writes each lane's keys: a row's rank above its payload.
+#[inline(always)]
+fn fill<S: Simd>(
+    simd: S,
+    ranks: &Ranks,
+    requests: &[Request],
+    runs: &[Run],
+    features: &[u32; 16],
+    words: &mut [S::u32s],
+    keys: &mut [S::u32s],
+) {
+    let (n_lanes, n_words) = (S::u32s::LEN, ranks.n_words().next_multiple_of(S::u32s::LEN));
+    if n_words <= words.len()
+        && n_words * n_lanes <= WORDS_A_ROW * keys.len() * (n_lanes - runs.len())
+    {
+        let words = &mut words[..n_words];
+        ranks.transpose(simd, features, words);
+        let numbers = S::u32s::from_fn(simd, |lane| lane as u32);
+        for run in runs {
+            let own = (numbers - run.first_lane as u32).simd_lt(run.len as u32);
+            for (key, entry) in keys.iter_mut().zip(requests[run.request].entries) {
+                *key = own.select(ranks.lanes::<S>(words, entry.row) << 16 | entry.payload, *key);
+            }
+        }
+        return;
+    }
+    for run in runs {
+        for lane in run.first_lane..run.first_lane + run.len {
+            let rank = ranks.column(features[lane]);
+            for (key, entry) in keys.iter_mut().zip(requests[run.request].entries) {
+                key[lane] = rank(entry.row) << 16 | entry.payload;
+            }
         }
     }
 }
 
-/// Each lane's best gain (negative if all its ranks tie) and that cut's rank. Leaves `keys` as padding.
+/// Each lane's best gain (negative if all its ranks tie) and that cut's rank.
+///
+/// `sums` holds, for each row, its weight, the weight up to it, and the sum of squares in the gain.
 #[inline(always)]
 fn scan<S: Simd>(
     simd: S,
-    keys: &mut [S::u32s],
-    sums: &mut [[S::f32s; 2]],
+    keys: &[S::u32s],
+    sums: &mut [[S::f32s; 3]],
     packing: Packing,
     classes: u64,
 ) -> (S::f32s, S::u32s) {
-    let (zero, none) = (S::u32s::splat(simd, 0), S::f32s::splat(simd, 0.0));
-    let class_mask = (1 << packing.class_bits) - 1;
-    let mut weight = zero;
+    let (mut left, zero) = (S::u32s::splat(simd, 0), S::f32s::splat(simd, 0.0));
     for (&key, sums) in keys.iter().zip(&mut *sums) {
-        weight += (key & 0xFFFF) >> packing.class_bits;
-        *sums = [to_float::<S>(weight), none];
+        let weight = (key & 0xFFFF) >> packing.class_bits;
+        left += weight;
+        *sums = [to_float::<S>(weight), to_float::<S>(left), zero];
     }
-    let total = to_float::<S>(weight);
+    let total = to_float::<S>(left);
     // With two classes the second term repeats the first. A class that a lane lacks adds exactly 0 to it.
     let n_terms = if packing.n_classes == 2 { 1 } else { packing.n_classes };
-    for class in (0..n_terms).filter(|class| classes >> (class % 64) & 1 == 1) {
-        let mut class_total = zero;
-        for &key in &*keys {
-            class_total +=
-                (key & class_mask).simd_eq(class).select(key & 0xFFFF, zero) >> packing.class_bits;
-        }
-        let (class_total, mut class_left) = (to_float::<S>(class_total), zero);
-        for (&key, [left, squares]) in keys.iter().zip(&mut *sums) {
-            class_left +=
-                (key & class_mask).simd_eq(class).select(key & 0xFFFF, zero) >> packing.class_bits;
-            let excess = to_float::<S>(class_left) * total - class_total * *left;
-            *squares += excess * excess;
+    let mut present = (0..n_terms).filter(|class| classes >> (class % 64) & 1 == 1);
+    while let Some(first) = present.next() {
+        match (present.next(), present.next()) {
+            (Some(second), Some(third)) => {
+                add_terms(simd, keys, sums, packing, total, [first, second, third])
+            }
+            (Some(second), None) => add_terms(simd, keys, sums, packing, total, [first, second]),
+            _ => add_terms(simd, keys, sums, packing, total, [first]),
         }
     }
-    let (mut best, mut best_rank) = (S::f32s::splat(simd, -1.0), zero);
-    for (pair, &[left, squares]) in keys.windows(2).zip(&*sums) {
-        let rank = pair[0] >> 16;
-        let gain = squares / (left * (total - left));
-        let better = rank.simd_ne(pair[1] >> 16) & left.simd_lt(total) & gain.simd_gt(best);
-        (best, best_rank) = (better.select(gain, best), better.select(rank, best_rank));
+    let (mut best, mut best_key) = (S::f32s::splat(simd, -1.0), keys[0]);
+    for (pair, &[_, left, squares]) in keys.windows(2).zip(&*sums) {
+        let is_cut = (pair[0] | 0xFFFF).simd_lt(pair[1]) & left.simd_lt(total);
+        // Only the maximum carries over from row to row, which keeps the chain of dependent operations short.
+        let gain = is_cut.select(squares / (left * (total - left)), S::f32s::splat(simd, -1.0));
+        (best, best_key) = (best.max(gain), gain.simd_gt(best).select(pair[0], best_key));
     }
-    keys.fill(S::u32s::splat(simd, PADDING));
-    (best / total, best_rank)
+    (best / total, best_key >> 16)
+}
+
+/// Adds the terms of some classes to each row's sum of squares. Several at once share the loads and hide latency.
+#[inline(always)]
+fn add_terms<S: Simd, const N: usize>(
+    simd: S,
+    keys: &[S::u32s],
+    sums: &mut [[S::f32s; 3]],
+    packing: Packing,
+    total: S::f32s,
+    classes: [u32; N],
+) {
+    let (class_mask, zero) = ((1 << packing.class_bits) - 1, S::f32s::splat(simd, 0.0));
+    let (mut totals, mut lefts) = ([zero; N], [zero; N]);
+    for (&key, &[weight, ..]) in keys.iter().zip(&*sums) {
+        for term in 0..N {
+            totals[term] = (key & class_mask)
+                .simd_eq(classes[term])
+                .select(totals[term] + weight, totals[term]);
+        }
+    }
+    for (&key, [weight, left, squares]) in keys.iter().zip(sums) {
+        let (scaled, mut sum) = (*weight * total, *squares);
+        for term in 0..N {
+            lefts[term] =
+                (key & class_mask).simd_eq(classes[term]).select(lefts[term] + scaled, lefts[term]);
+            let excess = lefts[term] - totals[term] * *left;
+            sum += excess * excess;
+        }
+        *squares = sum;
+    }
 }
 
 /// Signed conversion is one instruction everywhere, and weights stay below 2^31.
@@ -212,30 +281,40 @@ fn to_float<S: Simd>(weights: S::u32s) -> S::f32s {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Context;
+    use crate::data::{Matrix, View};
     use crate::kernels::levels;
     use crate::random::Seed;
 
     /// The textbook decrease in weighted Gini impurity, or None if one side is empty.
-    fn plain_gain(entries: &[Entry], column: &[u16], cut: u16, packing: Packing) -> Option<f64> {
-        let purity = |side: &dyn Fn(u16) -> bool| {
+    fn plain_gain(
+        entries: &[Entry],
+        goes_left: impl Fn(u32) -> bool,
+        packing: Packing,
+    ) -> Option<f64> {
+        let purity = |side: &dyn Fn(u32) -> bool| {
             let mut weights = vec![0.0; packing.n_classes as usize];
-            for &entry in entries.iter().filter(|entry| side(column[entry.row as usize])) {
+            for &entry in entries.iter().filter(|entry| side(entry.row)) {
                 weights[packing.class(entry) as usize] += f64::from(packing.weight(entry));
             }
             weights.iter().map(|w| w * w).sum::<f64>() / weights.iter().sum::<f64>()
         };
-        let gain = purity(&|rank| rank <= cut) + purity(&|rank| rank > cut) - purity(&|_| true);
+        let gain = purity(&goes_left) + purity(&|row| !goes_left(row)) - purity(&|_| true);
         (!gain.is_nan()).then_some(if packing.n_classes == 2 { gain / 2.0 } else { gain })
     }
 
     #[test]
     fn finds_the_plain_best_cut_at_every_level_in_any_company() {
-        let mut rng = Seed(3).rng();
-        for (n_classes, n_ranks) in [(2, 1), (2, 3), (2, 90), (3, 5), (14, 40), (200, 60)] {
-            let (packing, n_rows, features) = (Packing::new(n_classes), 90, [4, 0, 2, 3, 1]);
-            let ranks: Vec<u16> = (0..5 * n_rows).map(|_| rng.below(n_ranks) as u16).collect();
-            let mut entry =
-                |row| packing.entry(row, rng.below(n_classes) as u8, 1 + rng.below(200) as u32);
+        let (mut rng, features) = (Seed(3).rng(), [4, 0, 2, 3, 1]);
+        let cases =
+            [(2, 1, 90), (2, 3, 256), (2, 900, 90), (3, 5, 257), (14, 900, 700), (200, 60, 90)];
+        for (n_classes, n_values, n_rows) in cases {
+            let x = Matrix::from_fn(n_rows, 5, |_, _| rng.below(n_values) as f32);
+            let (packing, ranks) =
+                (Packing::new(n_classes), Ranks::new(&View::new(&x), &Context::new(0)).unwrap());
+            let mut entry = |i| {
+                packing.entry(n_rows - 1 - i, rng.below(n_classes) as u8, 1 + rng.below(200) as u32)
+            };
             let nodes: Vec<Vec<Entry>> =
                 [2, 90, 3, 8, 9, 33].map(|len| (0..len).map(&mut entry).collect()).into();
             let requests: Vec<Request> = (nodes.iter().zip([5, 1, 3, 5, 5, 4]))
@@ -247,23 +326,35 @@ mod tests {
                     candidates: &features[..count],
                 })
                 .collect();
-            let together = best_cuts(Level::new(), &ranks, n_rows, packing, &requests);
-            for (request, cut) in requests.iter().zip(together) {
+            for (request, cut) in
+                requests.iter().zip(best_cuts(Level::new(), &ranks, packing, &requests))
+            {
                 for (_, level) in levels() {
-                    assert_eq!(best_cuts(level, &ranks, n_rows, packing, &[*request]), [cut]);
+                    assert_eq!(best_cuts(level, &ranks, packing, &[*request]), [cut]);
                 }
-                let gain = |feature: u32, rank| {
-                    plain_gain(request.entries, &ranks[feature as usize * n_rows..], rank, packing)
-                };
-                let all = request
-                    .candidates
-                    .iter()
-                    .flat_map(|&f| (0..90).filter_map(move |rank| gain(f, rank)));
-                let Some(best) = all.reduce(f64::max) else {
+                let gains =
+                    request.candidates.iter().map(|&feature| x.column(feature as usize)).flat_map(
+                        |column| {
+                            let at = |value: f32| {
+                                plain_gain(
+                                    request.entries,
+                                    |row| column[row as usize] <= value,
+                                    packing,
+                                )
+                            };
+                            request
+                                .entries
+                                .iter()
+                                .filter_map(move |entry| at(column[entry.row as usize]))
+                        },
+                    );
+                let Some(best) = gains.reduce(f64::max) else {
                     assert_eq!(cut.gain(), None);
                     continue;
                 };
-                let chosen = gain(request.candidates[cut.candidate()], cut.rank()).unwrap();
+                let rank = ranks.column(request.candidates[cut.candidate()]);
+                let chosen =
+                    plain_gain(request.entries, |row| rank(row) <= cut.rank(), packing).unwrap();
                 assert!((chosen - best).abs() <= 1e-4 * best + 1e-6);
                 assert!((f64::from(cut.gain().unwrap()) - best).abs() <= 1e-4 * best + 1e-6);
             }

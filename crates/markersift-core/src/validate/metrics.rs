@@ -241,7 +241,8 @@ mod tests {
         let once = truth.performance(&[scores()]).balanced_accuracy;
         assert_eq!(truth.performance(&[scores(), scores()]).balanced_accuracy, once);
         let paired = Truth { groups: &[0, 0, 1, 1, 2, 2, 3, 3], ..truth };
-        assert!(paired.performance(&[scores()]).balanced_accuracy.low < once.low - 0.05);
+        assert_eq!((truth.worth(|class| class == 0), paired.worth(|class| class == 0)), (4.0, 2.0));
+        assert!(paired.performance(&[scores()]).balanced_accuracy.low < once.low);
         let none = truth.difference(&[scores()], &[scores()]);
         assert!(none.estimate == 0.0 && none.low < 0.0);
     }

@@ -1,11 +1,9 @@
 //! What all trees of a forest share: the columns, ranked once, and the bootstrap.
 
-use rayon::prelude::*;
-
 use super::Forest;
 use crate::data::Training;
-use crate::kernels::split::{Entry, Packing, RANK_LIMIT};
-use crate::kernels::{level, sort::sort_columns};
+use crate::kernels::ranks::Ranks;
+use crate::kernels::split::{Entry, Packing};
 use crate::random::Seed;
 use crate::{Context, Result};
 
@@ -13,8 +11,7 @@ use crate::{Context, Result};
 pub struct Ground<'a> {
     pub(super) data: &'a Training<'a>,
     pub(super) forest: Forest,
-    /// Each feature's rank of each row. Equal values share a rank.
-    pub(super) ranks: Vec<u16>,
+    pub(super) ranks: Ranks,
     pub(super) packing: Packing,
     /// The weight of a row of each class.
     pub(super) class_weights: Vec<f64>,
@@ -40,12 +37,8 @@ impl<'a> Ground<'a> {
             .iter()
             .map(|&class| (class_weights[class as usize] * unit).round().max(1.0) as u32);
         let (groups, n_groups) = data.dense_groups();
-        let (row_weights, ranks) = (row_weights.collect(), rank_columns(data, context)?);
+        let (row_weights, ranks) = (row_weights.collect(), Ranks::new(&data.x, context)?);
         Ok(Self { data, forest, ranks, packing, class_weights, row_weights, groups, n_groups })
-    }
-
-    pub(super) fn ranks_of(&self, feature: u32) -> &[u16] {
-        &self.ranks[feature as usize * self.data.n_rows()..][..self.data.n_rows()]
     }
 
     /// Draws whole groups with replacement. Returns the rows in the bag, with their weights, and the rows left out.
@@ -73,28 +66,4 @@ impl<'a> Ground<'a> {
         }
         (bag, out)
     }
-}
-
-fn rank_columns(data: &Training, context: &Context) -> Result<Vec<u16>> {
-    const CHUNK: usize = 64;
-    let n = data.n_rows();
-    let mut ranks = vec![0; n * data.n_features()];
-    ranks.par_chunks_mut(CHUNK * n).enumerate().try_for_each(|(chunk, ranks)| {
-        let first = chunk * CHUNK;
-        sort_columns(level(), &data.x, first..first + ranks.len() / n, |column, cells| {
-            let ranks = &mut ranks[(column - first) * n..][..n];
-            // Past 65,535 distinct values, neighbours share a rank.
-            let limit = usize::from(RANK_LIMIT);
-            let distinct = if n > limit { cells.chunk_by(|a, b| a.ties(*b)).count() } else { 0 };
-            let (mut rank, mut previous) = (0, cells[0]);
-            for &cell in cells {
-                rank += usize::from(!cell.ties(previous));
-                ranks[cell.row()] =
-                    if distinct > limit { rank * limit / distinct } else { rank } as u16;
-                previous = cell;
-            }
-        });
-        context.check()
-    })?;
-    Ok(ranks)
 }

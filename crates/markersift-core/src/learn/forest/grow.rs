@@ -2,17 +2,30 @@
 
 use super::ground::Ground;
 use super::order::Pool;
-use super::tree::{Link, Tree};
+use super::tree::Tree;
 use crate::kernels::level;
 use crate::kernels::split::{Request, best_cuts};
 use crate::random::Seed;
 
 /// A node that must try `count` more candidates.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Task {
-    pub tree: u32,
-    pub node: u32,
-    pub count: u32,
+    tree: u32,
+    node: u32,
+    count: u32,
+    n_rows: u32,
+}
+
+impl Task {
+    pub fn new(trees: &[Tree], tree: usize, node: usize, count: u32) -> Self {
+        let n_rows = trees[tree].nodes[node].end - trees[tree].nodes[node].start;
+        Self { tree: tree as u32, node: node as u32, count, n_rows }
+    }
+
+    /// The logarithm of the node's size in quarters of an octave, rounded down.
+    fn size_class(&self) -> usize {
+        ((self.n_rows as f32).to_bits() >> 21) as usize % 128
+    }
 }
 
 /// Grows a tree from each seed, with `count` candidates a node.
@@ -23,79 +36,82 @@ pub fn plant(
     seeds: impl Iterator<Item = Seed>,
 ) -> Vec<Tree> {
     let mut trees: Vec<Tree> = seeds.map(|seed| Tree::new(ground, seed)).collect();
-    let roots = (0..).zip(&trees).filter(|(_, tree)| !tree.nodes.is_empty());
-    let tasks = roots.map(|(tree, _)| Task { tree, node: 0, count }).collect();
+    let roots = (0..trees.len()).filter(|&tree| !trees[tree].nodes.is_empty());
+    let tasks = roots.map(|tree| Task::new(&trees, tree, 0, count)).collect();
     grow(ground, pool, count, &mut trees, tasks, |_| ());
     trees
 }
 
-/// Carries out `tasks`. Where a new candidate beats a node's split, the node splits anew, `changed` hears of its
-/// tree, and the subtree grows with `count` candidates a node.
+/// Carries out the `pending` tasks. Where a new candidate beats a node's split, the node splits anew, `changed` hears
+/// of its tree, and the subtree grows with `count` candidates a node.
 pub fn grow(
     ground: &Ground,
     pool: &Pool,
     count: u32,
     trees: &mut [Tree],
-    mut tasks: Vec<Task>,
+    mut pending: Vec<Task>,
     mut changed: impl FnMut(usize),
 ) {
-    let (mut features, mut places, mut next) = (Vec::new(), Vec::new(), Vec::new());
-    while !tasks.is_empty() {
-        tasks.sort_by_cached_key(|task| {
-            let node = &trees[task.tree as usize].nodes[task.node as usize];
-            node.end - node.start
-        });
+    let (mut features, mut places, mut tasks, mut spare) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    loop {
+        // An ancestor that split anew has moved the rows of the nodes below it.
+        pending.retain(|task| trees[task.tree as usize].nodes[task.node as usize].attached);
+        if pending.is_empty() {
+            return;
+        }
+        sort_by_size(&pending, &mut tasks);
+        pending.clear();
+        let spans = || {
+            tasks.iter().scan(0, |end, task| {
+                Some((task, std::mem::replace(end, *end + task.count as usize)..*end))
+            })
+        };
         let total = tasks.iter().map(|task| task.count as usize).sum();
         features.resize(total, 0);
         places.resize(total, 0);
-        let mut start = 0;
-        for task in &tasks {
+        for (task, span) in spans() {
             let node = &mut trees[task.tree as usize].nodes[task.node as usize];
-            let span = start..start + task.count as usize;
-            start = span.end;
             node.cursor =
                 pool.draw(node.seed, node.cursor, &mut features[span.clone()], &mut places[span]);
         }
-        let mut rest = &features[..];
-        let requests: Vec<Request> = (tasks.iter())
-            .map(|task| {
-                let (tree, candidates);
-                (tree, (candidates, rest)) =
-                    (&trees[task.tree as usize], rest.split_at(task.count as usize));
-                let node = &tree.nodes[task.node as usize];
-                Request { entries: tree.entries_of(node), classes: node.classes, candidates }
-            })
-            .collect();
-        let cuts =
-            best_cuts(level(), &ground.ranks, ground.data.n_rows(), ground.packing, &requests);
-        let mut start = 0;
-        for (task, cut) in tasks.drain(..).zip(cuts) {
-            let (tree, first) = (&mut trees[task.tree as usize], start);
-            start += task.count as usize;
+        let mut requests = Vec::with_capacity(tasks.len());
+        requests.extend(spans().map(|(task, span)| {
+            let tree = &trees[task.tree as usize];
             let node = &tree.nodes[task.node as usize];
-            // The standing split came earlier in the node's order, so it wins a tie.
-            let beats =
-                |gain: &f32| node.attached && node.split.is_none_or(|split| *gain > split.gain);
-            let Some(gain) = cut.gain().filter(beats) else { continue };
-            let winner = first + cut.candidate();
-            for child in tree.split(
-                ground,
-                task.node as usize,
-                features[winner],
-                places[winner],
-                gain,
-                cut.rank(),
-            ) {
-                if let Link::Node(node) = child {
-                    next.push(Task { tree: task.tree, node, count });
-                }
+            Request {
+                entries: tree.entries_of(node),
+                classes: node.classes,
+                candidates: &features[span],
             }
-            changed(task.tree as usize);
+        }));
+        for ((task, span), cut) in
+            spans().zip(best_cuts(level(), &ground.ranks, ground.packing, &requests))
+        {
+            let (tree, index) = (task.tree as usize, task.node as usize);
+            let (node, n_before) = (&trees[tree].nodes[index], trees[tree].nodes.len());
+            // The standing split came earlier in the node's order, so it wins a tie.
+            if node.attached && cut.gain() > node.split.map(|split| split.gain) {
+                let winner = span.start + cut.candidate();
+                trees[tree].split(ground, index, features[winner], places[winner], cut, &mut spare);
+                pending.extend(
+                    (n_before..trees[tree].nodes.len())
+                        .map(|child| Task::new(trees, tree, child, count)),
+                );
+                changed(tree);
+            }
         }
-        // An ancestor that split anew has moved the rows of the nodes below it.
-        tasks.extend(
-            next.drain(..)
-                .filter(|task| trees[task.tree as usize].nodes[task.node as usize].attached),
-        );
+    }
+}
+
+/// A counting sort, since the kernel only needs neighbours of similar size.
+fn sort_by_size(tasks: &[Task], sorted: &mut Vec<Task>) {
+    let mut starts = [0u32; 128];
+    tasks.iter().for_each(|task| starts[task.size_class()] += 1);
+    starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    sorted.resize(tasks.len(), Task::default());
+    for &task in tasks {
+        sorted[starts[task.size_class()] as usize] = task;
+        starts[task.size_class()] += 1;
     }
 }

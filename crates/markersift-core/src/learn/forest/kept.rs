@@ -2,8 +2,11 @@
 //!
 //! After any drops it equals the forest grown from scratch on the survivors, given the same seed and starting pool.
 
+use rayon::prelude::*;
+
 use super::grow::{Task, grow};
-use super::importance::{Flow, OutOfBag, Share};
+use super::importance::{OutOfBag, Scratch, Share};
+use super::masks::Masks;
 use super::model::weigh;
 use super::order::Pool;
 use super::tree::Tree;
@@ -19,16 +22,16 @@ const RESOLUTION: f64 = 1.0 / (1u64 << 36) as f64;
 pub struct KeptForest<'a> {
     ground: &'a Ground<'a>,
     candidates: Candidates,
-    probe: &'a View<'a>,
     pool: Pool,
     trees: Vec<Tree>,
-    parts: Vec<Part>,
+    parts: Vec<Part<'a>>,
     totals: Totals,
 }
 
 /// What one tree adds to the totals.
-struct Part {
-    out_of_bag: OutOfBag,
+struct Part<'a> {
+    out_of_bag: OutOfBag<'a>,
+    probe: Masks<'a>,
     shares: Vec<Share>,
     predicted: Vec<u8>,
 }
@@ -39,6 +42,7 @@ struct Totals {
     importances: Vec<[i64; 2]>,
     /// For each probe row and class.
     votes: Vec<u32>,
+    n_classes: usize,
 }
 
 impl Totals {
@@ -48,27 +52,18 @@ impl Totals {
             *permutation += i64::from(sign) * (share.permutation / RESOLUTION) as i64;
             *gini += i64::from(sign) * (share.gini / RESOLUTION) as i64;
         }
-        let n_classes = self.votes.len() / part.predicted.len().max(1);
         for (row, &class) in part.predicted.iter().enumerate() {
-            let votes = &mut self.votes[row * n_classes + class as usize];
+            let votes = &mut self.votes[row * self.n_classes + class as usize];
             *votes = votes.wrapping_add_signed(sign);
         }
     }
 }
 
-impl Part {
-    fn appraise(
-        &mut self,
-        ground: &Ground,
-        tree: &Tree,
-        former: impl Fn(usize) -> usize,
-        probe: &View,
-        flows: &mut Vec<Flow>,
-    ) {
-        self.out_of_bag.appraise(ground, tree, former, flows, &mut self.shares);
-        if probe.n_rows() > 0 {
-            self.predicted = tree.predict(ground, probe);
-        }
+impl Part<'_> {
+    fn appraise(&mut self, ground: &Ground, tree: &Tree, former: &[u32], scratch: &mut Scratch) {
+        self.out_of_bag.appraise(ground, tree, former, scratch, &mut self.shares);
+        self.probe.update(tree, former);
+        self.probe.predict(ground, tree, &mut scratch.reach, &mut self.predicted);
     }
 }
 
@@ -78,7 +73,7 @@ impl<'a> KeptForest<'a> {
         ground: &'a Ground<'a>,
         features: &[usize],
         candidates: Candidates,
-        probe: &'a View<'a>,
+        probe: &View<'a>,
         context: &Context,
     ) -> Result<Self> {
         Self::from_pool(ground, Pool::new(features), candidates, probe, context)
@@ -88,20 +83,22 @@ impl<'a> KeptForest<'a> {
         ground: &'a Ground<'a>,
         pool: Pool,
         candidates: Candidates,
-        probe: &'a View<'a>,
+        probe: &View<'a>,
         context: &Context,
     ) -> Result<Self> {
-        let grown = ground.map_trees(&pool, candidates, context, |mut tree, flows| {
-            let out_of_bag = OutOfBag::new(ground, &mut tree);
-            let mut part = Part { out_of_bag, shares: Vec::new(), predicted: Vec::new() };
-            part.appraise(ground, &tree, |index| index, probe, flows);
+        let grown = ground.map_trees(&pool, candidates, context, |mut tree, scratch| {
+            let (out_of_bag, probe) = (OutOfBag::new(ground, &mut tree), Masks::new(probe.clone()));
+            let mut part = Part { out_of_bag, probe, shares: Vec::new(), predicted: Vec::new() };
+            part.appraise(ground, &tree, &[], scratch);
             (tree, part)
         })?;
-        let (trees, parts): (Vec<Tree>, Vec<Part>) = grown.into_iter().unzip();
-        let votes = vec![0; probe.n_rows() * ground.data.n_classes];
-        let mut totals = Totals { importances: vec![[0; 2]; ground.data.n_features()], votes };
+        let (trees, parts): (Vec<Tree>, Vec<Part>) = grown.unzip();
+        let (importances, n_classes) =
+            (vec![[0; 2]; ground.data.n_features()], ground.data.n_classes);
+        let mut totals =
+            Totals { importances, votes: vec![0; probe.n_rows() * n_classes], n_classes };
         parts.iter().for_each(|part| totals.add(part, 1));
-        Ok(Self { ground, candidates, probe, pool, trees, parts, totals })
+        Ok(Self { ground, candidates, pool, trees, parts, totals })
     }
 
     /// Whether dropping `count` features costs less than a new forest. Once half are gone, draws find too many gaps.
@@ -114,56 +111,31 @@ impl<'a> KeptForest<'a> {
     pub fn remove(&mut self, features: &[usize]) {
         let before = self.candidates.count(self.pool.n_alive());
         let slots: Vec<u32> = features.iter().map(|&feature| self.pool.remove(feature)).collect();
-        let (pool, after) = (&self.pool, self.candidates.count(self.pool.n_alive()));
-        let (mut tasks, mut changed) = (Vec::new(), Vec::new());
-        for (number, tree) in self.trees.iter_mut().enumerate() {
-            for index in 0..tree.nodes.len() {
-                let node = &mut tree.nodes[index];
-                let lost = slots
-                    .iter()
-                    .filter(|&&slot| pool.place_of(node.seed, slot) < node.cursor)
-                    .count() as u32;
-                if lost == 0 && before == after || !node.attached {
-                    continue;
+        let (ground, pool, after) =
+            (self.ground, &self.pool, self.candidates.count(self.pool.n_alive()));
+        // A drop changes little in a small tree, so it takes many of them to be worth a thread and to fill the lanes.
+        let at_once = (100_000 / self.trees[0].entries.len()).max(16);
+        let totals = std::sync::Mutex::new(&mut self.totals);
+        self.trees.par_chunks_mut(at_once).zip(self.parts.par_chunks_mut(at_once)).for_each(
+            |(trees, parts)| {
+                let mut changed = vec![false; trees.len()];
+                let tasks = withdraw(pool, &slots, [before, after], trees, &mut changed);
+                grow(ground, pool, after, trees, tasks, |tree| changed[tree] = true);
+                let changed: Vec<usize> = (0..trees.len()).filter(|&tree| changed[tree]).collect();
+                // The totals are whole numbers, so the order of the threads does not matter.
+                let book = |parts: &[Part], sign| {
+                    let mut totals = totals.lock().expect("no holder panics");
+                    changed.iter().for_each(|&tree| totals.add(&parts[tree], sign));
+                };
+                book(parts, -1);
+                let (mut former, mut scratch) = (Vec::new(), Scratch::default());
+                for &tree in &changed {
+                    trees[tree].compact(&mut former);
+                    parts[tree].appraise(ground, &trees[tree], &former, &mut scratch);
                 }
-                let mut held = before - lost;
-                while held > after {
-                    node.cursor -= 1;
-                    held -= u32::from(pool.feature_at(node.seed, node.cursor).is_some());
-                }
-                let stands =
-                    |place| place < node.cursor && pool.feature_at(node.seed, place).is_some();
-                if node.split.is_some_and(|split| !stands(split.place)) {
-                    (node.cursor, held) = (0, 0);
-                    tree.unsplit(index);
-                    changed.push(number);
-                }
-                if held < after {
-                    tasks.push(Task {
-                        tree: number as u32,
-                        node: index as u32,
-                        count: after - held,
-                    });
-                }
-            }
-        }
-        grow(self.ground, pool, after, &mut self.trees, tasks, |tree| changed.push(tree));
-        changed.sort_unstable();
-        changed.dedup();
-        let mut flows = Vec::new();
-        for number in changed {
-            let (tree, part) = (&mut self.trees[number], &mut self.parts[number]);
-            let former = tree.compact();
-            self.totals.add(part, -1);
-            part.appraise(
-                self.ground,
-                tree,
-                |index| former[index] as usize,
-                self.probe,
-                &mut flows,
-            );
-            self.totals.add(part, 1);
-        }
+                book(parts, 1);
+            },
+        );
     }
 
     /// The mean fall in the trees' out-of-bag accuracy when `feature` is permuted, and its mean fall in Gini impurity.
@@ -201,6 +173,43 @@ impl<'a> KeptForest<'a> {
     }
 }
 
+/// Takes the features in `slots` from the nodes' candidates, whose number goes from `before` to `after`. A node that
+/// loses its winner starts over. Returns what the nodes have to try.
+fn withdraw(
+    pool: &Pool,
+    slots: &[u32],
+    [before, after]: [u32; 2],
+    trees: &mut [Tree],
+    changed: &mut [bool],
+) -> Vec<Task> {
+    let mut tasks = Vec::new();
+    for tree in 0..trees.len() {
+        for index in 0..trees[tree].nodes.len() {
+            let node = &mut trees[tree].nodes[index];
+            let lost =
+                slots.iter().filter(|&&slot| pool.place_of(node.seed, slot) < node.cursor).count()
+                    as u32;
+            if lost == 0 && before == after || !node.attached {
+                continue;
+            }
+            let mut held = before - lost;
+            while held > after {
+                node.cursor -= 1;
+                held -= u32::from(pool.feature_at(node.seed, node.cursor).is_some());
+            }
+            let stands = |place| place < node.cursor && pool.feature_at(node.seed, place).is_some();
+            if node.split.is_some_and(|split| !stands(split.place)) {
+                (node.cursor, held, changed[tree]) = (0, 0, true);
+                trees[tree].unsplit(index);
+            }
+            if held < after {
+                tasks.push(Task::new(trees, tree, index, after - held));
+            }
+        }
+    }
+    tasks
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -210,19 +219,15 @@ mod tests {
 
     /// The tree as nested text, which does not depend on the order in which nodes grew.
     fn outline(tree: &Tree, link: Link) -> String {
-        match link {
-            Link::Node(index) => {
-                tree.nodes[index as usize].split.map_or("unsplit".into(), |split| {
-                    format!(
-                        "({} {} {})",
-                        split.feature,
-                        split.threshold,
-                        split.children.map(|c| outline(tree, c)).join(" ")
-                    )
-                })
-            }
-            Link::Leaf(class) => class.to_string(),
-        }
+        let Some(index) = link.node() else { return link.0.to_string() };
+        tree.nodes[index].split.map_or("unsplit".into(), |split| {
+            format!(
+                "({} {} {})",
+                split.feature,
+                split.threshold,
+                split.children.map(|c| outline(tree, c)).join(" ")
+            )
+        })
     }
 
     #[test]
@@ -252,7 +257,7 @@ mod tests {
                 .unwrap();
                 assert_eq!(kept.totals, fresh.totals);
                 for (a, b) in kept.trees.iter().zip(&fresh.trees) {
-                    assert_eq!(outline(a, a.root(&ground)), outline(b, b.root(&ground)));
+                    assert_eq!(outline(a, a.root), outline(b, b.root));
                 }
             }
             assert_eq!(features.len(), 1);

@@ -8,6 +8,7 @@ mod ground;
 mod grow;
 mod importance;
 mod kept;
+mod masks;
 mod model;
 mod order;
 mod tree;
@@ -21,6 +22,7 @@ pub use model::ForestModel;
 use super::{Learner, Scores};
 use crate::data::Training;
 use crate::{Context, Result};
+use importance::OutOfBag;
 use order::Pool;
 use tree::Tree;
 
@@ -62,7 +64,7 @@ impl Ground<'_> {
         candidates: Candidates,
         context: &Context,
         finish: impl Fn(Tree, &mut Scratch) -> T + Sync,
-    ) -> Result<Vec<T>> {
+    ) -> Result<std::iter::Flatten<std::vec::IntoIter<Vec<T>>>> {
         // Enough trees at once to fill the lanes, and few enough to stay in cache and to notice a cancel.
         let count = candidates.count(pool.n_alive());
         let at_once = (200_000 / (self.data.n_rows().min(self.forest.max_rows) * count as usize))
@@ -78,7 +80,7 @@ impl Ground<'_> {
                 .map(|tree| finish(tree, &mut scratch))
                 .collect())
         });
-        Ok(groups.collect::<Result<Vec<Vec<T>>>>()?.into_iter().flatten().collect())
+        Ok(groups.collect::<Result<Vec<Vec<T>>>>()?.into_iter().flatten())
     }
 
     fn all_features(&self) -> Pool {
@@ -95,7 +97,7 @@ impl Learner for Forest {
             ground.map_trees(&ground.all_features(), Candidates::SQRT, context, |tree, ()| {
                 tree.fitted(&ground)
             })?;
-        Ok(ForestModel { class_weights: ground.class_weights, trees })
+        Ok(ForestModel { trees: trees.collect(), class_weights: ground.class_weights.clone() })
     }
 }
 
@@ -116,44 +118,31 @@ impl Forest {
     /// Fits the forest, and appraises it on its out-of-bag rows.
     pub fn fit_appraised(&self, data: &Training, context: &Context) -> Result<Appraised> {
         let ground = Ground::new(*self, data, context)?;
-        let grown = ground.map_trees(
-            &ground.all_features(),
-            Candidates::SQRT,
-            context,
-            |mut tree, flows| {
-                let fitted = tree.fitted(&ground);
-                let cast = |&row: &u32| {
-                    row * data.n_classes as u32 + u32::from(fitted.predict(&data.x, row as usize))
-                };
-                let (votes, mut shares): (Vec<u32>, _) =
-                    (tree.out_of_bag.iter().map(cast).collect(), Vec::new());
-                importance::OutOfBag::new(&ground, &mut tree).appraise(
-                    &ground,
-                    &tree,
-                    |index| index,
-                    flows,
-                    &mut shares,
-                );
-                (fitted, shares, votes)
-            },
-        )?;
+        let all = ground.all_features();
+        let grown = ground.map_trees(&all, Candidates::SQRT, context, |mut tree, scratch| {
+            let (mut out, mut shares, mut predicted) =
+                (OutOfBag::new(&ground, &mut tree), Vec::new(), Vec::new());
+            out.appraise(&ground, &tree, &[], scratch, &mut shares);
+            out.masks.predict(&ground, &tree, &mut scratch.reach, &mut predicted);
+            (tree.fitted(&ground), shares, out.rows, predicted)
+        })?;
         let (mut permutation, mut gini) =
             (vec![0.0; data.n_features()], vec![0.0; data.n_features()]);
-        let (mut votes, mut trees) = (vec![0; data.n_rows() * data.n_classes], Vec::new());
-        for (tree, shares, cast) in grown {
+        let (mut votes, mut trees) =
+            (vec![0; data.n_rows() * data.n_classes], Vec::with_capacity(self.trees));
+        for (tree, shares, rows, predicted) in grown {
             for share in shares {
-                permutation[share.feature as usize] += share.permutation / self.trees as f64;
-                gini[share.feature as usize] += share.gini / self.trees as f64;
+                permutation[share.feature as usize] += share.permutation;
+                gini[share.feature as usize] += share.gini;
             }
-            cast.iter().for_each(|&cell| votes[cell as usize] += 1);
+            rows.iter()
+                .zip(predicted)
+                .for_each(|(row, class)| votes[row * data.n_classes + class as usize] += 1);
             trees.push(tree);
         }
+        permutation.iter_mut().chain(&mut gini).for_each(|total| *total /= self.trees as f64);
         let out_of_bag = model::weigh(&votes, &ground.class_weights);
-        Ok(Appraised {
-            model: ForestModel { class_weights: ground.class_weights, trees },
-            permutation,
-            gini,
-            out_of_bag,
-        })
+        let model = ForestModel { class_weights: ground.class_weights.clone(), trees };
+        Ok(Appraised { model, permutation, gini, out_of_bag })
     }
 }

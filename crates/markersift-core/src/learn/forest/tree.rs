@@ -1,9 +1,10 @@
 //! A tree while it grows: nodes keep their rows and their place in the order of features, so they can grow again.
 
+use std::hint::select_unpredictable;
+
 use super::ground::Ground;
 use super::model::{Branch, Fitted};
-use crate::data::View;
-use crate::kernels::split::Entry;
+use crate::kernels::split::{Cut, Entry};
 use crate::learn::first_max;
 use crate::random::Seed;
 
@@ -37,11 +38,21 @@ pub struct Split {
     pub children: [Link; 2],
 }
 
-/// What a split leads to.
+/// What a split leads to: a class, or after all classes a node. One index serves both, so passes need no branch.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Link {
-    Node(u32),
-    Leaf(u8),
+pub struct Link(pub u32);
+
+impl Link {
+    pub const FIRST_NODE: usize = 256;
+
+    pub fn to_node(index: usize) -> Self {
+        Self((Self::FIRST_NODE + index) as u32)
+    }
+
+    /// The node's index, unless this is a leaf.
+    pub fn node(self) -> Option<usize> {
+        (self.0 as usize).checked_sub(Self::FIRST_NODE)
+    }
 }
 
 /// Node 0 is the root, and a parent stands before its children.
@@ -51,31 +62,39 @@ pub struct Tree {
     pub entries: Vec<Entry>,
     pub out_of_bag: Vec<u32>,
     pub nodes: Vec<Node>,
+    /// A leaf when the bag has one class.
+    pub root: Link,
 }
 
 impl Tree {
-    /// A bootstrap sample under a root that has yet to be split. A bag of one class has no nodes.
+    /// A bootstrap sample under a root that has yet to be split.
     pub fn new(ground: &Ground, seed: Seed) -> Self {
         let (entries, out_of_bag) = ground.bootstrap(seed.child(0));
-        let (end, nodes) = (entries.len(), Vec::with_capacity(entries.len() / 3));
-        let mut tree = Self { seed, entries, out_of_bag, nodes };
-        tree.add_node(ground, seed.child(1), 0, end);
+        let classes = entries.iter().fold(0, |classes, &entry| classes | class_bit(ground, entry));
+        let (end, nodes) = (entries.len() as u32, Vec::with_capacity(entries.len() / 3));
+        let mut tree = Self { seed, entries, out_of_bag, nodes, root: Link(0) };
+        tree.root = tree.add_node(ground, seed.child(1), 0, end, classes);
         tree
     }
 
-    fn add_node(&mut self, ground: &Ground, seed: Seed, start: usize, end: usize) -> Link {
-        let first = ground.packing.class(self.entries[start]);
-        let (classes, mixed) =
-            self.entries[start..end].iter().fold((0, 0), |(classes, mixed), &entry| {
-                let class = ground.packing.class(entry);
-                (classes | 1 << (class % 64), mixed | class ^ first)
-            });
-        if mixed == 0 {
-            return Link::Leaf(first);
+    #[inline]
+    fn add_node(
+        &mut self,
+        ground: &Ground,
+        seed: Seed,
+        start: u32,
+        end: u32,
+        classes: u64,
+    ) -> Link {
+        let node = Node { seed, start, end, classes, cursor: 0, attached: true, split: None };
+        let first = ground.packing.class(self.entries[start as usize]);
+        let is_alike =
+            || self.entries_of(&node).iter().all(|&entry| ground.packing.class(entry) == first);
+        if classes & (classes - 1) == 0 && (ground.data.n_classes <= 64 || is_alike()) {
+            return Link(first.into());
         }
-        let (start, end) = (start as u32, end as u32);
-        self.nodes.push(Node { seed, start, end, classes, cursor: 0, attached: true, split: None });
-        Link::Node(self.nodes.len() as u32 - 1)
+        self.nodes.push(node);
+        Link::to_node(self.nodes.len() - 1)
     }
 
     /// The rows of a node.
@@ -83,123 +102,116 @@ impl Tree {
         &self.entries[node.start as usize..node.end as usize]
     }
 
-    /// Splits a node anew: rows up to `rank` of `feature` go left. Returns the children.
+    /// Splits a node anew, by the `cut` of the `feature` at `place` in its order. Its children are added last.
     pub fn split(
         &mut self,
         ground: &Ground,
         node: usize,
         feature: u32,
         place: u32,
-        gain: f32,
-        rank: u16,
-    ) -> [Link; 2] {
+        cut: Cut,
+        spare: &mut Vec<Entry>,
+    ) {
         self.unsplit(node);
         let Node { seed, start, end, .. } = self.nodes[node];
-        let (start, end) = (start as usize, end as usize);
-        let (entries, ranks) = (&mut self.entries[start..end], ground.ranks_of(feature));
-        let mut n_left = 0;
-        for index in 0..entries.len() {
-            let left = ranks[entries[index].row as usize] <= rank;
-            entries.swap(n_left, index);
-            n_left += usize::from(left);
+        let (entries, rank_of) =
+            (&mut self.entries[start as usize..end as usize], ground.ranks.column(feature));
+        // One pass without a branch deals the rows to the two ends, and finds each side's classes and nearest row.
+        let (mut n_left, mut classes, mut low, mut high) = (0, [0, 0], 0, u64::MAX);
+        spare.clear();
+        spare.extend_from_slice(entries);
+        for (&entry, last) in spare.iter().zip((0..entries.len()).rev()) {
+            let rank = rank_of(entry.row);
+            let left = select_unpredictable(rank <= cut.rank(), u64::MAX, 0);
+            let (key, bit) =
+                (u64::from(rank) << 32 | u64::from(entry.row), class_bit(ground, entry));
+            low = select_unpredictable(key & left > low, key, low);
+            high = select_unpredictable(key | left < high, key, high);
+            classes = [classes[0] | bit & left, classes[1] | bit & !left];
+            entries[n_left + (last & !left as usize)] = entry;
+            n_left += left as usize & 1;
         }
         let column = ground.data.x.column(feature as usize);
-        let value = |entry: &Entry| column.get(entry.row as usize);
-        let low =
-            entries[..n_left].iter().map(value).fold(f32::MIN, |a, b| if b > a { b } else { a });
-        let high =
-            entries[n_left..].iter().map(value).fold(f32::MAX, |a, b| if b < a { b } else { a });
+        let (low, high) = (column.get(low as u32 as usize), column.get(high as u32 as usize));
         // Between neighbouring floats the midpoint can round up, which would send `high` left.
         let threshold = Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low);
+        let middle = start + n_left as u32;
         let children = [
-            self.add_node(ground, seed.child(0), start, start + n_left),
-            self.add_node(ground, seed.child(1), start + n_left, end),
+            self.add_node(ground, seed.child(0), start, middle, classes[0]),
+            self.add_node(ground, seed.child(1), middle, end, classes[1]),
         ];
-        self.nodes[node].split = Some(Split { feature, place, gain, threshold, children });
-        children
+        self.nodes[node].split =
+            cut.gain().map(|gain| Split { feature, place, gain, threshold, children });
     }
 
     /// Takes a node's split away, and detaches all below it.
+    #[inline]
     pub fn unsplit(&mut self, node: usize) {
-        let Some(split) = self.nodes[node].split.take() else { return };
         // Children stand after their parent, so one pass finds every descendant.
-        self.detach(split);
-        for index in node + 1..self.nodes.len() {
-            if !self.nodes[index].attached
-                && let Some(split) = self.nodes[index].split.take()
-            {
-                self.detach(split);
+        let end = if self.nodes[node].split.is_some() { self.nodes.len() } else { node };
+        for index in node..end {
+            if index == node || !self.nodes[index].attached {
+                let children =
+                    self.nodes[index].split.take().into_iter().flat_map(|split| split.children);
+                children
+                    .filter_map(Link::node)
+                    .for_each(|child| self.nodes[child].attached = false);
             }
         }
     }
 
-    fn detach(&mut self, split: Split) {
-        for child in split.children {
-            if let Link::Node(child) = child {
-                self.nodes[child as usize].attached = false;
-            }
-        }
-    }
-
-    /// Removes detached nodes. Returns the former index of each node that stays.
-    pub fn compact(&mut self) -> Vec<u32> {
-        let kept: Vec<u32> = (0..self.nodes.len() as u32)
-            .filter(|&index| self.nodes[index as usize].attached)
-            .collect();
-        if kept.len() < self.nodes.len() {
-            self.nodes.retain(|node| node.attached);
-            for split in self.nodes.iter_mut().filter_map(|node| node.split.as_mut()) {
-                for child in &mut split.children {
-                    if let Link::Node(index) = child {
-                        *index = kept.partition_point(|kept| kept < index) as u32;
-                    }
+    /// Removes detached nodes. Fills `former` with the former index of each node that stays.
+    pub fn compact(&mut self, former: &mut Vec<u32>) {
+        former.clear();
+        former.extend(
+            (0..self.nodes.len() as u32).filter(|&index| self.nodes[index as usize].attached),
+        );
+        for (index, &old) in former.iter().enumerate() {
+            self.nodes[index] = self.nodes[old as usize];
+            for child in self.nodes[index].split.iter_mut().flat_map(|split| &mut split.children) {
+                if let Some(old) = child.node() {
+                    *child = Link::to_node(former.partition_point(|&other| (other as usize) < old));
                 }
             }
         }
-        kept
-    }
-
-    /// The root, which is a leaf when the bag has one class.
-    pub fn root(&self, ground: &Ground) -> Link {
-        if self.nodes.is_empty() {
-            Link::Leaf(ground.packing.class(self.entries[0]))
-        } else {
-            Link::Node(0)
-        }
+        self.nodes.truncate(former.len());
     }
 
     /// The heaviest class of a node that could not be split. The node's seed settles a tie.
-    pub fn majority(&self, ground: &Ground, node: &Node) -> u8 {
+    pub fn majority(&self, ground: &Ground, node: &Node) -> Link {
         let mut weights: Vec<(u32, u64)> =
             (0..ground.data.n_classes).map(|c| (0, node.seed.child(2 + c).0)).collect();
         for &entry in self.entries_of(node) {
             weights[ground.packing.class(entry) as usize].0 += ground.packing.weight(entry);
         }
-        first_max(&weights) as u8
+        Link(first_max(&weights) as u32)
     }
 
     /// What prediction needs of the tree.
     pub fn fitted(&self, ground: &Ground) -> Fitted {
-        let target = |link: Link| match link {
-            Link::Node(index) => index as i32,
-            Link::Leaf(class) => !i32::from(class),
+        let target = |link: Link| {
+            select_unpredictable(
+                link.node().is_some(),
+                link.0 as i32 - Link::FIRST_NODE as i32,
+                !link.0 as i32,
+            )
         };
         let leaf = |link| Branch(0, 0.0, [target(link); 2]);
-        let mut branches: Vec<Branch> = (self.nodes.iter())
-            .map(|node| match node.split {
-                Some(split) => Branch(split.feature, split.threshold, split.children.map(target)),
-                None => leaf(Link::Leaf(self.majority(ground, node))),
-            })
-            .collect();
-        if branches.is_empty() {
-            branches.push(leaf(self.root(ground)));
-        }
-        Fitted(branches)
+        let branch = |node: &Node| match node.split {
+            Some(Split { feature, threshold, children: [left, right], .. }) => {
+                Branch(feature, threshold, [target(left), target(right)])
+            }
+            None => leaf(self.majority(ground, node)),
+        };
+        Fitted(if self.nodes.is_empty() {
+            vec![leaf(self.root)]
+        } else {
+            self.nodes.iter().map(branch).collect()
+        })
     }
+}
 
-    /// The class that the tree gives each row of `x`.
-    pub fn predict(&self, ground: &Ground, x: &View) -> Vec<u8> {
-        let fitted = self.fitted(ground);
-        (0..x.n_rows()).map(|row| fitted.predict(x, row)).collect()
-    }
+#[inline]
+fn class_bit(ground: &Ground, entry: Entry) -> u64 {
+    1 << (ground.packing.class(entry) % 64)
 }
