@@ -18,7 +18,7 @@ pub const MAX_WORKBOOK_BYTES: u64 = 1 << 30;
 pub const MAX_TEXT_BYTES: usize = 512 << 20;
 
 /// Makes room for `n_more` cells, or refuses a table that is past the limit or cannot fit in memory.
-pub(crate) fn reserve_cells(cells: &mut Vec<f32>, n_more: usize) -> Result<()> {
+pub fn reserve_cells(cells: &mut Vec<f32>, n_more: usize) -> Result<()> {
     let needed = cells.len().saturating_add(n_more);
     if needed <= cells.capacity() {
         return Ok(());

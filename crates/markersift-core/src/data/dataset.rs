@@ -6,7 +6,7 @@ use super::Matrix;
 use crate::{Error, Result};
 
 /// Named values, without labels.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     /// A unique id for each row of `values`.
     pub samples: Vec<String>,
@@ -43,7 +43,7 @@ impl Table {
 }
 
 /// Text that is known of each sample, such as its class, patient, batch or age.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Annotation {
     /// The column's name.
     pub name: String,
@@ -64,7 +64,7 @@ impl Annotation {
 }
 
 /// A table with all that a run needs to know of its samples.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Dataset {
     /// The features.
     pub table: Table,

@@ -8,6 +8,8 @@ mod search;
 mod tune;
 mod vote;
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 pub use panel::Panel;
@@ -152,21 +154,39 @@ fn fit<T>(
     context: &Context,
     finish: impl Fn(Fitted) -> Result<T>,
 ) -> Result<T> {
-    let voted;
-    let (selection, size, tuning) = match (&search.whole, pipeline.sizing()) {
-        (None, _) => {
-            voted = vote::vote(pipeline, search, record, context)?;
-            (&voted.selection, Size::Total(voted.size), Some(voted.tuning))
-        }
-        (Some(selection), Size::Tuned(rule)) => {
-            let (size, tuning) = tune::size(pipeline, rule, search, context)?;
-            (selection, Size::Total(size), Some(tuning))
-        }
-        (Some(selection), size) => (selection, size, None),
-    };
+    let (selection, size, tuning) = settle(pipeline, search, record, context)?;
+    let selection = &*selection;
     let threshold =
         pipeline.specificity.map(|wanted| tune::threshold(pipeline, size, wanted, search, context));
     let panel = Panel::new(selection, size);
     let model = panel.learn(pipeline, selection, search.task, &search.task.data, context)?;
     finish(Fitted { panel, selection, model, tuning, threshold: threshold.transpose()? })
+}
+
+/// The panel and the ranking that [`fit_all`] gives for `pipeline`, without the cost of its model.
+pub fn choose(pipeline: &Pipeline, task: &Task, context: &Context) -> Result<(Panel, Selection)> {
+    let (search, rest) = Search::new([pipeline].into_iter(), task, context)?;
+    let (selection, size, _) = settle(pipeline, &search, Record::Choice, context)?;
+    rest.finish();
+    Ok((Panel::new(&selection, size), selection.into_owned()))
+}
+
+/// The ranking, the panel's size, and the tuning behind that size.
+fn settle<'a>(
+    pipeline: &Pipeline,
+    search: &'a Search,
+    record: Record,
+    context: &Context,
+) -> Result<(Cow<'a, Selection>, Size, Option<Tuning>)> {
+    Ok(match (&search.whole, pipeline.sizing()) {
+        (None, _) => {
+            let voted = vote::vote(pipeline, search, record, context)?;
+            (Cow::Owned(voted.selection), Size::Total(voted.size), Some(voted.tuning))
+        }
+        (Some(selection), Size::Tuned(rule)) => {
+            let (size, tuning) = tune::size(pipeline, rule, search, context)?;
+            (Cow::Borrowed(selection), Size::Total(size), Some(tuning))
+        }
+        (Some(selection), size) => (Cow::Borrowed(selection), size, None),
+    })
 }

@@ -8,7 +8,7 @@ use crate::random::Seed;
 use crate::results::Confounding;
 use crate::select::anova::f_scores;
 use crate::settings::{Pipeline, Protocol, Settings, Size};
-use crate::validate::folds::{Folds, Split};
+use crate::validate::folds::Folds;
 use crate::{Error, Result};
 
 /// Each outer training set then has two of a class, which is the least that shows its spread.
@@ -40,11 +40,7 @@ pub fn check(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> Resul
 
 fn check_features(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> Result<()> {
     let (n_constant, n_candidates) = (study.input.n_constant, study.n_candidates());
-    if n_candidates == 0 {
-        return Err(Error::Data(format!(
-            "all {n_constant} features are constant or empty, so there is nothing to select"
-        )));
-    }
+    study.check_candidates()?;
     if n_constant > 0 {
         notes.push(Note::Info(format!(
             "Set aside as constant or empty: {n_constant} of the features."
@@ -67,12 +63,11 @@ fn check_features(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> 
             format!("the table has only {n_candidates} features that vary"),
         ));
     }
-    let task = study.task();
-    let all: Vec<usize> = (0..study.y.len()).collect();
-    let scores = f_scores(&Split::new(&task.data, &all, &[]).fit);
+    let task = study.imputed();
+    let scores = f_scores(&task.data);
     // Only a feature that is constant within every class reaches such an F.
     let suspects: Vec<_> = (0..n_candidates)
-        .filter(|&j| scores[j] > 1e9 && all.len() >= 4 * task.data.n_classes)
+        .filter(|&j| scores[j] > 1e9 && study.y.len() >= 4 * task.data.n_classes)
         .collect();
     if !suspects.is_empty() {
         let names = list_some(suspects.iter().map(|&j| &study.names[study.columns[j]]));

@@ -81,14 +81,7 @@ impl Final {
         };
         let table = features.iter().enumerate().map(describe).collect();
 
-        let mut listed = vec![false; study.names.len()];
-        let ranked = features
-            .iter()
-            .chain(&selection.ranking)
-            .map(|&j| (study.columns[j], selection.scores[j]));
-        let all = ranked.chain((0..study.names.len()).map(|column| (column, 0.0)));
-        let ranking =
-            all.filter(|&(column, _)| !std::mem::replace(&mut listed[column], true)).collect();
+        let ranking = study.ranking(&features, selection);
 
         let predictor = Predictor {
             format_version: FORMAT_VERSION,

@@ -83,10 +83,8 @@ impl Plan {
     }
 
     fn fit_final(&self, context: &Context) -> Result<Final> {
-        let task = self.study.task();
-        let all: Vec<usize> = (0..task.data.n_rows()).collect();
         // Every candidate varies, and the covariates all stay so that the model's columns follow from their names.
-        let task = Task { data: Split::new(&task.data, &all, &[]).fit, ..task };
+        let task = self.study.imputed();
         let describe =
             |fitted: crate::pipeline::Fitted| Final::new(&self.study, &task, fitted, context);
         Ok(fit_all(&self.settings.pipelines, &task, Record::Everything, context, describe)?

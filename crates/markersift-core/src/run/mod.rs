@@ -3,11 +3,15 @@
 
 mod checks;
 mod describe;
+mod forest;
 mod job;
 mod merge;
+mod rank;
 mod study;
 
+pub use forest::{ForestRun, WholeForest};
 pub use job::Outcome;
+pub use rank::Ranking;
 
 use crate::data::{Dataset, Note, Training};
 use crate::learn::classifier::Classifier;
@@ -70,6 +74,11 @@ impl Plan {
     /// What the user should know before the work starts. The results repeat it.
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    /// The unique name of each column of the table.
+    pub fn features(&self) -> &[String] {
+        &self.study.names
     }
 
     /// The number of jobs.

@@ -11,8 +11,10 @@ use crate::data::{
 use crate::pipeline::Task;
 use crate::prepare::counts::{self, Counts};
 use crate::prepare::covariates::Covariate;
+use crate::prepare::impute::impute;
 use crate::random::Seed;
 use crate::results::{Class, Input, Sample};
+use crate::select::Selection;
 use crate::settings::Settings;
 use crate::{Error, Result};
 
@@ -165,6 +167,32 @@ impl Study {
             ..Training::new(x, &self.y, self.input.classes.len())
         };
         Task { data, n_candidates: self.n_candidates(), positive: self.input.positive }
+    }
+
+    /// All rows, with their gaps filled.
+    pub fn imputed(&self) -> Task<'_> {
+        let task = self.task();
+        Task { data: impute(&task.data, &(0..self.y.len()).collect::<Vec<_>>()), ..task }
+    }
+
+    /// Refuses a table in which nothing varies.
+    pub fn check_candidates(&self) -> Result<()> {
+        match self.n_candidates() {
+            0 => Err(Error::Data(format!(
+                "all {} features are constant or empty, so there is nothing to select",
+                self.input.n_constant
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Every column of the table with its score: `panel`, the rest of `selection`, and those set aside.
+    pub fn ranking(&self, panel: &[usize], selection: &Selection) -> Vec<(usize, f64)> {
+        let mut listed = vec![false; self.names.len()];
+        let ranked =
+            panel.iter().chain(&selection.ranking).map(|&j| (self.columns[j], selection.scores[j]));
+        let all = ranked.chain((0..self.names.len()).map(|column| (column, 0.0)));
+        all.filter(|&(column, _)| !std::mem::replace(&mut listed[column], true)).collect()
     }
 
     /// For each row, a number for its batch and its given fold. Labels are shuffled within these.

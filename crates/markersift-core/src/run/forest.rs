@@ -1,0 +1,91 @@
+//! A forest on all features of a table, with no selection.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::on_threads;
+use super::study::Study;
+use crate::data::{Dataset, Note, Table, View};
+use crate::learn::forest::ForestModel;
+use crate::learn::{Model, Scores};
+use crate::prepare::impute::median;
+use crate::settings::Settings;
+use crate::{Context, Error, Monitor, Result};
+
+/// A forest that scores tables with the training table's columns.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WholeForest {
+    n_features: usize,
+    /// The columns that varied, in the order that the trees know them.
+    columns: Vec<usize>,
+    fills: Vec<f32>,
+    model: ForestModel,
+}
+
+/// A forest, and what its out-of-bag rows say of it.
+#[derive(Clone, Debug)]
+pub struct ForestRun {
+    /// The model.
+    pub forest: WholeForest,
+    /// The classes, in the order of the scores.
+    pub classes: Vec<String>,
+    /// For each column, the mean fall in out-of-bag accuracy when it is permuted.
+    pub permutation: Vec<f64>,
+    /// For each column, its share of the fall in Gini impurity.
+    pub gini: Vec<f64>,
+    /// The share of the samples that the trees which did not see them classify rightly.
+    pub out_of_bag_accuracy: f64,
+    /// What the user should know.
+    pub notes: Vec<Note>,
+}
+
+impl ForestRun {
+    /// Grows the first pipeline's forest on `dataset`, which has no covariates.
+    pub fn new(
+        dataset: Dataset,
+        settings: &Settings,
+        threads: usize,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        settings.check()?;
+        let context = Context::monitored(settings.protocol.seed, monitor.clone());
+        on_threads(threads, || {
+            let (study, notes) =
+                Study::new(Dataset { covariates: Vec::new(), ..dataset }, settings)?;
+            study.check_candidates()?;
+            let (data, n_features) = (study.imputed().data, study.names.len());
+            let grown = settings.pipelines[0].forest().fit_appraised(&data, &context)?;
+            let by_column = |values: &[f64], total: f64| {
+                let mut all = vec![0.0; n_features];
+                study.columns.iter().zip(values).for_each(|(&j, value)| all[j] = value / total);
+                all
+            };
+            let predicted = grown.out_of_bag.predicted();
+            let n_right = predicted.iter().zip(&study.y).filter(|(a, b)| a == b).count();
+            let fills =
+                (0..data.n_features()).into_par_iter().map(|j| median(data.x.column(j))).collect();
+            let columns = study.columns.clone();
+            Ok(Self {
+                classes: study.input.classes.iter().map(|class| class.name.clone()).collect(),
+                permutation: by_column(&grown.permutation, 1.0),
+                gini: by_column(&grown.gini, grown.gini.iter().sum::<f64>().max(f64::MIN_POSITIVE)),
+                out_of_bag_accuracy: n_right as f64 / study.y.len() as f64,
+                forest: WholeForest { n_features, columns, fills, model: grown.model },
+                notes,
+            })
+        })
+    }
+}
+
+impl WholeForest {
+    /// Each sample's score for each class.
+    pub fn scores(&self, table: &Table, threads: usize) -> Result<Scores> {
+        table.check()?;
+        if table.features.len() != self.n_features {
+            let (given, known) = (table.features.len(), self.n_features);
+            return Err(Error::Data(format!("the table has {given} features, not {known}")));
+        }
+        let x = View::new(&table.values).with_columns(&self.columns).with_fills(&self.fills);
+        on_threads(threads, || Ok(self.model.scores(&x)))
+    }
+}

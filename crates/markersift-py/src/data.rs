@@ -1,0 +1,165 @@
+//! A table and its annotations, from arrays or from a file.
+
+use std::mem::take;
+use std::path::PathBuf;
+
+use markersift_core::data::Annotation;
+use markersift_core::{Dataset, Error, Matrix, Table};
+use markersift_io::{ReadOptions, limits};
+use numpy::ndarray::{ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::convert::{pack, unpack};
+use crate::error::{Result, SettingError};
+
+/// So many rows are turned into columns at once, which keeps their cache lines at hand.
+const BAND: usize = 256;
+
+/// The one copy of the user's table. Whatever learns from it takes it, and leaves this empty.
+#[pyclass(module = "markersift._core")]
+pub struct Data {
+    pub dataset: Dataset,
+    #[pyo3(set)]
+    pub depths: Option<Vec<f64>>,
+}
+
+/// Neighbouring columns, in any layout.
+#[derive(FromPyObject)]
+enum Block<'py> {
+    Single(PyReadonlyArray2<'py, f32>),
+    Double(PyReadonlyArray2<'py, f64>),
+}
+
+/// [`ReadOptions`], from a dict.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Reading {
+    label: Option<String>,
+    samples: Option<PathBuf>,
+    groups: Option<String>,
+    batch: Option<String>,
+    fold_column: Option<String>,
+    keep: Vec<String>,
+    depth: Option<String>,
+    ignore: Vec<String>,
+    id: Option<String>,
+    orientation: Option<String>,
+    worksheet: Option<String>,
+    expected_features: Vec<String>,
+}
+
+#[pymethods]
+impl Data {
+    /// Copies `blocks`, which stand side by side. Unnamed samples are 0, 1, ... and unnamed features x0, x1, ...
+    #[new]
+    fn new(
+        shape: (usize, usize),
+        blocks: &Bound<PyAny>,
+        samples: Option<Vec<String>>,
+        features: Option<Vec<String>>,
+    ) -> Result<Self> {
+        let (n_rows, n_columns) = shape;
+        let mut values = Vec::new();
+        limits::reserve_cells(&mut values, n_rows.saturating_mul(n_columns))?;
+        for block in blocks.try_iter()? {
+            match block?.extract()? {
+                Block::Single(block) => append(&mut values, block.as_array(), |value| value),
+                Block::Double(block) => append(&mut values, block.as_array(), |value| value as f32),
+            }
+        }
+        let table = Table {
+            samples: samples.unwrap_or_else(|| (0..n_rows).map(|row| row.to_string()).collect()),
+            features: features.unwrap_or_else(|| (0..n_columns).map(|j| format!("x{j}")).collect()),
+            descriptions: None,
+            values: Matrix::new(n_rows, n_columns, values),
+        };
+        Ok(Self { dataset: Dataset { table, ..Dataset::default() }, depths: None })
+    }
+
+    /// Reads a file as the command line does.
+    #[staticmethod]
+    fn read(py: Python, path: PathBuf, how: Reading, needs_labels: bool) -> Result<Self> {
+        let orientation = how.orientation.map(|way| way.parse()).transpose();
+        let orientation = orientation.map_err(|_| {
+            Error::setting("orientation", "use samples-in-rows or features-in-rows")
+        })?;
+        let options = ReadOptions {
+            label: how.label,
+            samples: how.samples,
+            groups: how.groups,
+            batch: how.batch,
+            fold_column: how.fold_column,
+            keep: how.keep,
+            depth: how.depth,
+            ignore: how.ignore,
+            id: how.id,
+            orientation,
+            worksheet: how.worksheet,
+            expected_features: how.expected_features,
+        };
+        let mut input = py.detach(|| markersift_io::read(path, &options))?;
+        if !needs_labels {
+            input.labels.get_or_insert_default();
+        }
+        Ok(Self { depths: input.depths.take(), dataset: input.into_dataset()? })
+    }
+
+    /// Sets the column that the command line's option `role` names.
+    fn annotate(&mut self, role: &str, name: String, values: Vec<String>) -> PyResult<()> {
+        let (column, dataset) = (Annotation { name, values }, &mut self.dataset);
+        match role {
+            "label" => dataset.labels = column,
+            "groups" => dataset.groups = Some(column),
+            "batch" => dataset.batches = Some(column),
+            "fold_column" => dataset.folds = Some(column),
+            "keep" => dataset.covariates.push(column),
+            _ => return Err(SettingError::new_err(format!("{role}: there is no such column"))),
+        }
+        Ok(())
+    }
+
+    #[getter]
+    fn samples(&self) -> &[String] {
+        &self.dataset.table.samples
+    }
+
+    #[setter]
+    fn set_features(&mut self, names: Vec<String>) {
+        self.dataset.table.features = names;
+    }
+
+    fn pack<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u8>> {
+        PyArray1::from_vec(py, py.detach(|| pack(&self.dataset)))
+    }
+
+    #[staticmethod]
+    fn unpack(py: Python, packed: PyReadonlyArray1<u8>) -> Result<Self> {
+        let bytes = packed.as_slice().map_err(PyErr::from)?;
+        Ok(Self { dataset: py.detach(|| unpack(bytes))?, depths: None })
+    }
+}
+
+impl Data {
+    pub fn take(&mut self) -> Dataset {
+        take(&mut self.dataset)
+    }
+}
+
+/// Adds the columns of `block` to `values`.
+fn append<T: Copy>(values: &mut Vec<f32>, block: ArrayView2<T>, narrow: impl Fn(T) -> f32) {
+    if let Some(columns) = block.t().to_slice() {
+        return values.extend(columns.iter().map(|&value| narrow(value)));
+    }
+    let start = values.len();
+    values.resize(start + block.len(), 0.0);
+    let mut target = ArrayViewMut2::from_shape(block.dim().f(), &mut values[start..])
+        .expect("the room has the block's size");
+    let bands =
+        target.axis_chunks_iter_mut(Axis(0), BAND).zip(block.axis_chunks_iter(Axis(0), BAND));
+    for (mut target, source) in bands {
+        for (mut target, source) in target.columns_mut().into_iter().zip(source.columns()) {
+            target.zip_mut_with(&source, |target, &value| *target = narrow(value));
+        }
+    }
+}

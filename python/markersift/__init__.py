@@ -1,0 +1,55 @@
+"""Finds small biomarker panels in wide biological tables, with an honest score.
+
+`select` and `compare` mirror the commands. The classes are scikit-learn estimators.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ._core import VERSION
+from ._messages import DataError, DataWarning, FormatError, MarkersiftError, SettingError
+
+if TYPE_CHECKING:
+    from ._classifiers import IEFS, PanelClassifier, RandomForestClassifier
+    from ._commands import compare, select
+    from ._result import Result, load
+    from ._selectors import FCBF, JMI, MRMR, RFRFE, SVMRFE, Anova, Boruta, Consensus, ElasticNet, MutualInformation
+
+__version__ = VERSION
+__all__ = [
+    "FCBF",
+    "IEFS",
+    "JMI",
+    "MRMR",
+    "RFRFE",
+    "SVMRFE",
+    "Anova",
+    "Boruta",
+    "Consensus",
+    "DataError",
+    "DataWarning",
+    "ElasticNet",
+    "FormatError",
+    "MarkersiftError",
+    "MutualInformation",
+    "PanelClassifier",
+    "RandomForestClassifier",
+    "Result",
+    "SettingError",
+    "compare",
+    "load",
+    "select",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Importing pandas and scikit-learn takes longer than most runs, and the command needs neither.
+    if name in __all__:
+        for module in ("._result", "._commands", "._selectors", "._classifiers"):
+            if found := getattr(import_module(module, __name__), name, None):
+                return globals().setdefault(name, found)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,59 @@
+"""Runs a plan's jobs on the workers of joblib's active back end."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from functools import cached_property
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from . import _core
+from ._messages import FormatError
+from ._options import Options
+
+# How often the table is sent before a cluster that keeps losing it is given up.
+ATTEMPTS = 3
+
+
+class Work:
+    """All that a worker needs. Dask sends it once, and each worker then makes its plan once."""
+
+    def __init__(self, data: _core.Data, compares: bool, options: Options, threads: int) -> None:
+        self.packed, self.version = data.pack(), _core.VERSION
+        self.compares, self.options, self.threads = compares, options, threads
+
+    @cached_property
+    def plan(self) -> _core.Plan:
+        if self.version != _core.VERSION:
+            raise FormatError(f"a worker has markersift {_core.VERSION}; install {self.version} on every worker")
+        return _core.Plan(_core.Data.unpack(self.packed), _core.Settings(self.compares, self.options), self.threads)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "plan"}
+
+    def __sizeof__(self) -> int:
+        # joblib has Dask keep an argument on the workers only if it is large.
+        return self.packed.nbytes
+
+
+def run_job(work: Work, job: int) -> tuple[int, bytes]:
+    """One job's outcome."""
+    return job, work.plan.run_job(job, work.threads)
+
+
+def run_jobs(work: Work, n_jobs: int, progress: Callable[[float], None] | None) -> list[bytes]:
+    """Every job's outcome."""
+    outcomes: dict[int, bytes] = {}
+    for attempts_left in reversed(range(ATTEMPTS)):
+        calls = [delayed(run_job)(work, job) for job in range(n_jobs) if job not in outcomes]
+        try:
+            for job, outcome in Parallel(return_as="generator_unordered")(calls):
+                outcomes[job] = outcome
+                if progress:
+                    progress(len(outcomes) / n_jobs)
+            break
+        except CancelledError:
+            # Dask repeats the jobs of a lost worker, but cancels them if the only copy of the table went with it.
+            if not attempts_left:
+                raise
+    return list(outcomes.values())

@@ -1,0 +1,107 @@
+"""`select` and `compare`."""
+
+import os
+from typing import Any
+
+from joblib import effective_n_jobs
+
+from . import _core
+from ._cluster import Work, run_jobs
+from ._input import KEYWORDS, READING, gather
+from ._messages import SettingError, progress_bar, respelled, tell
+from ._options import as_text, document, thread_count
+from ._result import Result
+
+DESIGN = ("groups", "batch", "fold_column", "keep")
+
+SHARED_HELP = """
+    Parameters
+    ----------
+    X : array, sparse matrix, pandas or polars data frame, or path
+        A row a sample and a column a feature, or any file that the command reads.
+    y, groups, batch, fold_column : array or column name
+        Each sample's class; its subject, who is never split; its batch; its outer fold.
+        A pandas series is matched to the samples by its index.
+    keep : column names, data frame, dict of arrays or array
+        Covariates that are always in the model.
+    samples : data frame or path
+        A sample sheet in which column names are looked up first. A path goes with a path as X.
+    ignore, id : column names, column name
+        Columns to set aside, and the column of sample ids.
+    orientation, worksheet : str
+        How to read a file.
+    out : path
+        A folder to save the result in, checked before the work. `force=True` replaces an earlier result.
+    threads : int
+        One a core by default, and one a job on a joblib back end. The result does not depend on it.
+    quiet : bool
+        No progress and no notes. Warnings stay.
+"""
+
+
+def select(X: Any, y: Any = None, **options: Any) -> Result:
+    """Finds a panel with one method, scores it by nested cross-validation, and fits its model."""
+    with respelled(KEYWORDS):
+        return _run("select", X, y, **options)
+
+
+def compare(X: Any, y: Any = None, **options: Any) -> Result:
+    """Scores several settings on the same folds. A method's options take lists and ranges, which are crossed."""
+    with respelled(KEYWORDS):
+        return _run("compare", X, y, **options)
+
+
+for _command in (select, compare):
+    _command.__doc__ = f"{_command.__doc__}\n{SHARED_HELP}"
+    document(_command, KEYWORDS)
+
+
+def _run(
+    command: str,
+    X: Any,
+    y: Any,
+    /,
+    *,
+    label: Any = None,
+    out: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    threads: int | None = None,
+    quiet: bool = False,
+    **keywords: Any,
+) -> Result:
+    if y is not None and label is not None:
+        raise SettingError("label: it is another name for y; give one of them")
+    columns = {keyword: keywords.pop(keyword, None) for keyword in (*DESIGN, *READING)}
+    columns["label"] = label if y is None else y
+    compares, options = command == "compare", as_text(keywords)
+    settings = _core.Settings(compares, options)
+    is_spread = effective_n_jobs(None) > 1
+    # A back end already runs a job on each of its cores.
+    threads = int(is_spread) if threads is None else thread_count(threads, "threads")
+    folder = None if out is None else _core.Folder(out, force)
+
+    data = gather(X, columns, labelled=True)
+    work = Work(data, compares, options, threads) if is_spread else None
+    plan = _core.Plan(data, settings, threads)
+    tell(plan.notes, KEYWORDS, quiet=quiet)
+    with progress_bar(quiet=quiet) as progress:
+        finished = plan.merge(run_jobs(work, plan.n_jobs, progress)) if work else plan.run(threads, progress)
+    results, model, (order, scores) = finished
+    results.command = _as_typed(command, {"X": X, **columns, **keywords})
+    if folder is not None:
+        folder.save(results, model)
+    return Result(results, model, None if compares else (plan.features, order, scores))
+
+
+def _as_typed(command: str, arguments: dict[str, Any]) -> str:
+    """The call, for the record. Data is only named."""
+
+    def shown(keyword: str, value: Any) -> str:
+        if isinstance(value, os.PathLike):
+            return repr(os.fspath(value))
+        is_names = isinstance(value, list | tuple) and keyword in ("keep", "ignore")
+        is_data = keyword in ("X", "label", *DESIGN, *READING) and not is_names and not isinstance(value, str)
+        return f"<{type(value).__name__}>" if is_data else repr(value)
+
+    given = (f"{KEYWORDS.get(key, key)}={shown(key, value)}" for key, value in arguments.items() if value is not None)
+    return f"markersift.{command}({', '.join(given)})"

@@ -1,0 +1,136 @@
+"""What the estimators share: parameters as the core's options, and scikit-learn's rules for input."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, TypeVar, dataclass_transform
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from . import _core
+from ._annotations import aligned, as_cells, index_of
+from ._messages import DataError, respell, tell
+from ._options import as_text, document, thread_count
+from ._tables import as_table, column_names, to_data
+
+# The options for which scikit-learn has a name.
+KEYWORDS = {
+    "label": "y",
+    "seed": "random_state",
+    "trees": "n_estimators",
+    "drop": "step",
+    "cost": "C",
+    "neighbours": "n_neighbors",
+    "threads": "n_jobs",
+}
+# The parameters that are no settings of the core.
+OWN = ("n_jobs", "verbose", "any_scale")
+
+Class = TypeVar("Class", bound="type[Estimator]")
+
+
+@dataclass_transform(eq_default=False, kw_only_default=True)
+def estimator(cls: Class) -> Class:
+    """Makes a class's annotated attributes its parameters, and documents them with the core's help."""
+    dataclass(cls, repr=False, eq=False, kw_only=True)
+    parameters = [field.name for field in fields(cls)]
+    options = {keyword: option for option, keyword in cls._keywords.items()}
+    cls._options = {name: options.get(name, name) for name in parameters if name not in OWN}
+    document(cls, cls._keywords, parameters)
+    return cls
+
+
+@estimator
+class Estimator(BaseEstimator):
+    """A parameter that is None has the command line's default. That goes for `random_state` too."""
+
+    _keywords: ClassVar[dict[str, str]] = KEYWORDS
+    # Options that the class settles.
+    _fixed: ClassVar[dict[str, Any]] = {}
+    # The option behind each parameter.
+    _options: ClassVar[dict[str, str]]
+
+    balance: str | None = None
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
+        return tags
+
+    def _settings(self) -> _core.Settings:
+        options = {option: getattr(self, name) for name, option in self._options.items()}
+        if isinstance(self.random_state, np.random.RandomState):
+            options["seed"] = self.random_state.randint(2**31)
+        return _core.Settings(False, as_text({**options, **self._fixed, "no_validation": True}))
+
+    def _threads(self) -> int:
+        return 1 if self.n_jobs is None else thread_count(self.n_jobs, "n_jobs")
+
+    def _training_data(self, X: Any, y: Any, groups: Any) -> tuple[_core.Data, NDArray[Any]]:
+        """The core's copy of the data, and the labels in its order. Notes the features that were seen."""
+        if y is None:
+            raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        X = as_table(X)
+        if 0 in X.shape:
+            check_array(X)
+        index, names = index_of(X), column_names(X)
+        labels = _labels(aligned(y, index, "y"))
+        # Resampling repeats ids, and then only their positions tell rows apart.
+        has_ids = index is not None and not isinstance(index, pd.RangeIndex) and index.is_unique
+        data = to_data(X, list(map(str, index.tolist())) if has_ids else None)
+        data.annotate("label", "y", as_cells(labels, "y"))
+        if groups is not None:
+            data.annotate("groups", "groups", as_cells(aligned(groups, index, "groups"), "groups"))
+        self.n_features_in_ = X.shape[1]
+        self.__dict__.pop("feature_names_in_", None)
+        if names and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.asarray(names, dtype=object)
+        return data, labels
+
+    def _tell(self, notes: Iterable[tuple[bool, str]]) -> None:
+        self.notes_ = [respell(text, self._keywords) for _, text in notes]
+        tell(notes, self._keywords, quiet=not getattr(self, "verbose", False))
+
+
+@estimator
+class PanelEstimator(Estimator):
+    """An estimator that chooses a panel."""
+
+    classifier: str | None = None
+    rule: str | None = None
+    inner_folds: int | None = None
+    counts: str | None = None
+    verbose: bool = False
+
+    def _plan(self, X: Any, y: Any, groups: Any) -> tuple[_core.Plan, NDArray[Any]]:
+        settings, threads = self._settings(), self._threads()
+        data, labels = self._training_data(X, y, groups)
+        plan = _core.Plan(data, settings, threads)
+        self._tell(plan.notes)
+        return plan, labels
+
+    def _keep_ranking(self, order: NDArray[np.intp], scores: NDArray[np.float64], size: int) -> None:
+        self.ranking_, self.scores_ = np.empty_like(order), np.empty_like(scores)
+        self.ranking_[order], self.scores_[order] = np.arange(1, len(order) + 1), scores
+        self.support_, self.n_features_ = self.ranking_ <= size, size
+
+
+def _labels(y: Any) -> NDArray[Any]:
+    labels = np.asarray(y)
+    if labels.ndim != 1:
+        labels = column_or_1d(labels, warn=True)
+    # scikit-learn's check takes as long as a small forest, and whole numbers and words pass it anyway.
+    if labels.dtype.kind in "biuU":
+        return labels
+    if n_missing := np.count_nonzero(pd.isna(labels)):
+        raise DataError(f"Input y contains NaN for {n_missing} of the samples; leave them out")
+    if not all(isinstance(label, str) for label in labels):
+        check_classification_targets(labels)
+    return labels

@@ -1,0 +1,123 @@
+"""What a run found, as data frames, and its model."""
+
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from . import _core
+from ._annotations import index_of
+from ._input import KEYWORDS, READING, gather
+from ._messages import SettingError, respell, respelled, tell
+
+
+class Result:
+    """What `select`, `compare` and `load` return. Its tables are those of the command's files."""
+
+    def __init__(
+        self,
+        results: _core.Results,
+        model: _core.Model | None,
+        ranking: tuple[list[str], NDArray[np.intp], NDArray[np.float64]] | None = None,
+    ) -> None:
+        self._results, self._model, self._ranking = results, model, ranking
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """The content of `results.json`."""
+        return dict(json.loads(self._results.json()))
+
+    @cached_property
+    def panel(self) -> pd.DataFrame:
+        """A row a feature of the panel, best first. Empty for `compare`."""
+        return pd.DataFrame(dict(self._results.panel()))
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """The out-of-fold predictions: a row for each sample in each repeat. Empty without validation."""
+        return pd.DataFrame(dict(self._results.predictions()))
+
+    @cached_property
+    def comparison(self) -> pd.DataFrame:
+        """A row for each setting and baseline of `compare`, best first. Empty for `select`."""
+        return pd.DataFrame(dict(self._results.comparison())) if self._results.compares else pd.DataFrame()
+
+    @cached_property
+    def performance(self) -> pd.DataFrame:
+        """A row a metric, with its `estimate` and the interval from `low` to `high`. Empty without validation."""
+        return _metrics(self.record["performance"], [entry["name"] for entry in self.record["input"]["classes"]])
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """Every feature with the method's score, best first. Empty for `compare`, and not saved."""
+        if self._ranking is None:
+            return pd.DataFrame(columns=["feature", "score"])
+        names, order, scores = self._ranking
+        return pd.DataFrame({"feature": [names[column] for column in order], "score": scores})
+
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons for doubt."""
+        return [respell(text, KEYWORDS) for text in self.record["warnings"]]
+
+    @property
+    def notes(self) -> list[str]:
+        """Choices that were made for you."""
+        return [respell(text, KEYWORDS) for text in self.record["notes"]]
+
+    def predict(self, X: Any, *, any_scale: bool = False, **columns: Any) -> pd.DataFrame:
+        """Classifies a new cohort: a row a sample, with `predicted` and a score for each class.
+
+        Features and covariates are matched by name, and `X` needs no others. It is read as in `select`, with
+        `samples`, `keep`, `ignore`, `id`, `orientation` and `worksheet`. A model of sequencing counts needs the
+        whole table, or each sample's total count as `depth`. `any_scale=True` accepts values on another scale.
+        """
+        with respelled(KEYWORDS):
+            model, data = self._cohort(X, None, columns)
+            table, notes = model.predict(data, any_scale)
+        tell(notes, KEYWORDS, quiet=True)
+        return pd.DataFrame(dict(table), index=index_of(X))
+
+    def evaluate(self, X: Any, y: Any, *, any_scale: bool = False, **columns: Any) -> pd.DataFrame:
+        """The model's `performance` on a new cohort whose classes are known. The keywords are those of `predict`."""
+        with respelled(KEYWORDS):
+            model, data = self._cohort(X, y, columns)
+            performance, notes = model.evaluate(data, any_scale)
+        tell(notes, KEYWORDS, quiet=True)
+        return _metrics(json.loads(performance), model.classes)
+
+    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes the files that the command writes. `force=True` replaces an earlier result."""
+        with respelled(KEYWORDS):
+            _core.Folder(folder, force).save(self._results, self._model)
+
+    def _cohort(self, X: Any, y: Any, columns: dict[str, Any]) -> tuple[_core.Model, _core.Data]:
+        if (model := self._model) is None:
+            raise SettingError("compare gives no model; run select with the setting that you choose")
+        if unknown := sorted(set(columns) - {"depth", "keep", *READING}):
+            raise SettingError(f"{unknown[0]}: there is no such option; use depth, keep, {', '.join(READING)}")
+        # A sample's depth is summed over all features.
+        is_summed = model.takes_counts and columns.get("depth") is None and not isinstance(X, str | os.PathLike)
+        given = {"label": y, "keep": model.covariates, **columns}
+        return model, gather(X, given, labelled=False, panel=() if is_summed else model.features)
+
+    def __repr__(self) -> str:
+        return respell(self._results.summary(), KEYWORDS)
+
+
+def load(folder: str | os.PathLike[str]) -> Result:
+    """Reads the folder of a result, whether Python or the command wrote it."""
+    results, path = _core.Results.load(folder), Path(folder)
+    return Result(results, None if results.compares else _core.Model.load(path.parent if path.is_file() else path))
+
+
+def _metrics(performance: dict[str, Any] | None, classes: list[str]) -> pd.DataFrame:
+    rows = {name: value for name, value in (performance or {}).items() if isinstance(value, dict)}
+    for name, scores in zip(classes, performance["by_class"] if performance else (), strict=False):
+        rows |= {f"{metric}_{name}": value for metric, value in (scores or {}).items() if isinstance(value, dict)}
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["estimate", "low", "high"])

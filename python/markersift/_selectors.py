@@ -1,0 +1,121 @@
+"""A scikit-learn selector for each method."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ._estimator import KEYWORDS, PanelEstimator, estimator
+from ._messages import progress_bar, respelled
+
+
+@estimator
+class Selector(SelectorMixin, PanelEstimator):
+    """Keeps the panel's columns."""
+
+    _keywords: ClassVar[dict[str, str]] = KEYWORDS | {"size": "n_features_to_select"}
+
+    n_features_to_select: int | None = None
+
+    def __init_subclass__(cls, method: str | None = None, **others: Any) -> None:
+        super().__init_subclass__(**others)
+        if method is not None:
+            cls._fixed = {"method": method}
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Chooses the panel. Samples with the same value in `groups` are never split.
+
+        Sets `support_`, `n_features_`, `ranking_` (each feature's place, from 1), `scores_` and `notes_`.
+        """
+        with respelled(self._keywords), progress_bar(quiet=not self.verbose) as progress:
+            (order, scores), size = self._plan(X, y, groups)[0].rank(self._threads(), progress)
+        self._keep_ranking(order, scores, size)
+        return self
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        check_is_fitted(self, "support_")
+        return self.support_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+@estimator
+class Consensus(Selector, method="consensus"):
+    """A consensus of several methods' rankings."""
+
+    n_estimators: int | None = None
+
+
+@estimator
+class RFRFE(Selector, method="rf-rfe"):
+    """Recursive elimination with random forests, and a vote across folds (Chen et al. 2018)."""
+
+    n_estimators: int | None = None
+    step: int | str | None = None
+    tune_candidates: bool = False
+
+
+@estimator
+class SVMRFE(Selector, method="svm-rfe"):
+    """Recursive elimination with linear support vector machines (Guyon et al. 2002)."""
+
+    step: int | str | None = None
+    C: float | None = None
+
+
+@estimator
+class Boruta(Selector, method="boruta"):
+    """A race of the features against their shuffled copies (Kursa and Rudnicki 2010)."""
+
+    n_estimators: int | None = None
+
+
+@estimator
+class ElasticNet(Selector, method="elastic-net"):
+    """The order of entry into the elastic-net path of a logistic regression (Zou and Hastie 2005)."""
+
+    l1_ratio: float | None = None
+
+
+@estimator
+class Anova(Selector, method="anova"):
+    """One-way F tests."""
+
+    test: str | None = None
+
+
+@estimator
+class InformationFilter(Selector):
+    """A selector that cuts values into bins."""
+
+    binning: str | None = None
+    bins: int | None = None
+
+
+@estimator
+class MutualInformation(InformationFilter, method="mi"):
+    """Each feature's mutual information with the class."""
+
+
+@estimator
+class MRMR(InformationFilter, method="mrmr"):
+    """Minimum redundancy, maximum relevance (Peng et al. 2005)."""
+
+    window: int | None = None
+
+
+@estimator
+class JMI(InformationFilter, method="jmi"):
+    """Joint mutual information (Yang and Moody 1999)."""
+
+
+@estimator
+class FCBF(InformationFilter, method="fcbf"):
+    """The fast correlation-based filter (Yu and Liu 2003)."""
+
+    threshold: float | None = None

@@ -1,0 +1,91 @@
+"""Arrays, sparse matrices and data frames as the core's table, in one copy."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from . import _core
+from ._messages import DataError
+
+# What needs converting first is converted this many cells at a time.
+BLOCK_CELLS = 1 << 20
+
+
+def is_frame(X: Any) -> bool:
+    """Whether `X` is a data frame of pandas or polars."""
+    polars = sys.modules.get("polars")
+    return isinstance(X, pd.DataFrame) or (polars is not None and isinstance(X, polars.DataFrame))
+
+
+def as_table(X: Any) -> Any:
+    """`X` as a data frame, a sparse matrix or an array, with two dimensions."""
+    if not (is_frame(X) or sparse.issparse(X)):
+        X = np.ma.filled(X.astype(float), np.nan) if isinstance(X, np.ma.MaskedArray) else np.asarray(X)
+    if len(X.shape) != 2:
+        raise DataError(f"X has the shape {X.shape}. Reshape your data to a row a sample and a column a feature")
+    return X
+
+
+def column_names(X: Any) -> list[Any]:
+    """The columns of a data frame. Other tables have none."""
+    return X.columns.tolist() if isinstance(X, pd.DataFrame) else X.columns if is_frame(X) else []
+
+
+def to_data(X: Any, samples: list[str] | None, columns: Sequence[int] | None = None) -> _core.Data:
+    """Copies the table `X`, or only some `columns` of a data frame."""
+    names = column_names(X)
+    if columns is not None:
+        names = [names[column] for column in columns]
+    shape = (X.shape[0], len(names) if is_frame(X) else X.shape[1])
+    width = max(1, BLOCK_CELLS // max(1, shape[0]))
+    parts = [slice(start, start + width) for start in range(0, shape[1], width)]
+    if is_frame(X):
+        blocks = (_frame_block(X, part if columns is None else columns[part]) for part in parts)
+        return _core.Data(shape, blocks, samples, list(map(str, names)))
+    return _core.Data(shape, _array_blocks(X, parts), samples, None)
+
+
+def _array_blocks(X: Any, parts: list[slice]) -> Iterator[NDArray[Any]]:
+    if sparse.issparse(X):
+        by_column = X.tocsc()
+        return (_floats(by_column[:, part].toarray()) for part in parts)
+    return (_floats(X[:, part]) for part in parts)
+
+
+def _floats(block: NDArray[Any]) -> NDArray[Any]:
+    if block.dtype in (np.float32, np.float64) and block.flags.aligned:
+        return block
+    if block.dtype.kind in "cMm":
+        raise DataError(f"Complex data not supported, nor dates: X holds {block.dtype}; give real numbers")
+    if block.dtype == object:
+        block = np.where(pd.isna(block), np.nan, block)
+    try:
+        return block.astype(np.float64)
+    except ValueError as error:
+        raise DataError(f"X must hold numbers, with NaN where one is missing: {error}") from None
+
+
+def _frame_block(X: Any, columns: slice | Sequence[int]) -> NDArray[Any]:
+    block = X.iloc[:, columns] if isinstance(X, pd.DataFrame) else X[:, columns]
+    try:
+        return _floats(block.to_numpy())
+    except (DataError, TypeError):
+        for place, name in enumerate(column_names(block)):
+            _check_numbers(name, block.iloc[:, place] if isinstance(X, pd.DataFrame) else block[:, place])
+        raise
+
+
+def _check_numbers(name: Any, column: Any) -> None:
+    for sample, cell in column.items() if isinstance(column, pd.Series) else enumerate(column):
+        try:
+            if not pd.isna(cell):
+                float(cell)
+        except (TypeError, ValueError):
+            raise DataError(
+                f'the sample "{sample}" has "{cell}" in the feature "{name}"; use a number, or leave the column out'
+            ) from None

@@ -1,0 +1,149 @@
+"""The estimators: scikit-learn's contract, and agreement with `select`."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import config_context
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+
+import markersift as ms
+from conftest import MARKERS, make_study
+from markersift import _core
+
+SELECTORS = {
+    "consensus": ms.Consensus(n_estimators=10),
+    "rf-rfe": ms.RFRFE(n_estimators=10),
+    "svm-rfe": ms.SVMRFE(),
+    "boruta": ms.Boruta(n_estimators=10),
+    "elastic-net": ms.ElasticNet(),
+    "anova": ms.Anova(),
+    "mi": ms.MutualInformation(),
+    "mrmr": ms.MRMR(),
+    "jmi": ms.JMI(),
+    "fcbf": ms.FCBF(),
+}
+CLASSIFIERS = [ms.RandomForestClassifier(n_estimators=20), ms.IEFS(), ms.PanelClassifier(n_estimators=10)]
+
+
+@pytest.mark.filterwarnings("ignore::markersift.DataWarning")
+@estimator_checks.parametrize_with_checks([*SELECTORS.values(), *CLASSIFIERS])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_set_output_transform_polars,
+    ],
+)
+@pytest.mark.filterwarnings("ignore:X .* feature names")
+def test_scikit_learns_checks_of_names(check):
+    check("MRMR", ms.MRMR())
+
+
+def test_every_method_and_option_has_its_estimator():
+    options = {name.replace("-", "_"): words for name, _, _, words, _ in _core.options()}
+    assert set(options["method"]) == {*SELECTORS, "iefs"}
+    # An estimator neither validates nor changes y, and `predict` must agree with `predict_proba`.
+    apart = {"classes", "merge", "positive", "folds", "repeats", "permutations", "no_validation", "specificity"}
+    assert {name.replace("-", "_") for name in ms.PanelClassifier._options.values()} == set(options) - apart
+
+
+@pytest.mark.parametrize("size", [None, 5])
+@pytest.mark.parametrize("method", SELECTORS)
+def test_a_selector_ranks_as_select_does(study, method, size):
+    X, y = study
+    selector = type(SELECTORS[method])(**SELECTORS[method].get_params())
+    selector.set_params(n_features_to_select=size, random_state=7).fit(X, y)
+    trees = getattr(selector, "n_estimators", None)
+    result = ms.select(X, y, method=method, size=size, trees=trees, seed=7, no_validation=True, quiet=True)
+    order = selector.ranking_.argsort()
+    assert list(X.columns[order]) == list(result.ranking.feature)
+    assert list(selector.scores_[order]) == list(result.ranking.score)
+    assert set(selector.get_feature_names_out()) == set(result.panel.feature)
+
+
+def test_a_grid_search_routes_groups_to_a_selector_in_a_pipeline(study):
+    X, y = study
+    with config_context(enable_metadata_routing=True):
+        selector = ms.Anova().set_fit_request(groups=True).set_output(transform="pandas")
+        grid = {"anova__n_features_to_select": [1, 3]}
+        search = GridSearchCV(make_pipeline(selector, LogisticRegression()), grid, cv=GroupKFold(3))
+        search.fit(X, y, groups=np.arange(60) // 3)
+    assert set(search.best_estimator_[-1].feature_names_in_) == MARKERS
+
+
+def test_a_panel_classifier_needs_only_its_panel_in_any_order(study):
+    X, y = study
+    model = pickle.loads(pickle.dumps(ms.PanelClassifier(method="mrmr", size=3).fit(X, y)))
+    cohort, truth = make_study(seed=1)
+    assert set(model.panel_.feature) == MARKERS
+    scores = model.predict_proba(cohort[["g2", "g0", "g1"]].assign(site="Oslo"))
+    assert np.array_equal(scores, model.predict_proba(cohort))
+    expected = ms.select(X, y, method="mrmr", size=3, quiet=True).predict(cohort)
+    assert list(model.classes_) == ["C", "a", "b"]
+    assert np.array_equal(scores, expected[["score_C", "score_a", "score_b"]])
+    assert model.score(cohort, truth[::-1]) > 0.9
+    with pytest.warns(UserWarning, match="feature names"):
+        assert np.array_equal(scores, model.predict_proba(cohort.to_numpy()))
+    with pytest.raises(ms.DataError, match=r'lacks 1 of the panel.*"g1"'):
+        model.predict(cohort[["g2", "g0"]])
+    with pytest.raises(ms.DataError, match=r"another scale.*any_scale=True"):
+        model.predict(cohort * 100 + 1000)
+
+
+def test_the_forest_ignores_the_order_of_named_rows_and_columns(study):
+    X, y = study
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1).assign(flat=1.0)
+    forest = ms.RandomForestClassifier().fit(X, y)
+    other = ms.RandomForestClassifier(n_jobs=2).fit(X.iloc[::-1, ::-1], y)
+    assert np.array_equal(forest.predict_proba(X), other.predict_proba(X))
+    assert forest.oob_score_ == other.oob_score_ > 0.8
+    for name in ("feature_importances_", "permutation_importances_"):
+        importances = pd.Series(getattr(forest, name), X.columns)
+        assert list(importances) == list(getattr(other, name)[::-1])
+        assert set(importances.nlargest(3).index) == MARKERS
+        assert importances["flat"] == 0
+    assert forest.feature_importances_.sum() == pytest.approx(1)
+    with pytest.raises(ms.DataError, match="g3"):
+        forest.predict(X.drop(columns="g3"))
+
+
+def test_the_forest_keeps_a_group_out_of_the_bag_together():
+    rng, patients = np.random.default_rng(0), np.arange(120) // 3
+    X, y = rng.normal(size=(40, 30))[patients] + 0.01 * rng.normal(size=(120, 30)), patients % 2
+    forest = ms.RandomForestClassifier(n_estimators=100)
+    assert forest.fit(X, y).oob_score_ > 0.95
+    assert forest.fit(X, y, groups=patients).oob_score_ < 0.7
+
+
+def test_resampled_rows_may_repeat_their_ids(study):
+    X, y = study
+    rows = np.random.default_rng(0).integers(60, size=60)
+    with pytest.warns(ms.DataWarning, match="identical"):
+        assert set(ms.Anova(n_features_to_select=3).fit(X.iloc[rows], y.iloc[rows]).get_feature_names_out()) == MARKERS
+
+
+@pytest.mark.parametrize("labels", [[10, 2, -1], [1.0, 2.0, 0.0], [True, False, False], ["x", "Y", "z"]])
+def test_predictions_are_the_users_own_labels(study, labels):
+    y = np.array(labels * 20)
+    assert cross_val_score(ms.PanelClassifier(method="anova", size=3), study[0], y).mean() > 0.9
+
+
+def test_messages_use_the_estimators_own_parameters(study):
+    with pytest.raises(ms.SettingError, match=r"^n_features_to_select: the table has only 40"):
+        ms.MRMR(n_features_to_select=41).fit(*study)
+    with pytest.raises(ms.SettingError, match=r'^n_estimators: it does not apply to method="mi" with classifier="'):
+        ms.PanelClassifier(method="mi", n_estimators=5).fit(*study)
+    with pytest.raises(ms.SettingError, match=r"^n_jobs"):
+        ms.MRMR(n_jobs=0).fit(*study)

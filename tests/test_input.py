@@ -1,0 +1,134 @@
+"""Every kind of table gives the same result, and samples are never mismatched."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+
+import markersift as ms
+from conftest import MARKERS, found, make_study
+
+QUICK = {"method": "anova", "size": 3, "quiet": True}
+TABLES = {
+    "column-major": np.asfortranarray,
+    "strided": lambda X: np.repeat(X, 2, axis=1)[:, ::2],
+    "backwards": lambda X: X[::-1, ::-1].copy()[::-1, ::-1],
+    "unaligned": lambda X: np.frombuffer(b"\0" + X.tobytes(), offset=1).reshape(X.shape),
+    "float32": lambda X: X.astype(np.float32),
+    "big-endian": lambda X: X.astype(">f8"),
+    "int8": lambda X: X.astype(np.int8),
+    "lists": np.ndarray.tolist,
+    "csr": sparse.csr_array,
+    "coo": sparse.coo_matrix,
+    "pandas": lambda X: pd.DataFrame(X).add_prefix("x"),
+    "nullable": lambda X: pd.DataFrame(X).add_prefix("x").astype("Int64"),
+    "arrow": lambda X: pd.DataFrame(X).add_prefix("x").astype("double[pyarrow]"),
+    "polars": lambda X: pl.DataFrame(X, schema=[f"x{column}" for column in range(X.shape[1])]),
+}
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_every_layout_gives_the_same_result(kind, monkeypatch):
+    X, y = (part.to_numpy() for part in make_study(n_samples=300, n_features=11))
+    X = np.ascontiguousarray(X.round())
+    expected = found(ms.select(X, y, **QUICK))
+    monkeypatch.setattr("markersift._tables.BLOCK_CELLS", 1200)
+    assert found(ms.select(TABLES[kind](X), y, **QUICK)) == expected
+
+
+def test_every_mark_of_a_missing_value_is_one(study):
+    X, y = study[0].to_numpy(), study[1].to_numpy()
+    gaps = np.random.default_rng(0).random(X.shape) < 0.1
+    frame = pd.DataFrame(X).add_prefix("x").mask(gaps)
+    tables = [np.ma.array(X, mask=gaps), np.where(gaps, None, X), frame.astype("Float64"), pl.from_pandas(frame)]
+    assert all(found(ms.select(table, y, **QUICK)) == found(ms.select(frame, y, **QUICK)) for table in tables)
+
+
+@pytest.mark.parametrize("kind", ["float32", "strided", "int8", "csr", "pandas"])
+def test_python_holds_no_second_copy(kind):
+    X = np.zeros((100, 100_000))
+    X[:, :50] = np.random.default_rng(0).integers(9, size=(100, 50))
+    table, selector = TABLES[kind](X), ms.Anova(n_features_to_select=1)
+    tracemalloc.start()
+    selector.fit(table, np.arange(100) % 2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.size * 4 * 0.75
+
+
+def test_series_are_matched_by_id(study, tmp_path):
+    X, y = study
+    patients = pd.Series(np.arange(60) // 2, X.index)
+    expected = found(ms.select(X, y, groups=patients, **QUICK))
+    more = pd.concat([y, pd.Series({"other": "a"})]).rename(y.name).sample(frac=1, random_state=0)
+    assert found(ms.select(X, more, groups=patients.sample(frac=1, random_state=1), **QUICK)) == expected
+    sheet = pd.DataFrame({"kind": more, "patient": patients})
+    assert found(ms.select(X, "kind", groups="patient", samples=sheet, **QUICK)) == expected
+    with_ids = X.assign(kind=y).reset_index()
+    for table in (with_ids, pl.from_pandas(with_ids)):
+        assert found(ms.select(table, "kind", id="index", groups=patients[::-1], **QUICK)) == expected
+    X.to_csv(tmp_path / "X.csv", index_label="sample")
+    assert found(ms.select(tmp_path / "X.csv", more, groups=patients, **QUICK)) == expected
+
+
+@pytest.mark.parametrize("fit", [ms.select, ms.MRMR().fit, ms.RandomForestClassifier().fit])
+def test_indexes_that_cannot_be_matched_are_refused(study, fit):
+    X, y = study
+    with pytest.raises(ms.DataError, match=r"y lacks 1 of the samples, such as \['s7'\]"):
+        fit(X, y.drop("s7"))
+    with pytest.raises(ms.DataError, match="repeats ids"):
+        fit(X, pd.concat([y, y]))
+    with pytest.raises(ms.DataError, match="only numbers its rows"):
+        fit(X.reset_index(drop=True), y.reset_index(drop=True).sample(frac=1, random_state=0))
+    with pytest.raises(ms.DataError, match="59 values for 60 samples"):
+        fit(X, y.to_numpy()[1:])
+
+
+@pytest.mark.parametrize("cell", ["high", np.inf, pd.Timestamp("2024-09-02")])
+def test_a_bad_value_is_named_with_its_place(study, cell):
+    X, y = study
+    X = X.astype({"g5": object})
+    X.loc["s3", "g5"] = cell
+    with pytest.raises(ms.DataError, match=f'"s3" has "?{cell}"? in the feature "g5"'):
+        ms.select(X, y, **QUICK)
+    assert set(ms.select(X, y, ignore="g5", **QUICK).panel.feature) == MARKERS
+
+
+def test_covariates_come_by_name_or_as_arrays(study):
+    X, y = study
+    sheet = pd.DataFrame({"age": np.arange(60) % 7, "sex": ["f", "m"] * 30}, X.index)
+    result = ms.select(X.join(sheet), y, keep=["age", "sex"], **QUICK)
+    assert result.record["input"]["covariates"] == ["age", "sex"]
+    for keep in (sheet[::-1], sheet.to_dict("list")):
+        assert found(ms.select(X, y, keep=keep, **QUICK)) == found(result)
+    assert result.predict(X, keep=sheet).equals(result.predict(X.join(sheet)))
+    with pytest.raises(ms.SettingError, match='no column "age"'):
+        result.predict(X)
+
+
+def test_features_of_one_name_are_told_apart(study):
+    X, y = study
+    X = X.iloc[:, ::-1].rename(columns={"g9": "TP53", "g0": "TP53"})
+    result, model = ms.select(X, y, **QUICK), ms.PanelClassifier(method="anova", size=3).fit(X, y)
+    assert set(result.panel.feature) == {"TP53#2", "g1", "g2"}
+    assert (result.predict(X).predicted == y).mean() == model.score(X, y) > 0.9
+
+
+def test_depth_is_no_marker_and_a_panel_of_counts_needs_it():
+    rng, y = np.random.default_rng(0), np.arange(60) % 2
+    rates = np.tile(rng.lognormal(2, 1.5, 200), (60, 1))
+    rates[:, 0] = 20 + 60 * (1 - y)
+    X = pd.DataFrame(rng.poisson(rates * (1 + 2 * y[:, None]))).add_prefix("g")
+    with pytest.warns(ms.DataWarning, match="depth differs"):
+        result = ms.select(X, y, **QUICK | {"size": 1})
+        model = ms.PanelClassifier(method="anova", size=1).fit(X, y)
+    assert list(result.panel.feature) == list(model.panel_.feature) == ["g0"]
+    assert any('counts="no"' in note for note in result.notes)
+    assert result.predict(X[["g0"]], depth=X.sum(axis=1)).equals(result.predict(X))
+    assert np.array_equal(model.predict_proba(X[["g0"]], depth=X.sum(axis=1)), model.predict_proba(X))
+    for predict in (result.predict, model.predict):
+        with pytest.raises(ms.DataError, match="`depth`"):
+            predict(X[["g0"]])
