@@ -3,21 +3,14 @@
 use std::sync::Arc;
 
 use crate::data::{Matrix, Training, View};
-use crate::random::Seed;
+use crate::kernels::level;
+use crate::kernels::tile::{LANES, Synthetic, Tile};
 
-/// The training rows that are kept, followed by synthetic rows.
+/// The training rows that are kept, followed by synthetic rows, each of its seed's class and group.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resampling {
     pub(super) kept: Vec<usize>,
     pub(super) synthetic: Vec<Synthetic>,
-}
-
-/// A point in the box between two earlier rows of the same resampling. It has its seed's class and group.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Synthetic {
-    pub seed: usize,
-    pub neighbour: usize,
-    pub gaps: Seed,
 }
 
 /// Resampled rows with their values.
@@ -65,19 +58,30 @@ impl Resampling {
 
     /// The values of [`Self::apply`].
     pub(crate) fn values(&self, x: &View, keys: &[usize]) -> Matrix {
-        let (x, n) = (x.with_rows(&self.kept), self.n_rows());
-        let mut values = Vec::with_capacity(n * keys.len());
-        for (column, &key) in keys.iter().enumerate() {
-            values.extend(x.column(column).iter());
-            values.resize((column + 1) * n, 0.0);
-            let values = &mut values[column * n..];
-            for (at, row) in (self.kept.len()..).zip(&self.synthetic) {
-                let gap = (row.gaps.child(key).0 >> 32) as f64 / (1u64 << 32) as f64;
-                let (from, to) = (f64::from(values[row.seed]), f64::from(values[row.neighbour]));
-                values[at] = (from + gap * (to - from)) as f32;
-            }
+        let (kept, mut tile) = (self.kept_rows(x), Tile::default());
+        let mut values = Vec::with_capacity(self.n_rows() * keys.len());
+        for (first, keys) in (0..).step_by(LANES).zip(keys.chunks(LANES)) {
+            self.fill(&mut tile, &kept, first..first + keys.len(), keys);
+            (0..keys.len()).for_each(|lane| values.extend(tile.column(lane)));
         }
-        Matrix::new(n, keys.len(), values)
+        Matrix::new(self.n_rows(), keys.len(), values)
+    }
+
+    /// The rows of `x` that are kept.
+    pub(crate) fn kept_rows<'a>(&self, x: &View<'a>) -> View<'a> {
+        x.with_rows(&self.kept)
+    }
+
+    /// Puts the resampled values of some `columns` of [`Self::kept_rows`] in `tile`.
+    pub(crate) fn fill(
+        &self,
+        tile: &mut Tile,
+        kept: &View,
+        columns: impl ExactSizeIterator<Item = usize> + Clone,
+        keys: &[usize],
+    ) {
+        tile.read(kept, columns);
+        tile.extend(level(), &self.synthetic, keys);
     }
 
     /// The recipe for some of the rows, given in ascending order with every row that they were made from.

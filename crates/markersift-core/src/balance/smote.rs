@@ -5,11 +5,11 @@
 
 use rayon::prelude::*;
 
-use super::Step;
-use super::resampling::{Resampling, Synthetic};
+use super::{Resampling, Step};
 use crate::data::{Note, Training, View};
 use crate::kernels::distance::{QUERIES, least, squared_distances};
 use crate::kernels::level;
+use crate::kernels::tile::Synthetic;
 use crate::{Context, Result};
 
 /// The nearest rows among which a seed's neighbour is drawn.
@@ -69,7 +69,7 @@ pub(super) fn grow(
     resampling.synthetic.extend(draws.map(|(draw, (&seed, nearest))| Synthetic {
         seed: members[seed],
         neighbour: members[nearest[rng.below(nearest.len())]],
-        gaps: context.seed.named("gaps").child(draw),
+        gaps: context.seed.named("gaps").child(draw).0 as u32,
     }));
     Ok(())
 }

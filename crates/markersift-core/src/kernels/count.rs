@@ -4,14 +4,16 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-/// Up to this many levels, a bit mask of the rows of each takes no more memory than the codes do.
-const MOST_PLANES: usize = 8;
+/// Up to this many levels, bit masks of the rows of each are quicker than a table of counts.
+const MOST_PLANES: usize = 16;
+/// Spare words after the masks, so that a whole vector can be read from any place.
+const SPARE: usize = 7;
 
 /// A variable with few values. Each of its levels has at least one row.
 #[derive(Clone, Debug, Default)]
 pub struct Variable<Code = u8> {
     codes: Box<[Code]>,
-    /// A mask of the rows of each level, one after another. Empty when there are many levels.
+    /// For each 64 rows, a mask of those at each level. Empty when there are many levels.
     planes: Box<[u64]>,
     levels: usize,
     entropy: i64,
@@ -125,6 +127,7 @@ impl Counter {
     }
 
     /// H(a, b). `table` is working space: it starts empty, and may be used again.
+    #[inline]
     pub fn joint_entropy<Code: Copy + Into<usize>>(
         &self,
         a: &Variable<Code>,
@@ -136,26 +139,52 @@ impl Counter {
         }
         let sum = if a.planes.is_empty() || b.planes.is_empty() {
             self.sum_by_table(a, b, table)
+        } else if a.levels <= 4 {
+            dispatch!(self.level, simd => self.sum_by_planes::<_, _, 2>(simd, a, b))
         } else {
-            dispatch!(self.level, _ => self.sum_by_planes(&a.planes, &b.planes))
+            dispatch!(self.level, simd => self.sum_by_planes::<_, _, 5>(simd, a, b))
         };
         self.terms[self.n_rows()] - sum
     }
 
     /// I(a; b) = H(a) + H(b) - H(a, b).
+    #[inline]
     pub fn information(&self, a: &Variable, b: &Variable, table: &mut Vec<u32>) -> i64 {
         a.entropy + b.entropy - self.joint_entropy(a, b, table)
     }
 
+    /// Counts the levels of `b`, one in each lane, against a `GROUP` of the levels of `a` at a time.
     #[inline(always)]
-    fn sum_by_planes(&self, a: &[u64], b: &[u64]) -> i64 {
-        let words = self.n_rows().div_ceil(64);
-        let mut sum = 0;
-        for a in a.chunks(words) {
-            for b in b.chunks(words) {
-                let both: u64 = a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum();
-                sum += self.terms[both as usize];
+    fn sum_by_planes<S: Simd, Code, const GROUP: usize>(
+        &self,
+        simd: S,
+        a: &Variable<Code>,
+        b: &Variable,
+    ) -> i64 {
+        let (words, lanes) = (self.n_rows().div_ceil(64), S::u64s::LEN);
+        let (of_a, of_b, mut sum) = (&a.planes[..], &b.planes[..], 0);
+        let mut counts = [0; 5 * MOST_PLANES];
+        for group in 0..a.levels.div_ceil(GROUP) {
+            // Lanes past the last level spill into the next row of counts. Going backwards overwrites them.
+            for vector in (0..b.levels.div_ceil(lanes)).rev() {
+                let mut sums = [S::u64s::splat(simd, 0); GROUP];
+                for word in 0..words {
+                    let masks = &of_b[word * b.levels + vector * lanes..][..lanes];
+                    let others = &of_a[word * a.levels + group * GROUP..][..GROUP];
+                    for (sum, &other) in sums.iter_mut().zip(others) {
+                        *sum += (S::u64s::from_slice(simd, masks) & other).count_ones();
+                    }
+                }
+                for (row, sum) in sums.iter().enumerate() {
+                    sum.store_slice(&mut counts[row * b.levels + vector * lanes..][..lanes]);
+                }
             }
+            let counts = &counts[..GROUP.min(a.levels - group * GROUP) * b.levels];
+            let (unrolled, rest) = counts.as_chunks::<GROUP>();
+            let add = |counts: &[u64]| {
+                counts.iter().map(|&count| self.terms[count as usize]).sum::<i64>()
+            };
+            sum += unrolled.iter().map(|counts| add(counts)).sum::<i64>() + add(rest);
         }
         sum
     }
@@ -208,18 +237,18 @@ fn to_planes<S: Simd, Code: Copy + Into<usize>>(
     codes: &[Code],
     sizes: &mut [usize],
 ) -> Vec<u64> {
-    let words = codes.len().div_ceil(64);
-    let mut planes = vec![0; words * sizes.len()];
-    for (word, codes) in codes.chunks(64).enumerate() {
+    let mut planes = Vec::with_capacity(codes.len().div_ceil(64) * sizes.len() + SPARE);
+    for codes in codes.chunks(64) {
         let mut bytes = [u8::MAX; 64];
         bytes.iter_mut().zip(codes).for_each(|(byte, &code)| *byte = code.into() as u8);
         let bytes = u8x64::load_array(simd, bytes);
         for (level, size) in sizes.iter_mut().enumerate() {
             let mask = bytes.simd_eq(level as u8).to_bitmask();
-            planes[level * words + word] = mask;
+            planes.push(mask);
             *size += mask.count_ones() as usize;
         }
     }
+    planes.extend([0; SPARE]);
     planes
 }
 
@@ -243,7 +272,8 @@ mod tests {
         let mut rng = Seed(1).rng();
         let table = &mut Vec::new();
         for n in [1, 2, 63, 64, 65, 200, 3000] {
-            for bounds in [[1, 2, 2], [2, 1, 3], [2, 3, 4], [8, 9, 8], [10, 5, 10], [256, 255, 40]]
+            for bounds in
+                [[1, 2, 2], [2, 1, 3], [2, 3, 4], [16, 17, 15], [10, 5, 10], [256, 255, 40]]
             {
                 let [a, b, c] =
                     bounds.map(|bound| (0..n).map(|_| rng.below(bound) as u8).collect::<Vec<_>>());

@@ -7,6 +7,7 @@ pub mod ranks;
 pub mod scan;
 pub mod sort;
 pub mod split;
+pub mod tile;
 
 use std::sync::LazyLock;
 

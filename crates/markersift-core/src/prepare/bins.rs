@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
 use super::mdl::Mdl;
-use crate::data::{Matrix, View};
-use crate::kernels::count::{Counter, range};
+use crate::kernels::count::{Counter, Variable, range};
 use crate::kernels::level;
-use crate::kernels::sort::{Cell, sort_columns};
+use crate::kernels::tile::Tile;
 
 /// Where the cuts between bins go.
 #[derive(
@@ -52,42 +51,65 @@ impl Default for Bins {
     }
 }
 
-impl Bins {
-    /// Calls `visit(values, cuts)` for each column in turn. A value's bin is the number of cuts below it.
-    pub(crate) fn cut_columns(
-        self,
-        x: &Matrix,
-        y: &[u8],
-        n_classes: usize,
-        counter: &Counter,
-        mut visit: impl FnMut(&[f32], &[f32]),
-    ) {
-        let (columns, count) = (0..x.n_columns(), usize::from(self.count));
-        if self.binning == Binning::EqualWidth {
-            return columns.for_each(|j| visit(x.column(j), &equal_widths(x.column(j), count)));
+/// Bins columns of the same labelled rows, with its own working space.
+pub(crate) struct Binner<'a> {
+    bins: Bins,
+    counter: &'a Counter,
+    y: &'a [u8],
+    class: &'a Variable,
+    mdl: Mdl<'a>,
+    table: Vec<u32>,
+}
+
+impl<'a> Binner<'a> {
+    /// `class` is `y` as a variable.
+    pub fn new(bins: Bins, counter: &'a Counter, y: &'a [u8], class: &'a Variable) -> Self {
+        Self { bins, counter, y, class, mdl: Mdl::new(counter, y), table: Vec::new() }
+    }
+
+    /// Sets each column's information with the class. With `keep`, also returns the columns in bins.
+    pub fn bin(&mut self, tile: &Tile, keep: bool, relevance: &mut [i64]) -> Vec<Variable> {
+        let (counter, count) = (self.counter, usize::from(self.bins.count));
+        let (mut kept, mut values, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
+        let read = |tile: &Tile, lane, values: &mut Vec<f32>| {
+            values.clear();
+            values.extend(tile.column(lane));
+        };
+        if self.bins.binning == Binning::Mdl {
+            tile.runs(level(), self.y, |lane, runs| {
+                cuts.clear();
+                relevance[lane] = self.mdl.cuts(runs, &mut cuts);
+                if keep {
+                    read(tile, lane, &mut values);
+                    kept.push(counter.cut(&values, &cuts));
+                }
+            });
+            return kept;
         }
-        let (mut mdl, mut cuts) = (Mdl::new(counter, y, n_classes), Vec::new());
-        sort_columns(level(), &View::new(x), columns, |j, cells| {
-            cuts.clear();
-            match self.binning {
-                Binning::Mdl => mdl.cuts(cells, &mut cuts),
-                _ => cuts = equal_frequencies(cells, count),
-            }
-            visit(x.column(j), &cuts);
-        });
+        let sorted = (self.bins.binning == Binning::EqualFrequency).then(|| tile.sorted(level()));
+        for (lane, relevance) in relevance.iter_mut().enumerate() {
+            read(tile, lane, &mut values);
+            let cuts = match &sorted {
+                Some(sorted) => equal_frequencies(&sorted.column(lane).collect::<Vec<_>>(), count),
+                None => equal_widths(&values, count),
+            };
+            let column = counter.cut(&values, &cuts);
+            *relevance = counter.information(self.class, &column, &mut self.table);
+            kept.extend(keep.then_some(column));
+        }
+        kept
     }
 }
 
-fn equal_frequencies(cells: &[Cell], count: usize) -> Vec<f32> {
-    let gaps: Vec<usize> = (1..cells.len()).filter(|&at| !cells[at - 1].ties(cells[at])).collect();
+fn equal_frequencies(sorted: &[f32], count: usize) -> Vec<f32> {
+    let gaps: Vec<usize> = (1..sorted.len()).filter(|&at| sorted[at - 1] < sorted[at]).collect();
     let nearest = |bin: usize| {
-        let target = bin * cells.len();
+        let target = bin * sorted.len();
         let above = gaps.partition_point(|gap| gap * count < target);
         let around = gaps[above.saturating_sub(1)..].iter().take(2);
         around.min_by_key(|&gap| (gap * count).abs_diff(target))
     };
-    let mut cuts: Vec<f32> =
-        (1..count).filter_map(nearest).map(|gap| cells[gap - 1].value()).collect();
+    let mut cuts: Vec<f32> = (1..count).filter_map(nearest).map(|gap| sorted[gap - 1]).collect();
     cuts.dedup();
     cuts
 }

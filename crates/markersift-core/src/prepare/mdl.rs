@@ -7,141 +7,149 @@
 //! with C the gaps between distinct values and k the classes present. Then each half is tried. The best cut never
 //! lies inside a run of one class, so the search steps over runs. Cost: one pass over the runs a level of cuts.
 
+use std::hint::select_unpredictable;
+
 use crate::kernels::count::Counter;
-use crate::kernels::sort::Cell;
+use crate::kernels::tile::Run;
 
 /// A bin's number must fit in a byte.
 const MOST_CUTS: usize = u8::MAX as usize;
 
-/// Sorted rows of one class, with no useful cut among them.
+/// The classes of some rows.
 #[derive(Clone, Copy, Debug, Default)]
-struct Run {
-    /// The rows up to its end.
-    end: u32,
-    /// The gaps between distinct values up to its end.
-    gaps: u32,
-    class: u8,
-    /// Whether a gap follows it.
-    open: bool,
+struct Mix {
+    /// n H, in the counter's units.
+    entropy: i64,
+    present: u32,
+}
+
+/// The best place to cut a stretch.
+struct Split {
+    /// The last run below the cut, or 0 when no cut gains anything.
+    at: usize,
+    whole: Mix,
+    low: Mix,
+    high: Mix,
 }
 
 /// A search for cuts, with its working space.
 pub(super) struct Mdl<'a> {
     counter: &'a Counter,
-    y: &'a [u8],
-    /// log(3^k - 2) for each number of classes k.
+    /// log(3^k - 2) for each number of classes k, from 1.
     class_costs: Vec<f64>,
-    /// An empty run comes first, so that each stretch starts at the end of a run.
-    runs: Vec<Run>,
+    /// The first and last run of each stretch to try. The first run's own rows lie before the stretch.
     stretches: Vec<(usize, usize)>,
-    sizes: [u32; 256],
-    left: [u32; 256],
+    /// For each run, the rows of the stretch up to its end, and those after it.
+    below: Vec<Mix>,
+    above: Vec<Mix>,
 }
 
 impl<'a> Mdl<'a> {
-    pub(super) fn new(counter: &'a Counter, y: &'a [u8], n_classes: usize) -> Self {
+    pub(super) fn new(counter: &'a Counter, y: &[u8]) -> Self {
+        let n_classes = y.iter().max().map_or(0, |&last| usize::from(last) + 1);
         let cost = |k| libm::log2(libm::pow(3.0, k as f64) - 2.0);
         Self {
             counter,
-            y,
             class_costs: (1..=n_classes).map(cost).collect(),
-            runs: vec![Run::default(); y.len() + 1],
             stretches: Vec::new(),
-            sizes: [0; 256],
-            left: [0; 256],
+            below: vec![Mix::default(); y.len() + 1],
+            above: vec![Mix::default(); y.len() + 1],
         }
     }
 
-    /// Adds to `cuts` the last value of each bin of the sorted `cells` but the highest.
-    pub(super) fn cuts(&mut self, cells: &[Cell], cuts: &mut Vec<f32>) {
-        let last = self.find_runs(cells);
+    /// Adds to `cuts` the last value of each bin but the highest, and returns the information that they gain.
+    pub(super) fn cuts(&mut self, runs: &[Run], cuts: &mut Vec<f32>) -> i64 {
+        let (mut next, mut information) = (0, 0);
         self.stretches.clear();
-        self.stretches.push((0, last));
-        let mut next = 0;
-        while let Some(&(start, end)) = self.stretches.get(next)
+        self.stretches.push((0, runs.len() - 1));
+        while let Some(&(first, last)) = self.stretches.get(next)
             && cuts.len() < MOST_CUTS
         {
-            if let Some(middle) = self.split(start, end) {
-                cuts.push(cells[self.runs[middle].end as usize - 1].value());
-                self.stretches.extend([(start, middle), (middle, end)]);
-            }
             next += 1;
+            let runs = &runs[first..=last];
+            let split = match self.class_costs.len() {
+                ..=2 => split_two(self.counter.terms(), runs),
+                _ => self.split_many(runs),
+            };
+            let gain = split.whole.entropy - split.low.entropy - split.high.entropy;
+            if split.at > 0 && self.counter.bits_over(gain, 1) > self.cost(runs, &split) {
+                cuts.push(runs[split.at].value());
+                information += gain;
+                let middle = first + split.at;
+                self.stretches.extend((split.low.present > 1).then_some((first, middle)));
+                self.stretches.extend((split.high.present > 1).then_some((middle, last)));
+            }
         }
+        information
     }
 
-    /// Returns the index of the last run.
-    fn find_runs(&mut self, cells: &[Cell]) -> usize {
-        let (mut at, mut gaps, mut tie_before) = (1, 0, false);
-        for (row, &cell) in cells.iter().enumerate() {
-            let (class, next) = (self.y[cell.row()], cells.get(row + 1));
-            let open = next.is_none_or(|&next| !next.ties(cell));
-            let tie_after = next.zip(cells.get(row + 2)).is_some_and(|(a, &b)| a.ties(b));
-            gaps += u32::from(open);
-            self.runs[at] = Run { end: row as u32 + 1, gaps, class, open };
-            // Tied rows may mix classes, so the gaps on both sides of them stay candidates.
-            let changes = next.is_none_or(|next| self.y[next.row()] != class);
-            at += usize::from(changes | open & (tie_before | tie_after));
-            tie_before = !open;
-        }
-        at - 1
-    }
-
-    /// The run after which to cut the stretch from the end of run `start` to the end of run `end`.
-    fn split(&mut self, start: usize, end: usize) -> Option<usize> {
-        let (runs, n_classes) = (&self.runs[start..=end], self.class_costs.len());
-        let candidates = (self.runs[end].gaps - runs[0].gaps).saturating_sub(1);
-        if candidates == 0 || runs.len() < 3 {
-            return None;
-        }
-        let term = |count: u32| self.counter.terms()[count as usize];
-        let (first, n) = (runs[0].end, self.runs[end].end - runs[0].end);
-        count_classes(runs, &mut self.sizes, n_classes);
-        self.left[..n_classes].fill(0);
-        let (whole, k) = self.spread(self.sizes[..n_classes].iter().copied());
-        let (mut sum, mut least, mut best) = (term(n) - whole, whole, 0);
-        for (at, pair) in runs[..runs.len() - 1].windows(2).enumerate() {
-            let (run, class) = (pair[1], pair[1].class as usize);
-            let (size, before) = (self.sizes[class], self.left[class]);
-            let after = before + run.end - pair[0].end;
-            self.left[class] = after;
-            sum += term(after) + term(size - after) - term(before) - term(size - before);
-            let entropy = term(run.end - first) + term(n + first - run.end) - sum;
-            let entropy = if run.open { entropy } else { i64::MAX };
-            best = std::hint::select_unpredictable(entropy < least, at + 1, best);
-            least = least.min(entropy);
-        }
-        if best == 0 {
-            return None;
-        }
-        count_classes(&runs[..=best], &mut self.left, n_classes);
-        let left = self.left[..n_classes].iter().copied();
-        let right = left.clone().zip(&self.sizes).map(|(left, size)| size - left);
-        let weighted = |(entropy, k): (i64, usize), n: u32| {
-            k as f64 * self.counter.bits_over(entropy, n as usize)
+    /// The bits that it takes to describe a cut.
+    fn cost(&self, runs: &[Run], split: &Split) -> f64 {
+        let (counter, first, last) = (self.counter, &runs[0], &runs[runs.len() - 1]);
+        let weighted = |mix: Mix, from: &Run, to: &Run| {
+            f64::from(mix.present) * counter.bits_over(mix.entropy, (to.end - from.end) as usize)
         };
-        let n_left = runs[best].end - first;
-        let cost = libm::log2(candidates.into()) + self.class_costs[k - 1]
-            - weighted((whole, k), n)
-            + weighted(self.spread(left), n_left)
-            + weighted(self.spread(right), n - n_left);
-        (self.counter.bits_over(whole - least, 1) > cost).then_some(start + best)
+        let candidates = (last.gaps - first.gaps - 1) as usize;
+        counter.bits_over(counter.terms()[candidates], candidates)
+            + self.class_costs[split.whole.present as usize - 1]
+            - weighted(split.whole, first, last)
+            + weighted(split.low, first, &runs[split.at])
+            + weighted(split.high, &runs[split.at], last)
     }
 
-    /// n H of these class sizes, and how many are not zero.
-    fn spread(&self, sizes: impl Iterator<Item = u32>) -> (i64, usize) {
-        let terms = self.counter.terms();
-        let (mut n, mut sum, mut present) = (0, 0, 0);
-        for size in sizes {
-            n += size as usize;
-            sum += terms[size as usize];
-            present += usize::from(size > 0);
-        }
-        (terms[n] - sum, present)
+    fn split_many(&mut self, runs: &[Run]) -> Split {
+        let (terms, last) = (self.counter.terms(), runs.len() - 1);
+        let (below, above) = (&mut self.below[..=last], &mut self.above[..=last]);
+        sweep(terms, runs.windows(2).zip(&mut below[1..]));
+        sweep(terms, runs.windows(2).zip(&mut above[..last]).rev());
+        let at = least_at(runs, below[last].entropy, |at| below[at].entropy + above[at].entropy);
+        Split { at, whole: below[last], low: below[at], high: above[at] }
     }
 }
 
-/// Counts the rows of each class in all but the first of `runs`.
-fn count_classes(runs: &[Run], sizes: &mut [u32; 256], n_classes: usize) {
-    sizes[..n_classes].fill(0);
-    runs.windows(2).for_each(|pair| sizes[pair[1].class as usize] += pair[1].end - pair[0].end);
+/// With two classes, the ends of a stretch tell its mix, which halves the work.
+#[inline(never)]
+fn split_two(terms: &[i64], runs: &[Run]) -> Split {
+    let (first, last) = (&runs[0], &runs[runs.len() - 1]);
+    let mix = |from, to| mix_of_two(terms, from, to);
+    let whole = mix(first, last);
+    let at = least_at(
+        runs,
+        whole.entropy,
+        #[inline(always)]
+        |at| mix(first, &runs[at]).entropy + mix(&runs[at], last).entropy,
+    );
+    Split { at, whole, low: mix(first, &runs[at]), high: mix(&runs[at], last) }
+}
+
+#[inline(always)]
+fn mix_of_two(terms: &[i64], from: &Run, to: &Run) -> Mix {
+    let (n, ones) = ((to.end - from.end) as usize, (to.class_sum - from.class_sum) as usize);
+    let present = u32::from(ones > 0) + u32::from(ones < n);
+    Mix { entropy: terms[n] - terms[ones] - terms[n - ones], present }
+}
+
+/// The first run to be followed by a gap of the least `entropy`, or 0 if none is below `whole`.
+#[inline(always)]
+fn least_at(runs: &[Run], whole: i64, entropy: impl Fn(usize) -> i64) -> usize {
+    let (mut least, mut best) = (whole, 0);
+    for at in (1..runs.len() - 1).filter(|&at| runs[at].open) {
+        let entropy = entropy(at);
+        best = select_unpredictable(entropy < least, at, best);
+        least = least.min(entropy);
+    }
+    best
+}
+
+/// Takes in the second run of each pair, and writes down the mix so far.
+fn sweep<'a>(terms: &[i64], steps: impl Iterator<Item = (&'a [Run], &'a mut Mix)>) {
+    let (mut sizes, mut n, mut sum, mut present) = ([0; 256], 0, 0, 0);
+    for (pair, mix) in steps {
+        let (size, rows) = (&mut sizes[usize::from(pair[1].class())], pair[1].end - pair[0].end);
+        present += u32::from(*size == 0);
+        sum += terms[(*size + rows) as usize] - terms[*size as usize];
+        *size += rows;
+        n += rows as usize;
+        *mix = Mix { entropy: terms[n] - sum, present };
+    }
 }

@@ -31,12 +31,11 @@ impl Filter for Fcbf {
     fn rank(&self, problem: &Problem, _depth: usize, context: &Context) -> Result<Selection> {
         let binned = problem.bin(self.bins, true, context)?;
         let (counter, features) = (&binned.counter, &binned.features);
-        let uncertainty = |a: &Variable, b: &Variable, table: &mut Vec<u32>| {
-            2.0 * counter.information(a, b, table) as f64
-                / (a.entropy() + b.entropy()).max(1) as f64
+        let uncertainty = |information: i64, a: &Variable, b: &Variable| {
+            2.0 * information as f64 / (a.entropy() + b.entropy()).max(1) as f64
         };
-        let scores =
-            features.par_iter().map_init(Vec::new, |table, f| uncertainty(&binned.class, f, table));
+        let scores = binned.relevance.iter().zip(features);
+        let scores = scores.map(|(&relevance, f)| uncertainty(relevance, f, &binned.class));
         let mut selection = Selection::by_scores(scores.collect(), binned.second);
         let Selection { ranking, scores, .. } = &mut selection;
 
@@ -47,7 +46,8 @@ impl Filter for Fcbf {
             context.check()?;
             survivors.push(best);
             let later = later.par_iter().with_min_len(256).map_init(Vec::new, |table, &other| {
-                let shared = uncertainty(&features[best], &features[other], table);
+                let (f, g) = (&features[best], &features[other]);
+                let shared = uncertainty(counter.information(f, g, table), f, g);
                 (shared <= scores[other] - TOLERANCE).then_some(other)
             });
             alive = later.flatten_iter().collect();

@@ -10,11 +10,9 @@ use crate::balance::Resampling;
 use crate::data::Training;
 use crate::kernels::count::{Counter, Variable};
 use crate::kernels::level;
-use crate::prepare::bins::Bins;
+use crate::kernels::tile::{LANES, Tile};
+use crate::prepare::bins::{Binner, Bins};
 use crate::{Context, Result};
-
-/// The columns that are resampled and binned at a time, so that no resampled table is ever held.
-const BLOCK: usize = 64;
 
 /// A selector that can also rank resampled rows.
 pub trait Filter: Send + Sync {
@@ -72,32 +70,28 @@ pub(super) struct Binned<'a> {
     pub counter: Counter,
     pub class: Variable,
     pub features: Vec<Variable>,
-    /// The mutual information of each feature with the class, in bits.
-    pub relevance: Vec<f64>,
+    /// The mutual information of each feature with the class, in the counter's units.
+    pub relevance: Vec<i64>,
     pub second: &'a [f64],
 }
 
 impl<'a> Problem<'a> {
-    /// Bins the features. Without `keep`, only their relevance is held, and `features` stays empty.
+    /// Bins the features, a tile at a time, so that no resampled table is ever held.
+    /// Without `keep`, only their relevance is held, and `features` stays empty.
     pub(super) fn bin(&self, bins: Bins, keep: bool, context: &Context) -> Result<Binned<'a>> {
         let (y, n_classes) = (self.resampling.labels(&self.data.y), self.data.n_classes);
         let counter = Counter::new(level(), y.len());
         let class = counter.variable(y.clone(), n_classes);
-        let mut relevance = vec![0.0; self.features.len()];
-        let blocks = self.features.par_chunks(BLOCK).zip(relevance.par_chunks_mut(BLOCK));
-        let blocks = blocks.map(|(block, relevance)| {
+        let mut relevance = vec![0; self.features.len()];
+        let kept = self.resampling.kept_rows(&self.data.x);
+        let tiles = self.features.par_chunks(LANES).zip(relevance.par_chunks_mut(LANES));
+        let workspace = || (Tile::default(), Binner::new(bins, &counter, &y, &class));
+        let tiles = tiles.map_init(workspace, |(tile, binner), (features, relevance)| {
             context.check()?;
-            let x = self.resampling.values(&self.data.x.with_columns(block), block);
-            let (mut kept, mut table, mut column) = (Vec::new(), Vec::new(), 0);
-            bins.cut_columns(&x, &y, n_classes, &counter, |values, cuts| {
-                let feature = counter.cut(values, cuts);
-                relevance[column] = counter.bits(counter.information(&class, &feature, &mut table));
-                kept.extend(keep.then_some(feature));
-                column += 1;
-            });
-            Ok(kept)
+            self.resampling.fill(tile, &kept, features.iter().copied(), features);
+            Ok(binner.bin(tile, keep, relevance))
         });
-        let features = blocks.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let features = tiles.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         Ok(Binned { counter, class, features, relevance, second: self.second })
     }
 }
@@ -105,12 +99,13 @@ impl<'a> Problem<'a> {
 impl Binned<'_> {
     /// The features by relevance alone.
     pub fn by_relevance(&self) -> Selection {
-        Selection::by_scores(self.relevance.clone(), self.second)
+        let bits = self.relevance.iter().map(|&relevance| self.counter.bits(relevance));
+        Selection::by_scores(bits.collect(), self.second)
     }
 
     /// Orders features with their scores. The greatest is the best.
-    pub fn compare(&self, (a, of_a): (usize, f64), (b, of_b): (usize, f64)) -> Ordering {
-        of_a.total_cmp(&of_b).then(self.second[a].total_cmp(&self.second[b])).then(b.cmp(&a))
+    pub fn compare(&self, (a, of_a): (usize, i128), (b, of_b): (usize, i128)) -> Ordering {
+        of_a.cmp(&of_b).then_with(|| self.second[a].total_cmp(&self.second[b]).then(b.cmp(&a)))
     }
 }
 

@@ -22,8 +22,8 @@ impl Filter for Jmi {
         let binned = problem.bin(self.bins, true, context)?;
         let Binned { counter, class, features, .. } = &binned;
         let mut selection = binned.by_relevance();
-        let mut sums: Vec<(usize, f64)> =
-            (0..features.len()).filter(|&f| features[f].varies()).map(|f| (f, 0.0)).collect();
+        let mut sums: Vec<(usize, i128)> =
+            (0..features.len()).filter(|&f| features[f].varies()).map(|f| (f, 0)).collect();
         let mut chosen = Vec::new();
         let mut next = selection.ranking.iter().copied().find(|&f| features[f].varies());
         while let Some(last) = next {
@@ -37,7 +37,7 @@ impl Filter for Jmi {
                 for (feature, sum) in sums {
                     let pair = counter.joint_entropy(&features[last], &features[*feature], table);
                     let triple = counter.joint_entropy(&with_class, &features[*feature], table);
-                    *sum += counter.bits(pair + class.entropy() - triple);
+                    *sum += i128::from(pair + class.entropy() - triple);
                 }
                 context.check()
             })?;

@@ -20,10 +20,16 @@ pub struct Mrmr {
     pub window: Option<usize>,
 }
 
+/// Candidates that one task scores.
+const CHUNK: usize = 128;
+/// Pairs that are counted once a candidate is in the cache. Later steps are likely to need them.
+const BATCH: usize = 3;
+
 struct Candidate {
     feature: usize,
+    relevance: i64,
     /// The sum of its information with the first `compared` of the chosen features.
-    redundancy: f64,
+    redundancy: i128,
     compared: usize,
 }
 
@@ -31,56 +37,72 @@ impl Filter for Mrmr {
     fn rank(&self, problem: &Problem, depth: usize, context: &Context) -> Result<Selection> {
         let binned = problem.bin(self.bins, true, context)?;
         let mut selection = binned.by_relevance();
+        let candidates = selection.ranking.iter().map(|&feature| Candidate {
+            feature,
+            relevance: binned.relevance[feature],
+            redundancy: 0,
+            compared: 0,
+        });
         // A feature of one bin is redundant with nothing, so it would beat informative ones.
-        let relevant = selection.ranking.iter().take_while(|&&f| binned.relevance[f] > 0.0);
-        let mut candidates: Vec<Candidate> =
-            relevant.map(|&feature| Candidate { feature, redundancy: 0.0, compared: 0 }).collect();
+        let mut candidates: Vec<_> = candidates.take_while(|one| one.relevance > 0).collect();
         let mut chosen = Vec::new();
         while chosen.len() < depth && !candidates.is_empty() {
-            context.check()?;
             let window = self.window.unwrap_or(usize::MAX).clamp(1, candidates.len());
-            let place = best_place(&binned, &mut candidates[..window], &chosen);
-            chosen.push(candidates.remove(place).feature);
+            let best = best_of(&binned, &mut candidates[..window], &chosen, context)?;
+            chosen.push(best);
+            candidates.extract_if(.., |one| one.feature == best).next();
         }
         lead_with(&chosen, &mut selection.ranking);
         Ok(selection)
     }
 }
 
-/// Goes down `candidates` in waves of doubling size. The best score so far is what each wave has to reach.
-fn best_place(binned: &Binned, candidates: &mut [Candidate], chosen: &[usize]) -> usize {
-    let (mut best, mut start) = ((0, (candidates[0].feature, f64::NEG_INFINITY)), 0);
-    while candidates.get(start).is_some_and(|next| binned.relevance[next.feature] >= best.1.1) {
-        let (end, floor) = (candidates.len().min(2 * start + 1), best.1.1);
-        let wave = candidates[start..end].par_iter_mut().zip(start..end).with_min_len(64);
-        let scored = wave.map_init(Vec::new, |table, (candidate, place)| {
-            (place, (candidate.feature, candidate.score(binned, chosen, floor, table)))
-        });
-        best =
-            scored.reduce(|| best, |a, b| std::cmp::max_by(a, b, |a, b| binned.compare(a.1, b.1)));
-        start = end;
+/// Goes down `candidates` in waves of growing size. The best score so far is what each wave has to reach.
+fn best_of(
+    binned: &Binned,
+    candidates: &mut [Candidate],
+    chosen: &[usize],
+    context: &Context,
+) -> Result<usize> {
+    let better = |a, b| std::cmp::max_by(a, b, |&a, &b| binned.compare(a, b));
+    let (mut best, mut start) = ((0, i128::MIN), 0);
+    while candidates.get(start).is_some_and(|next| next.gain(chosen) >= best.1) {
+        let end = candidates.len().min(4 * start + CHUNK);
+        let chunks =
+            candidates[start..end].par_chunks_mut(CHUNK).map_init(Vec::new, |table, chunk| {
+                context.check()?;
+                Ok(chunk.iter_mut().fold(best, |best, candidate| {
+                    let score = candidate.score(binned, chosen, best.1, table);
+                    if score < best.1 { best } else { better(best, (candidate.feature, score)) }
+                }))
+            });
+        (best, start) = (chunks.try_reduce(|| best, |a, b| Ok(better(a, b)))?, end);
     }
-    best.0
+    Ok(best.0)
 }
 
 impl Candidate {
+    /// Scores are multiplied by the number of features chosen, which keeps them whole.
+    fn gain(&self, chosen: &[usize]) -> i128 {
+        i128::from(self.relevance) * chosen.len().max(1) as i128
+    }
+
     /// The criterion, or a bound on it that is below `floor`.
     fn score(
         &mut self,
         binned: &Binned,
         chosen: &[usize],
-        floor: f64,
+        floor: i128,
         table: &mut Vec<u32>,
-    ) -> f64 {
-        let Binned { counter, features, relevance, .. } = binned;
-        loop {
-            let bound = relevance[self.feature] - self.redundancy / chosen.len().max(1) as f64;
-            if bound < floor || self.compared == chosen.len() {
-                return bound;
+    ) -> i128 {
+        let (gain, Binned { counter, features, .. }) = (self.gain(chosen), binned);
+        while gain - self.redundancy >= floor && self.compared < chosen.len() {
+            for &other in chosen[self.compared..].iter().take(BATCH) {
+                let shared = counter.information(&features[other], &features[self.feature], table);
+                self.redundancy += i128::from(shared);
+                self.compared += 1;
             }
-            let (own, other) = (&features[self.feature], &features[chosen[self.compared]]);
-            self.redundancy += counter.bits(counter.information(other, own, table));
-            self.compared += 1;
         }
+        gain - self.redundancy
     }
 }
