@@ -103,3 +103,83 @@ fn shrink(data: &Training, resampling: &mut Resampling, class: u8, size: usize, 
     resampling.kept = [members, others].concat();
     resampling.kept.sort_unstable();
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::{Matrix, Note, View};
+    use crate::simulate::Simulated;
+
+    /// The rows after each round.
+    fn run(
+        sampler: Sampler,
+        data: &Training,
+        rounds: usize,
+        originals_only: bool,
+    ) -> Vec<Resampling> {
+        let features = &(0..data.n_features()).collect::<Vec<_>>();
+        let mut resampling = Resampling::unchanged(data.n_rows());
+        let advance = |round| {
+            let step = Step { round, rounds, features, originals_only };
+            sampler.advance(data, &mut resampling, step, &Context::new(1)).unwrap();
+            resampling.clone()
+        };
+        (1..=rounds).map(advance).collect()
+    }
+
+    #[test]
+    fn rounds_close_the_gap_evenly_even_for_the_smallest_classes() {
+        let table = Simulated::new(&[11, 1, 2, 3, 0, 7], 2, 0, 0.0, 1);
+        let data = table.training();
+        let sizes = |sampler| -> Vec<_> {
+            let rounds = run(sampler, &data, 2, false);
+            rounds.iter().map(|rows| rows.apply(&data, &[0, 1]).training().class_sizes()).collect()
+        };
+        assert_eq!(sizes(Sampler::Smote), [[11, 6, 7, 7, 0, 9], [11, 11, 11, 11, 0, 11]]);
+        assert_eq!(sizes(Sampler::Under), [[6, 1, 1, 2, 0, 4], [1, 1, 1, 1, 0, 1]]);
+        assert_eq!(sizes(Sampler::None), [[11, 1, 2, 3, 0, 7]; 2]);
+    }
+
+    #[test]
+    fn synthetic_rows_fill_the_box_between_two_rows() {
+        let x = Matrix::from_fn(4004, 2, |row, _| f32::from(row == 0));
+        let y: Vec<u8> = (0..4004).map(|row| u8::from(row < 2)).collect();
+        let data = Training::new(View::new(&x), &y, 2);
+        let rows = run(Sampler::Smote, &data, 1, false)[0].values(&data.x, &[0, 1]);
+        let mut quarters = [[0; 2]; 2];
+        for (a, b) in rows.column(0)[4004..].iter().zip(&rows.column(1)[4004..]) {
+            quarters[(2.0 * a) as usize][(2.0 * b) as usize] += 1;
+        }
+        assert!(quarters.as_flattened().iter().all(|n| (900..1100).contains(n)), "{quarters:?}");
+    }
+
+    #[test]
+    fn neighbours_are_the_nearest_five_of_other_groups() {
+        let x = Matrix::from_fn(600, 1, |row, _| row as f32);
+        let y: Vec<u8> = (0..600).map(|row| u8::from(row < 12)).collect();
+        let groups = (0..600).map(|row| row / 3).collect();
+        let data = Training { groups, ..Training::new(View::new(&x), &y, 2) };
+        let rows = &run(Sampler::Smote, &data, 3, true)[2];
+        let of_first = rows.synthetic.iter().filter(|row| row.seed == 0);
+        let neighbours: std::collections::BTreeSet<_> = of_first.map(|row| row.neighbour).collect();
+        assert_eq!(neighbours, (3..8).collect());
+        let groups = &rows.labels(&data.groups)[600..];
+        assert!(
+            rows.synthetic.iter().zip(groups).all(|(row, &group)| row.seed / 3 == group as usize)
+        );
+        assert!(
+            run(Sampler::Smote, &data, 3, false)[2].synthetic.iter().any(|row| row.seed >= 600)
+        );
+
+        let kept = run(Sampler::Under, &data, 2, false)[1].labels(&data.groups);
+        assert_eq!(kept.chunk_by(u32::eq).map(<[u32]>::len).collect::<Vec<_>>(), [3; 8]);
+    }
+
+    #[test]
+    fn the_note_names_only_the_small_classes() {
+        assert_eq!(few_neighbours_note([("large", 6)]), None);
+        let note = few_neighbours_note([("large", 6), ("rare", 4), ("lone", 1)]);
+        assert!(matches!(note, Some(Note::Info(text))
+            if text.contains("3 for \"rare\"") && text.contains("\"lone\"") && !text.contains("large")));
+    }
+}

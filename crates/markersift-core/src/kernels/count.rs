@@ -252,20 +252,18 @@ fn to_planes<S: Simd, Code: Copy + Into<usize>>(
     planes
 }
 
-/// The plain twin of the kernel: the entropy of any items, in bits.
-#[cfg(test)]
-pub(crate) fn plain_entropy<T: Ord>(items: impl IntoIterator<Item = T>) -> f64 {
-    let mut items: Vec<T> = items.into_iter().collect();
-    items.sort();
-    let shares = items.chunk_by(T::eq).map(|same| same.len() as f64 / items.len() as f64);
-    shares.map(|share| -share * share.log2()).sum()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::kernels::{level, levels};
     use crate::random::Seed;
+
+    fn plain_entropy<T: Ord>(items: impl IntoIterator<Item = T>) -> f64 {
+        let mut items: Vec<T> = items.into_iter().collect();
+        items.sort();
+        let shares = items.chunk_by(T::eq).map(|same| same.len() as f64 / items.len() as f64);
+        shares.map(|share| -share * share.log2()).sum()
+    }
 
     #[test]
     fn equals_plain_entropies_for_any_rows_and_levels() {
@@ -298,6 +296,17 @@ mod tests {
                         assert!((counter.bits(fast) - plain).abs() < 1e-11, "{n} {bounds:?}");
                     }
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn the_range_holds_for_either_sign() {
+        let values: Vec<f32> = (-70..90).map(|value| (value * 37 % 101) as f32).collect();
+        for part in [&values[..60], &values[..], &values[80..], &values[..1]] {
+            let extreme = |pick| part.iter().copied().reduce::<fn(f32, f32) -> f32>(pick).unwrap();
+            for (_, level) in levels() {
+                assert_eq!(range(level, part), (extreme(f32::min), extreme(f32::max)));
             }
         }
     }

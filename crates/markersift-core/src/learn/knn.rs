@@ -99,3 +99,40 @@ impl Model for KnnModel {
             && self.rows.values().iter().all(|value| (0.0..=1.0).contains(value))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The scores of one row, with a second feature that was constant in training.
+    fn scores(knn: Knn, x: &[f32], y: &[u8], query: f32) -> Vec<f64> {
+        let x = Matrix::from_fn(y.len(), 2, |row, j| if j == 0 { x[row] } else { 5.0 });
+        let model = knn.fit(&Training::new(View::new(&x), y, 3), &Context::new(0)).unwrap();
+        assert!(model.is_sound(2, 3) && !model.is_sound(3, 3) && !model.is_sound(2, 2));
+        let scores = model.scores(&View::new(&Matrix::new(1, 2, vec![query, -1e30])));
+        scores.rows().flatten().copied().collect()
+    }
+
+    fn assert_near(scores: &[f64], shares: [f64; 2]) {
+        assert!(scores.iter().zip(shares).all(|(a, b)| (a - b).abs() <= TRACE), "{scores:?}");
+        assert_eq!(scores[2], 0.0);
+    }
+
+    #[test]
+    fn all_rows_tied_at_the_last_distance_vote() {
+        let (x, y) = ([4., 5., 2., 6., 6., 0., 8., 8.], [1, 0, 0, 1, 0, 0, 0, 0]);
+        let knn = Knn { neighbours: 3, balanced: false };
+        assert_near(&scores(knn, &x, &y, 4.0), [0.6, 0.4]);
+        assert_near(&scores(Knn { balanced: true, ..knn }, &x, &y, 4.0), [1.0 / 3.0, 2.0 / 3.0]);
+        assert_near(&scores(Knn { neighbours: 99, ..knn }, &x, &y, f32::MAX), [0.75, 0.25]);
+    }
+
+    #[test]
+    fn the_nearer_class_wins_a_tied_vote() {
+        for (query, winner) in [(0.4, 0), (0.6, 1), (1.0, 1)] {
+            let scores = scores(Knn { neighbours: 2, balanced: false }, &[0., 1.], &[0, 1], query);
+            assert_near(&scores, [0.5, 0.5]);
+            assert!(scores[winner] > scores[1 - winner]);
+        }
+    }
+}
