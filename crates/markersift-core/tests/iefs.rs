@@ -48,7 +48,12 @@ fn each_class_gets_its_own_markers_and_new_rows_are_told_apart() {
                 assert_eq!(features.marks, [1, 1]);
             } else {
                 assert_eq!(features.marks, [0, 1, 2, 0, 1, 2]);
-                assert!(panel.iter().zip(&features.marks).all(|(f, &class)| f % 3 == class.into()));
+                assert!(
+                    panel
+                        .iter()
+                        .zip(&features.marks)
+                        .all(|(f, &class)| f % 3 == usize::from(class))
+                );
             }
             for vote in [Vote::Score, Vote::Hard] {
                 let model =
