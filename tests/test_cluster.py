@@ -24,8 +24,9 @@ def client():
         yield client
 
 
-def test_processes_give_the_same_result(study, expected):
-    with joblib.parallel_config(backend="loky", n_jobs=2):
+@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
+def test_joblibs_back_ends_give_the_same_result(study, expected, backend):
+    with joblib.parallel_config(backend=backend, n_jobs=2):
         assert found(ms.select(*study, **OPTIONS)) == expected
         spread = ms.compare(*study, method="anova", size=[1, 3], quiet=True)
     assert found(spread) == found(ms.compare(*study, method="anova", size=[1, 3], quiet=True))

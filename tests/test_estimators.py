@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import config_context
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -30,7 +31,7 @@ SELECTORS = {
 CLASSIFIERS = [ms.RandomForestClassifier(n_estimators=20), ms.IEFS(), ms.PanelClassifier(n_estimators=10)]
 
 
-@pytest.mark.filterwarnings("ignore::markersift.DataWarning")
+@pytest.mark.filterwarnings("ignore::markersift.DataWarning", "ignore:invalid value encountered in cast")
 @estimator_checks.parametrize_with_checks([*SELECTORS.values(), *CLASSIFIERS])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -117,6 +118,16 @@ def test_the_forest_ignores_the_order_of_named_rows_and_columns(study):
     assert forest.feature_importances_.sum() == pytest.approx(1)
     with pytest.raises(ms.DataError, match="g3"):
         forest.predict(X.drop(columns="g3"))
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS)
+def test_numbers_are_names_too_and_a_cohort_may_have_gaps(study, model):
+    X, y = study[0].set_axis(range(7000, 7040), axis=1) + 100, study[1]
+    model = clone(model).fit(X, y)
+    assert np.array_equal(model.predict_proba(X.iloc[:, ::-1]), model.predict_proba(X))
+    gaps = X.copy()
+    gaps.iloc[0, 0] = np.nan
+    assert model.predict_proba(gaps) == pytest.approx(model.predict_proba(gaps.fillna(X.median())), abs=1e-4)
 
 
 def test_the_forest_keeps_a_group_out_of_the_bag_together():

@@ -59,6 +59,11 @@ def test_python_holds_no_second_copy(kind):
     assert peak < X.size * 4 * 0.75
 
 
+def test_a_sparse_matrix_past_the_limit_is_refused():
+    with pytest.raises(ms.DataError, match="limit"):
+        ms.select(sparse.eye(50_000), np.arange(50_000) % 2)
+
+
 def test_series_are_matched_by_id(study, tmp_path):
     X, y = study
     patients = pd.Series(np.arange(60) // 2, X.index)

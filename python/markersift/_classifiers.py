@@ -47,7 +47,7 @@ class Classifier(ClassifierMixin, Estimator):
     def _is_named(self, X: Any) -> bool:
         """Whether the columns of `X` are to be matched by name. If not, it must have as many as in `fit`."""
         check_is_fitted(self, "classes_")
-        if is_frame(X) and hasattr(self, "feature_names_in_"):
+        if is_frame(X) and self._columns:
             return True
         validate_data(self, X, reset=False, skip_check_array=True)
         return False
@@ -83,10 +83,10 @@ class RandomForestClassifier(Classifier):
         return self._forest.scores(to_data(X, None, columns), self._threads())[:, self._class_places]
 
     def _find_columns(self, names: list[Any]) -> list[int] | None:
-        if names == self.feature_names_in_.tolist():
+        if names == self._columns:
             return None
         places = {name: place for place, name in enumerate(_core.unique_names(list(map(str, names))))}
-        wanted = _core.unique_names(self.feature_names_in_.tolist())
+        wanted = _core.unique_names(list(map(str, self._columns)))
         if absent := [name for name in wanted if name not in places]:
             raise DataError(f"X lacks {len(absent)} of the forest's features, such as {absent[:8]}")
         return [places[name] for name in wanted]

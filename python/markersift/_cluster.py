@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError
 from functools import cached_property
 from typing import Any
 
-from joblib import Parallel, delayed
+from joblib.parallel import Parallel, delayed, get_active_backend
 
 from . import _core
 from ._messages import FormatError
@@ -44,10 +44,11 @@ def run_job(work: Work, job: int) -> tuple[int, bytes]:
 def run_jobs(work: Work, n_jobs: int, progress: Callable[[float], None] | None) -> list[bytes]:
     """Every job's outcome."""
     outcomes: dict[int, bytes] = {}
+    can_stream = get_active_backend()[0].supports_return_generator
     for attempts_left in reversed(range(ATTEMPTS)):
         calls = [delayed(run_job)(work, job) for job in range(n_jobs) if job not in outcomes]
         try:
-            for job, outcome in Parallel(return_as="generator_unordered")(calls):
+            for job, outcome in Parallel(return_as="generator_unordered" if can_stream else "list")(calls):
                 outcomes[job] = outcome
                 if progress:
                     progress(len(outcomes) / n_jobs)

@@ -88,7 +88,7 @@ class Estimator(BaseEstimator):
         data.annotate("label", "y", as_cells(labels, "y"))
         if groups is not None:
             data.annotate("groups", "groups", as_cells(aligned(groups, index, "groups"), "groups"))
-        self.n_features_in_ = X.shape[1]
+        self.n_features_in_, self._columns = X.shape[1], names
         self.__dict__.pop("feature_names_in_", None)
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.asarray(names, dtype=object)

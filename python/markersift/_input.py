@@ -95,34 +95,29 @@ def _copy(
 
     def look_up(keyword: str, name: Any, sheet: Any = None) -> Any:
         aside.add(name)
-        for table in (sheet, X):
-            if name in column_names(table):
-                return table[name]
+        if name in column_names(sheet):
+            return sheet[name]
+        if name in names:
+            return np.asarray(X[name])
         close = difflib.get_close_matches(str(name), map(str, column_names(sheet) + names), 1)
         hint = f' (did you mean "{close[0]}"?)' if close else ""
         raise SettingError(f'{KEYWORDS.get(keyword, keyword)}: there is no column "{name}"{hint}')
 
     for name in as_list(given.get("ignore")):
         look_up("ignore", name)
-    index = index_of(X) if given.get("id") is None else pd.Index(np.asarray(look_up("id", given["id"])))
-    found = []
-    for role, name, values in columns:
-        values = look_up(role, name, sheet) if values is None else values
-        # The table's own columns are in its order, whichever has the ids.
-        is_own = given.get("id") is not None and name in names and name not in column_names(sheet)
-        found.append((role, name, np.asarray(values) if is_own and name in aside else values))
+    index = index_of(X) if given.get("id") is None else pd.Index(look_up("id", given["id"]))
+    found = [(role, name, look_up(role, name, sheet) if values is None else values) for role, name, values in columns]
     if index is None and sheet is not None:
         index = sheet.index
     features = [place for place, name in enumerate(names) if name not in aside] if aside else None
     if panel and names:
-        features = panel_columns(names, panel)
+        features = _panel_columns(names, panel) or features
     samples = None if index is None else list(map(str, index.tolist()))
     return to_data(X, samples, features), index, found
 
 
-def panel_columns(names: list[Any], panel: Sequence[str]) -> list[int] | None:
-    """The places of the panel's features among `names`, or None when some are absent, for the core to name them."""
+def _panel_columns(names: list[Any], panel: Sequence[str]) -> list[int]:
+    """The places of what may be the panel's features. The core matches them, and names those that are absent."""
     # The second feature called TP53 is TP53#2.
-    wanted = {*panel, *(name.rpartition("#")[0] for name in panel)}
-    places = [place for place, name in enumerate(names) if str(name) in wanted]
-    return places or None
+    wanted = {form.casefold() for name in panel for form in (name, name.rpartition("#")[0] or name)}
+    return [place for place, name in enumerate(names) if str(name).casefold() in wanted]

@@ -62,8 +62,7 @@ impl ForestRun {
             };
             let predicted = grown.out_of_bag.predicted();
             let n_right = predicted.iter().zip(&study.y).filter(|(a, b)| a == b).count();
-            let fills =
-                (0..data.n_features()).into_par_iter().map(|j| median(data.x.column(j))).collect();
+            let fills = fills(&grown.model, &data.x);
             let columns = study.columns.clone();
             Ok(Self {
                 classes: study.input.classes.iter().map(|class| class.name.clone()).collect(),
@@ -75,6 +74,14 @@ impl ForestRun {
             })
         })
     }
+}
+
+/// Each column's median, for the gaps of a new cohort. Most columns of a wide table are in no tree, and need none.
+fn fills(model: &ForestModel, x: &View) -> Vec<f32> {
+    let mut is_used = vec![false; x.n_columns()];
+    model.features().for_each(|j| is_used[j] = true);
+    let fill = |(j, is_used)| if is_used { median(x.column(j)) } else { 0.0 };
+    is_used.into_par_iter().enumerate().map(fill).collect()
 }
 
 impl WholeForest {

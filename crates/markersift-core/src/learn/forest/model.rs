@@ -35,6 +35,13 @@ pub struct ForestModel {
     pub(super) trees: Vec<Fitted>,
 }
 
+impl ForestModel {
+    /// The feature of every branch.
+    pub(crate) fn features(&self) -> impl Iterator<Item = usize> {
+        self.trees.iter().flat_map(|tree| &tree.0).map(|branch| branch.0 as usize)
+    }
+}
+
 /// Turns a count of votes for each row and class into scores.
 pub fn weigh(votes: &[u32], class_weights: &[f64]) -> Scores {
     let weights = votes
