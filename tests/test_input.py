@@ -48,7 +48,8 @@ def test_every_mark_of_a_missing_value_is_one(study):
 
 
 @pytest.mark.parametrize("kind", ["float32", "strided", "int8", "csr", "pandas"])
-def test_python_holds_no_second_copy(kind):
+def test_python_holds_no_second_copy(kind, monkeypatch):
+    monkeypatch.setattr("markersift._tables.BLOCK_CELLS", 1 << 19)
     X = np.zeros((100, 100_000))
     X[:, :50] = np.random.default_rng(0).integers(9, size=(100, 50))
     table, selector = TABLES[kind](X), ms.Anova(n_features_to_select=1)
@@ -102,11 +103,22 @@ def test_a_bad_value_is_named_with_its_place(study, cell):
     assert set(ms.select(X, y, ignore="g5", **QUICK).panel.feature) == MARKERS
 
 
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize("column", [["Oslo"] * 60, pd.date_range("2024", periods=60)])
+def test_a_column_of_words_or_dates_is_no_feature(study, convert, column):
+    X, y = study
+    for table, labels in [(X, y), (X.assign(kind=y), "kind")]:
+        with pytest.raises(ms.DataError, match='in the feature "other"'):
+            ms.select(convert(table.assign(other=column)), labels, **QUICK)
+
+
 def test_covariates_come_by_name_or_as_arrays(study):
     X, y = study
     sheet = pd.DataFrame({"age": np.arange(60) % 7, "sex": ["f", "m"] * 30}, X.index)
-    result = ms.select(X.join(sheet), y, keep=["age", "sex"], **QUICK)
+    table = X.join(sheet)
+    result = ms.select(table, y, keep=["age", "sex"], **QUICK)
     assert result.record["input"]["covariates"] == ["age", "sex"]
+    assert table.equals(X.join(sheet))
     for keep in (sheet[::-1], sheet.to_dict("list")):
         assert found(ms.select(X, y, keep=keep, **QUICK)) == found(result)
     assert result.predict(X, keep=sheet).equals(result.predict(X.join(sheet)))

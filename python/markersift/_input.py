@@ -109,9 +109,9 @@ def _copy(
     found = [(role, name, look_up(role, name, sheet) if values is None else values) for role, name, values in columns]
     if index is None and sheet is not None:
         index = sheet.index
-    features = [place for place, name in enumerate(names) if name not in aside] if aside else None
-    if panel and names:
-        features = _panel_columns(names, panel) or features
+    features = (_panel_columns(names, panel) or None) if panel else None
+    if features is None and not aside.isdisjoint(names):
+        features = [place for place, name in enumerate(names) if name not in aside]
     samples = None if index is None else list(map(str, index.tolist()))
     return to_data(X, samples, features), index, found
 

@@ -1,7 +1,7 @@
 """Arrays, sparse matrices and data frames as the core's table, in one copy."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from . import _core
 from ._messages import DataError
 
 # What needs converting first is converted this many cells at a time.
-BLOCK_CELLS = 1 << 20
+BLOCK_CELLS = 1 << 22
 
 
 def is_frame(X: Any) -> bool:
@@ -38,16 +38,14 @@ def column_names(X: Any) -> list[Any]:
 
 def to_data(X: Any, samples: list[str] | None, columns: Sequence[int] | None = None) -> _core.Data:
     """Copies the table `X`, or only some `columns` of a data frame."""
-    names = column_names(X)
-    if columns is not None:
-        names = [names[column] for column in columns]
-    shape = (X.shape[0], len(names) if is_frame(X) else X.shape[1])
+    places = range(X.shape[1]) if columns is None else columns
+    shape = (X.shape[0], len(places))
     width = max(1, BLOCK_CELLS // max(1, shape[0]))
     parts = [slice(start, start + width) for start in range(0, shape[1], width)]
-    if is_frame(X):
-        blocks = (_frame_block(X, part if columns is None else columns[part]) for part in parts)
-        return _core.Data(shape, blocks, samples, list(map(str, names)))
-    return _core.Data(shape, _array_blocks(X, parts), samples, None)
+    if not is_frame(X):
+        return _core.Data(shape, _array_blocks(X, parts), samples, None)
+    names, blocks = column_names(X), (_frame_block(X, places[part]) for part in parts)
+    return _core.Data(shape, blocks, samples, [str(names[place]) for place in places])
 
 
 def _array_blocks(X: Any, parts: list[slice]) -> Iterator[NDArray[Any]]:
@@ -65,23 +63,37 @@ def _floats(block: NDArray[Any]) -> NDArray[Any]:
     if block.dtype == object:
         block = np.where(pd.isna(block), np.nan, block)
     try:
-        return block.astype(np.float64)
+        return block.astype(np.float32)
     except ValueError as error:
         raise DataError(f"X must hold numbers, with NaN where one is missing: {error}") from None
 
 
-def _frame_block(X: Any, columns: slice | Sequence[int]) -> NDArray[Any]:
-    block = X.iloc[:, columns] if isinstance(X, pd.DataFrame) else X[:, columns]
+def _frame_block(X: Any, places: Sequence[int]) -> NDArray[Any]:
     try:
-        return _floats(block.to_numpy())
+        if isinstance(X, pd.DataFrame) and places == range(X.shape[1]):
+            return _floats(X.to_numpy())
+        # polars would turn dates into numbers.
+        if not isinstance(X, pd.DataFrame) and not any(kind.is_temporal() for kind in set(X.dtypes)):
+            return _floats(X[:, list(places)].to_numpy())
+        return np.array([_floats(_column(X, place)) for place in places]).T
     except (DataError, TypeError):
-        for place, name in enumerate(column_names(block)):
-            _check_numbers(name, block.iloc[:, place] if isinstance(X, pd.DataFrame) else block[:, place])
+        names, samples = column_names(X), X.index if isinstance(X, pd.DataFrame) else range(len(X))
+        for place in places:
+            _check_numbers(names[place], samples, _column(X, place))
         raise
 
 
-def _check_numbers(name: Any, column: Any) -> None:
-    for sample, cell in column.items() if isinstance(column, pd.Series) else enumerate(column):
+def _column(X: Any, place: int) -> NDArray[Any]:
+    if not isinstance(X, pd.DataFrame):
+        return np.asarray(X[:, place])
+    # pandas' public ways to take thousands of columns can cost more than the run, so its own is used while it lasts.
+    return np.asarray(X._get_column_array(place) if hasattr(X, "_get_column_array") else X.iloc[:, place])
+
+
+def _check_numbers(name: Any, samples: Iterable[Any], column: NDArray[Any]) -> None:
+    if column.dtype.kind in "biuf":
+        return
+    for sample, cell in zip(samples, pd.Series(column), strict=True):
         try:
             if not pd.isna(cell):
                 float(cell)
