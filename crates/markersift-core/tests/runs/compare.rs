@@ -1,0 +1,67 @@
+//! Several settings on the same folds.
+
+use markersift_core::simulate::Simulated;
+
+use super::*;
+
+fn compare(dataset: Dataset, words: &str) -> Results {
+    Plan::new(dataset, settings(Goal::Compare, words).unwrap())
+        .unwrap()
+        .run(1, &Monitor::default())
+        .unwrap()
+        .results
+}
+
+#[test]
+fn sharing_work_gives_each_setting_what_select_gives_it() {
+    let dataset = Simulated::new(&[20, 14, 8], 60, 6, 1.2, 1).dataset();
+    let all: Vec<String> = Method::all().map(|method| method.to_string()).collect();
+    let grids = [
+        format!("method={} size=2,9 folds=2", all.join(",")),
+        "method=iefs rounds=1,3 filter=mi,fcbf,mrmr size-per-class=2,5 classifier=knn,svm folds=2"
+            .into(),
+        "method=rf-rfe,mi rule=best,one-se,fixed:3 folds=2".into(),
+    ];
+    for words in grids {
+        let results = compare(dataset.clone(), &words);
+        for entrant in results.comparison.iter().filter(|entrant| !entrant.is_baseline) {
+            let pipelines = vec![results.settings.pipelines[entrant.pipeline].clone()];
+            let alone = Settings { goal: Goal::Select, pipelines, ..results.settings.clone() };
+            let alone = Plan::new(dataset.clone(), alone)
+                .unwrap()
+                .run(1, &Monitor::default())
+                .unwrap()
+                .results;
+            assert_eq!(
+                alone.performance.as_ref(),
+                Some(&entrant.performance),
+                "{}",
+                alone.settings.pipelines[0]
+            );
+        }
+    }
+}
+
+#[test]
+fn on_noise_every_sampler_and_filter_is_at_chance_and_so_is_the_headline() {
+    let words = "method=iefs sampler=none,under,smote filter=mi,fcbf,mrmr size-per-class=2:10:4 classifier=knn,svm folds=3";
+    let runs: Vec<Results> = (0..10)
+        .map(|seed| compare(Simulated::new(&[50, 10, 6], 150, 0, 0.0, seed).dataset(), words))
+        .collect();
+    let mean = |of: &dyn Fn(&Results) -> f64| runs.iter().map(of).sum::<f64>() / 10.0 - 1.0 / 3.0;
+    for pipeline in 0..54 {
+        let own = |results: &Results| {
+            let entrant = results
+                .comparison
+                .iter()
+                .find(|entrant| entrant.pipeline == pipeline && !entrant.is_baseline);
+            entrant.unwrap().performance.balanced_accuracy.estimate
+        };
+        assert!(mean(&own).abs() < 0.09, "{}", runs[0].settings.pipelines[pipeline]);
+    }
+    assert!(
+        mean(&|results| results.winner().unwrap().performance.balanced_accuracy.estimate) > 0.1
+    );
+    assert!(mean(&score).abs() < 0.05, "{}", mean(&score));
+    assert_eq!(runs[0].comparison.iter().filter(|entrant| entrant.is_baseline).count(), 2);
+}
