@@ -22,7 +22,7 @@ impl Simulated {
         seed: u64,
     ) -> Self {
         let y: Vec<u8> =
-            (0..).zip(class_sizes).flat_map(|(class, &size)| vec![class; size]).collect();
+            (0..=u8::MAX).zip(class_sizes).flat_map(|(class, &size)| vec![class; size]).collect();
         let mut rng = Seed(seed).named("simulate").rng();
         let x = Matrix::from_fn(y.len(), n_features, |row, j| {
             let marked = j < markers && j % class_sizes.len() == y[row] as usize;

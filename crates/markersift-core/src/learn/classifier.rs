@@ -13,6 +13,9 @@ use crate::data::{Training, View};
 use crate::prepare::scale::Scaling;
 use crate::{Context, Result};
 
+/// Features chosen on the training rows part the classes better there than anywhere else, so the penalty is strong.
+const BLEND_COST: f64 = 0.2;
+
 /// A kind of classifier.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize,
@@ -36,10 +39,9 @@ impl Kind {
     /// The options that the classifier reads.
     pub fn options(self) -> &'static [&'static str] {
         match self {
-            Self::Forest => &["trees"],
+            Self::Forest | Self::Blend => &["trees"],
             Self::Knn => &["neighbours"],
             Self::Svm | Self::Logistic => &["cost"],
-            Self::Blend => &["trees", "cost"],
         }
     }
 }
@@ -75,15 +77,15 @@ impl Learner for Classifier {
 
     fn fit(&self, data: &Training, context: &Context) -> Result<AnyModel> {
         let (Self { forest, neighbours, cost, .. }, balanced) = (*self, self.forest.balanced);
-        let logistic = |scaling| Logistic { cost, balanced, scaling }.fit(data, context);
+        let logistic = |scaling, cost| Logistic { cost, balanced, scaling }.fit(data, context);
         Ok(match self.kind {
             Kind::Forest => AnyModel::Forest(forest.fit(data, context)?),
             Kind::Knn => AnyModel::Knn(Knn { neighbours, balanced }.fit(data, context)?),
             Kind::Svm => AnyModel::Svm(Svm { cost, balanced }.fit(data, context)?),
-            Kind::Logistic => AnyModel::Logistic(logistic(Scaling::Standard)?),
+            Kind::Logistic => AnyModel::Logistic(logistic(Scaling::Standard, cost)?),
             Kind::Blend => AnyModel::Blend(Blend {
                 forest: forest.fit(data, context)?,
-                logistic: logistic(Scaling::Rank)?,
+                logistic: logistic(Scaling::Rank, BLEND_COST)?,
             }),
         })
     }
@@ -121,7 +123,12 @@ pub struct Blend {
 
 impl Model for Blend {
     fn scores(&self, x: &View) -> Scores {
-        let (first, second) = (self.forest.scores(x), self.logistic.scores(x));
+        let (votes, second) = (self.forest.scores(x), self.logistic.scores(x));
+        // Shares of votes are too timid. Squared, they weigh about as much as the other model's scores.
+        let first = Scores::normalised(
+            votes.n_classes(),
+            votes.rows().flatten().map(|share| share * share).collect(),
+        );
         let sums = first.rows().flatten().zip(second.rows().flatten()).map(|(a, b)| a + b);
         Scores::normalised(first.n_classes(), sums.collect())
     }

@@ -7,6 +7,7 @@ pub mod elastic_net;
 pub mod eliminate;
 pub mod fcbf;
 pub mod filter;
+mod forward;
 pub mod iefs;
 pub mod jmi;
 pub mod mi;

@@ -28,7 +28,9 @@ struct Entry {
 const METHODS: &[Entry] = &[
     Entry {
         name: "consensus",
-        summary: "a consensus of five rankings: RF-RFE, ridge RFE, SVM-RFE, mRMR and one-against-rest F tests",
+        summary: "a consensus of five rankings, summed as 1 / (10 + place): recursive elimination with random \
+                  forests and with ridge regression, forward selection for logistic regression on standardised and \
+                  on rank-normalised values, and F tests of each class against the rest",
         options: &["trees"],
         classifier: Kind::Blend,
         build: |p| Box::new(consensus::Consensus { forest: p.forest() }),

@@ -149,8 +149,8 @@ impl Truth<'_> {
             if n > 0.0 {
                 let mean = gains().sum::<f64>() / n;
                 let spread = gains().map(|gain| (gain - mean).powi(2)).sum::<f64>() / n;
-                // Half a case each way keeps the interval open when the two never disagree (Agresti and Min 2005).
-                variance += (spread * worth + 1.0) / (worth + 1.0) / worth;
+                // One more disagreement, shared by the classes, keeps the interval open when there is none.
+                variance += (spread + 1.0 / (self.n_classes as f64 * worth)) / worth;
                 (sum, present) = (sum + mean, present + 1.0);
             }
         }

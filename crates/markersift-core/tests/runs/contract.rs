@@ -211,7 +211,13 @@ fn a_class_of_three_in_ten_folds_is_pooled_and_announced() {
 fn perfect_accuracy_at_many_sizes_takes_the_smallest() {
     for words in each_method("rule=best no-validation") {
         let results = select(Simulated::new(&[20, 20], 30, 30, 12.0, 10).dataset(), &words);
-        assert_eq!(results.panel.len(), 1, "{words}");
+        // A vote can only take features that tie together, so there it is each fold that takes one.
+        let tuning = results.tuning.unwrap();
+        let smallest = tuning.thresholds.first().map_or(1, |row| row.size);
+        assert!(
+            results.panel.len() == smallest && tuning.folds.iter().all(|fold| fold.size == 1),
+            "{words}"
+        );
     }
 }
 

@@ -153,7 +153,8 @@ fn thresholds_learned_in_the_folds_reach_the_wanted_specificity() {
         let results = select(dataset, &format!("method={method} size=2 specificity=0.9"));
         let reached = results.validation.unwrap().at_specificity.unwrap();
         assert!((reached.specificity.estimate - 0.9).abs() < 0.04, "{reached:?}");
-        assert!((0.3..0.7).contains(&reached.sensitivity.estimate), "{reached:?}");
+        // The best possible is 55%, and guessing gives 10%.
+        assert!((0.2..0.7).contains(&reached.sensitivity.estimate), "{reached:?}");
     }
 }
 

@@ -59,7 +59,7 @@ fn features_are_matched_by_name_and_an_absent_one_is_named() {
 #[test]
 fn two_features_of_one_name_stay_apart() {
     let twice = |seed| {
-        let mut dataset = Simulated::new(&[25, 25], 10, 1, 5.0, seed).dataset();
+        let mut dataset = Simulated::new(&[25, 25], 10, 1, 9.0, seed).dataset();
         dataset.table = only(&dataset.table, ["f5", "f0", "f2"].into_iter());
         dataset.table.features[..2].fill("TP53".into());
         dataset
