@@ -76,6 +76,7 @@ def test_series_are_matched_by_id(study, tmp_path):
     with_ids = X.assign(kind=y).reset_index()
     for table in (with_ids, pl.from_pandas(with_ids)):
         assert found(ms.select(table, "kind", id="index", groups=patients[::-1], **QUICK)) == expected
+    assert found(ms.select(with_ids, with_ids.kind, id="index", ignore="kind", groups=patients, **QUICK)) == expected
     X.to_csv(tmp_path / "X.csv", index_label="sample")
     assert found(ms.select(tmp_path / "X.csv", more, groups=patients, **QUICK)) == expected
 
@@ -124,6 +125,14 @@ def test_covariates_come_by_name_or_as_arrays(study):
     assert result.predict(X, keep=sheet).equals(result.predict(X.join(sheet)))
     with pytest.raises(ms.SettingError, match='no column "age"'):
         result.predict(X)
+
+
+def test_a_cohort_without_names_must_be_whole(study):
+    X, y = (part.to_numpy() for part in study)
+    result = ms.select(X, y, **QUICK)
+    assert (result.predict(X).predicted == y).mean() > 0.9
+    with pytest.raises(ms.DataError, match="all 40 features"):
+        result.predict(X[:, 1:])
 
 
 def test_features_of_one_name_are_told_apart(study):

@@ -105,7 +105,10 @@ def _copy(
 
     for name in as_list(given.get("ignore")):
         look_up("ignore", name)
-    index = index_of(X) if given.get("id") is None else pd.Index(look_up("id", given["id"]))
+    index = index_of(X)
+    if given.get("id") is not None:
+        columns = [(role, name, _in_order(values, index)) for role, name, values in columns]
+        index = pd.Index(look_up("id", given["id"]))
     found = [(role, name, look_up(role, name, sheet) if values is None else values) for role, name, values in columns]
     if index is None and sheet is not None:
         index = sheet.index
@@ -114,6 +117,11 @@ def _copy(
         features = [place for place, name in enumerate(names) if name not in aside]
     samples = None if index is None else list(map(str, index.tolist()))
     return to_data(X, samples, features), index, found
+
+
+def _in_order(values: Any, index: Any) -> Any:
+    """A series that shares the table's `index` is in its order, whichever column has the ids."""
+    return values.to_numpy() if isinstance(values, pd.Series) and values.index.equals(index) else values
 
 
 def _panel_columns(names: list[Any], panel: Sequence[str]) -> list[int]:

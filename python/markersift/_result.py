@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from . import _core
 from ._annotations import index_of
 from ._input import KEYWORDS, READING, gather
-from ._messages import SettingError, respell, respelled, tell
+from ._messages import DataError, SettingError, respell, respelled, tell
+from ._tables import as_table, is_frame
 
 
 class Result:
@@ -101,8 +102,11 @@ class Result:
             raise SettingError("compare gives no model; run select with the setting that you choose")
         if unknown := sorted(set(columns) - {"depth", "keep", *READING}):
             raise SettingError(f"{unknown[0]}: there is no such option; use depth, keep, {', '.join(READING)}")
+        is_path, n_features = isinstance(X, str | os.PathLike), self.record["input"]["n_features"]
+        if not (is_path or is_frame(X)) and as_table(X).shape[1] != n_features:
+            raise DataError(f"X has no column names, so it needs all {n_features} features in their first order")
         # A sample's depth is summed over all features.
-        is_summed = model.takes_counts and columns.get("depth") is None and not isinstance(X, str | os.PathLike)
+        is_summed = model.takes_counts and columns.get("depth") is None and not is_path
         given = {"label": y, "keep": model.covariates, **columns}
         return model, gather(X, given, labelled=False, panel=() if is_summed else model.features)
 
