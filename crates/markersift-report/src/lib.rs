@@ -1,4 +1,50 @@
-//! Presents a run's results, from the record alone: as a few lines of text, and as tables.
+//! Presents a run's results, from the record alone: as a few lines of text, as tables, and as a page with figures.
 
+mod draw;
+mod figures;
+mod listings;
+mod methods;
+mod page;
 pub mod summary;
 pub mod tables;
+
+use markersift_core::Results;
+
+pub use page::notebook;
+
+const PAGE: &str = "report.html";
+
+/// The page, and each figure as SVG and PNG, by their paths within a result's folder.
+pub fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
+    let figures = figures::all(results);
+    let mut files = vec![(PAGE.to_owned(), page::html(results, &figures).into())];
+    for (name, figure) in &figures {
+        let ([svg, png], sheet) = (figure_paths(name), figure.sheet());
+        files.extend([(svg, sheet.to_string().into()), (png, sheet.to_png())]);
+    }
+    files
+}
+
+/// Every path that [`files`] gives for any result.
+pub fn paths() -> Vec<String> {
+    [PAGE.to_owned()].into_iter().chain(figures::names().flat_map(figure_paths)).collect()
+}
+
+fn figure_paths(name: &str) -> [String; 2] {
+    ["svg", "png"].map(|extension| format!("figures/{name}.{extension}"))
+}
+
+/// `text` with a space for each character that XML forbids, or that reverses the text after it.
+fn printable(text: &str) -> String {
+    let is_unfit = |c: char| {
+        c.is_control() && c != '\n'
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.replace(is_unfit, " ")
+}
+
+/// At most `most` of `items`, evenly spaced.
+fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
+    let count = items.len().min(most);
+    (0..count).map(|place| items[place * items.len() / count]).collect()
+}

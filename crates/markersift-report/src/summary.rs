@@ -1,7 +1,7 @@
 //! A run in a few plain lines: what was read, what was found, and how far to trust it.
 
 use comfy_table::{Table, presets};
-use markersift_core::results::{Estimate, Input, Performance, Validation};
+use markersift_core::results::{Estimate, Input, Performance, Permutation, Validation};
 use markersift_core::settings::Balance;
 use markersift_core::{Goal, Results};
 
@@ -42,8 +42,7 @@ pub fn data(input: &Input) -> String {
 /// The scores and what they mean, a sentence or two each, the headline first.
 pub fn findings(results: &Results) -> Vec<String> {
     let (Some(performance), Some(validation)) = (&results.performance, &results.validation) else {
-        return [vec!["Not validated: this panel has no honest score.".into()], advice(results)]
-            .concat();
+        return doubt(results).map(str::to_owned).into_iter().chain(advice(results)).collect();
     };
     let (score, chance) = (performance.balanced_accuracy, 100.0 * results.chance());
     let repeats = match validation.repeats.len() {
@@ -60,13 +59,28 @@ pub fn findings(results: &Results) -> Vec<String> {
         "Balanced accuracy on new samples: {score}; chance is {chance:.1}%. {what} in each of {} outer folds{repeats}; brackets hold 95% intervals.",
         validation.folds.len()
     )];
-    if results.has_signal() == Some(false) {
-        lines.push("No reliable signal was found: the interval does not rule out chance. Do not rely on these features.".into());
-    }
+    lines.extend(doubt(results).map(str::to_owned));
     lines.push(other_metrics(performance));
     lines.extend(checks(results, validation));
     lines.extend(advice(results));
     lines
+}
+
+/// The finding that overrides the others, if there is one.
+pub(crate) fn doubt(results: &Results) -> Option<&'static str> {
+    match results.has_signal() {
+        None => Some("Not validated: this panel has no honest score."),
+        Some(false) => Some(
+            "No reliable signal was found: the interval does not rule out chance. Do not rely on these features.",
+        ),
+        Some(true) => None,
+    }
+}
+
+/// How to go on from a comparison.
+pub(crate) fn next_step(results: &Results) -> Option<String> {
+    let pipeline = &results.settings.pipelines[results.winner()?.pipeline];
+    Some(format!("For the best setting's panel, run select with {pipeline}"))
 }
 
 /// The metrics beside the headline.
@@ -112,11 +126,10 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
         lines.push(format!("By batch: {}.", some_of(each.collect())));
     }
     if let Some(test) = &validation.permutation {
-        let digits = (test.null.len() + 1).ilog10() as usize + 1;
         lines.push(format!(
-            "Against {} shuffles of the labels: p = {:.digits$}.",
+            "Against {} shuffles of the labels: {}.",
             test.null.len(),
-            test.p_value
+            p_value(test)
         ));
     }
     lines
@@ -139,8 +152,7 @@ fn advice(results: &Results) -> Vec<String> {
 
 fn panel(results: &Results) -> Vec<String> {
     let (size, pipeline) = (results.panel.len(), &results.settings.pipelines[0]);
-    let (method, classifier, plural) =
-        (pipeline.method, pipeline.learner().kind, if size == 1 { "" } else { "s" });
+    let (method, classifier) = (pipeline.method, pipeline.learner().kind);
     let rows = results.panel.iter().take(LISTED).map(|row| {
         let marks = format!(
             "{} in {}",
@@ -157,7 +169,7 @@ fn panel(results: &Results) -> Vec<String> {
     });
     let more = (size > LISTED).then(|| format!(" and {} more", size - LISTED));
     let title =
-        format!("Panel of {size} feature{plural} ({method}, with the {classifier} classifier):");
+        format!("Panel of {} ({method}, with the {classifier} classifier):", features(size));
     [title, columns(rows)].into_iter().chain(more).collect()
 }
 
@@ -182,19 +194,13 @@ fn leaders(results: &Results) -> Vec<String> {
         ];
         names.iter().map(|name| value(name).unwrap_or_default()).chain(scores).collect()
     });
-    let best = results.winner().map(|winner| {
-        format!(
-            "For the best setting's panel, run select with {}",
-            results.settings.pipelines[winner.pipeline]
-        )
-    });
     let title = format!(
         "The leaders of {} settings. Their own scores are optimistic for having won:",
         results.settings.pipelines.len()
     );
     [title, columns([header.map(str::to_owned).collect()].into_iter().chain(rows))]
         .into_iter()
-        .chain(best)
+        .chain(next_step(results))
         .collect()
 }
 
@@ -215,6 +221,26 @@ pub fn points(difference: Estimate) -> String {
 /// A score that is no percentage: `0.91 (0.84 to 0.95)`.
 pub fn plain(Estimate { estimate, low, high }: Estimate) -> String {
     format!("{estimate:.2} ({low:.2} to {high:.2})")
+}
+
+/// `p = 0.010`, with as many digits as the shuffles can give.
+pub(crate) fn p_value(test: &Permutation) -> String {
+    let digits = (test.null.len() + 1).ilog10() as usize + 1;
+    format!("p = {:.digits$}", test.p_value)
+}
+
+/// `1 feature`, or `12 features`.
+pub(crate) fn features(count: usize) -> String {
+    format!("{count} feature{}", if count == 1 { "" } else { "s" })
+}
+
+/// Options in a few words: `iefs, svm, rounds 4`.
+pub(crate) fn setting<'a>(options: impl IntoIterator<Item = &'a (String, String)>) -> String {
+    let words = |(name, value): &(String, String)| match name.as_str() {
+        "method" | "classifier" => value.clone(),
+        _ => format!("{name} {value}"),
+    };
+    options.into_iter().map(words).collect::<Vec<_>>().join(", ")
 }
 
 fn some_of(items: Vec<String>) -> String {

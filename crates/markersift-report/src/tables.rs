@@ -116,17 +116,17 @@ pub fn chosen_by<'a>(results: &'a Results, feature: &PanelFeature) -> Vec<&'a st
         .collect()
 }
 
+/// A feature's stand-ins with their correlations, if it has any.
+pub(crate) fn stand_ins(feature: &PanelFeature) -> Option<String> {
+    let each = feature.stand_ins.iter();
+    let each: Vec<_> =
+        each.map(|other| format!("{} ({:.2})", other.feature, other.correlation)).collect();
+    (!each.is_empty()).then(|| each.join("; "))
+}
+
 /// A row a feature of the panel, best first.
 pub fn panel(results: &Results) -> Frame {
     let (mut frame, rows) = (Frame::default(), || results.panel.iter());
-    let stand_ins = |row: &PanelFeature| {
-        let each: Vec<String> = row
-            .stand_ins
-            .iter()
-            .map(|other| format!("{} ({:.2})", other.feature, other.correlation))
-            .collect();
-        (!each.is_empty()).then(|| each.join("; "))
-    };
     frame.add("feature", rows().map(|row| &*row.feature));
     frame.add("score", rows().map(|row| row.score));
     frame.add("frequency", rows().map(|row| row.frequency));

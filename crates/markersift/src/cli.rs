@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 use markersift_core::{Error, Goal};
 
-use crate::commands::{inspect, predict, run};
+use crate::commands::{inspect, predict, report, run};
 use crate::folder;
 
 const FAILED: u8 = 1;
@@ -36,6 +36,8 @@ enum Command {
     Compare(run::Args),
     /// Classify new samples with a saved model
     Predict(predict::Args),
+    /// Draw a result's report and figures again, from its results.json
+    Report(report::Args),
     /// Show how a file is read, before any long run
     Inspect(inspect::Args),
     /// Print completions for a shell
@@ -65,6 +67,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Select(options) => run::run(Goal::Select, options, &args),
         Command::Compare(options) => run::run(Goal::Compare, options, &args),
         Command::Predict(options) => predict::run(options),
+        Command::Report(options) => report::run(options),
         Command::Inspect(options) => inspect::run(options),
         Command::Completions { shell } => {
             let mut script = Vec::new();

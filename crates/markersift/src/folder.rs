@@ -43,7 +43,8 @@ fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error 
 
 /// Every file that a result may have, ending with the one that marks it as finished.
 fn own_files() -> Vec<String> {
-    ["panel.tsv", "comparison.tsv", "predictions.tsv", MODEL, RESULTS].map(str::to_owned).into()
+    let tables = ["panel.tsv", "comparison.tsv", "predictions.tsv", MODEL].map(str::to_owned);
+    [tables.into(), markersift_report::paths(), vec![RESULTS.into()]].concat()
 }
 
 /// A folder that can take a result.
@@ -71,18 +72,21 @@ impl Folder {
 
     fn check_free(&self) -> Result<(), Error> {
         self.recover().map_err(failed("restore the earlier result in", &self.path))?;
-        let existing = own_files().into_iter().rev().map(|name| self.path.join(name));
-        for path in existing.filter(|path| path.symlink_metadata().is_ok()) {
-            if path.is_dir() {
+        for path in own_files().into_iter().rev().map(|name| self.path.join(name)) {
+            let is_there = |path: &Path| path.symlink_metadata().is_ok();
+            if let Some(file) = path.parent().filter(|parent| is_there(parent) && !parent.is_dir())
+            {
+                return Err(failed("write in", file)(io::ErrorKind::NotADirectory.into()));
+            } else if path.is_dir() {
                 return Err(failed("replace", &path)(io::ErrorKind::IsADirectory.into()));
-            } else if !self.force {
+            } else if is_there(&path) && !self.force {
                 return Err(Error::Exists(path));
             }
         }
         Ok(())
     }
 
-    /// Writes the files of a result, and returns their names.
+    /// Writes the files of a result, and returns their names, with a subfolder's name for those in it.
     pub fn save(
         &self,
         results: &Results,
@@ -97,22 +101,33 @@ impl Folder {
         );
         files.extend(predictor.map(|predictor| (MODEL.into(), predictor.to_json().into())));
         files.push((RESULTS.into(), results.to_json().into()));
+        files.extend(markersift_report::files(results));
+        self.put(&files, &own_files())
+    }
 
+    /// Puts `files` in the place of those called `names`.
+    fn put(&self, files: &[(String, Vec<u8>)], names: &[String]) -> Result<Vec<String>, Error> {
         let _saving = SAVING.lock();
         // Another run may have finished here in the meantime.
         self.check_free()?;
-        self.replace(&files).map_err(failed("write in", &self.path))?;
-        Ok(files.into_iter().map(|(name, _)| name).collect())
+        self.replace(files, names).map_err(failed("write in", &self.path))?;
+        let tops = files.iter().filter_map(|(name, _)| name.split_inclusive('/').next());
+        let mut written: Vec<String> = tops.map(str::to_owned).collect();
+        written.dedup();
+        Ok(written)
     }
 
-    /// Writes `files` beside the earlier ones, and only then lets them trade places. The last marks the result as
-    /// finished, so it leaves first and arrives last.
-    fn replace(&self, files: &[(String, Vec<u8>)]) -> io::Result<()> {
+    /// Writes `files` beside the earlier ones, and only then lets them trade places. The last of `names` marks the
+    /// result as finished, so it leaves first and arrives last.
+    fn replace(&self, files: &[(String, Vec<u8>)], names: &[String]) -> io::Result<()> {
         fs::create_dir_all(&self.path)?;
         let (stage, earlier) = (stage_in(&self.path)?, self.path.join(EARLIER));
         files.iter().try_for_each(|(name, bytes)| write(&stage.path().join(name), bytes))?;
-        let traded = move_own(&self.path, &earlier, true)
-            .and_then(|()| move_own(stage.path(), &self.path, false));
+        // If no new record is among the files, the earlier one comes back.
+        let record = if stage.path().join(RESULTS).exists() { stage.path() } else { &earlier };
+        let traded = move_files(&self.path, &earlier, names.iter().rev())
+            .and_then(|()| move_files(stage.path(), &self.path, names))
+            .and_then(|()| move_files(record, &self.path, names.last()));
         traded.and(self.recover())
     }
 
@@ -123,7 +138,7 @@ impl Folder {
             return Ok(());
         }
         if !self.path.join(RESULTS).exists() {
-            move_own(&earlier, &self.path, false)?;
+            move_files(&earlier, &self.path, &own_files())?;
         }
         fs::remove_dir_all(earlier)
     }
@@ -141,16 +156,24 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.sync_data()
 }
 
-fn move_own(from: &Path, to: &Path, mark_first: bool) -> io::Result<()> {
-    let mut names = own_files();
-    if mark_first {
-        names.reverse();
-    }
-    for name in names.iter().filter(|name| from.join(name).symlink_metadata().is_ok()) {
+fn move_files<'a>(
+    from: &Path,
+    to: &Path,
+    names: impl IntoIterator<Item = &'a String>,
+) -> io::Result<()> {
+    for name in names.into_iter().filter(|name| from.join(name).symlink_metadata().is_ok()) {
         to.join(name).parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::rename(from.join(name), to.join(name))?;
     }
     Ok(())
+}
+
+/// Draws the report and the figures of the result in `path` again, and returns their names as [`Folder::save`] does.
+pub fn redraw(path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+    let folder = Folder { path: path.as_ref().to_owned(), force: true };
+    folder.check_free()?;
+    let files = markersift_report::files(&load_results(folder.path.join(RESULTS))?);
+    folder.put(&files, &[markersift_report::paths(), vec![RESULTS.into()]].concat())
 }
 
 /// Reads a `results.json`, given the file or its folder.

@@ -3,6 +3,7 @@
 pub mod inspect;
 pub mod predict;
 mod progress;
+pub mod report;
 pub mod run;
 mod settings;
 

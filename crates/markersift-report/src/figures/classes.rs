@@ -1,0 +1,128 @@
+//! How well each class is recognised: ROC curves and the confusion matrix.
+
+use markersift_core::learn::Scores;
+use markersift_core::results::Sample;
+use markersift_core::{Goal, Results};
+
+use super::{Figure, class_labels, only, only_classes, shown_classes};
+use crate::draw::colour::{self, GREY, INK, NAVY, PALE, WHITE};
+use crate::draw::{Align, Axis, Drawing, Margins, font};
+
+const MAX_REPEATS: usize = 5;
+
+/// 1 - specificity and sensitivity as the threshold falls. Tied scores pass it together.
+fn roc_curve(samples: &[Sample], scores: &Scores, class: usize) -> Vec<(f64, f64)> {
+    let rows = scores.rows().zip(samples);
+    let mut ranked: Vec<(f64, bool)> =
+        rows.map(|(row, sample)| (row[class], usize::from(sample.class) == class)).collect();
+    ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    let (mut others, mut members, mut counts) = (0.0, 0.0, vec![(0.0, 0.0)]);
+    for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
+        let hits = tied.iter().filter(|(_, is_member)| *is_member).count() as f64;
+        (others, members) = (others + tied.len() as f64 - hits, members + hits);
+        counts.push((others, members));
+    }
+    counts.into_iter().map(|(x, y)| (x / others, y / members)).collect()
+}
+
+pub fn roc(results: &Results) -> Option<Figure> {
+    let performance =
+        results.performance.as_ref().filter(|_| results.settings.goal == Goal::Select)?;
+    let (input, repeats) = (&results.input, &results.validation.as_ref()?.repeats);
+    // Of two classes, each curve mirrors the other.
+    let (classes, side, ticks) = match input.positive.map(usize::from) {
+        Some(positive) => (positive..positive + 1, 270.0, 6),
+        None => (0..shown_classes(results).len(), 112.0, 3),
+    };
+    let margins = Margins { top: 44.0, right: 12.0, bottom: 46.0, left: 48.0 };
+    let chart = |class: usize| {
+        let [width, height] = [margins.left + margins.right, margins.top + margins.bottom];
+        Drawing::new(side + width, side + height, |canvas| {
+            let axis = |title| Axis::shares([0.0], ticks).titled(title);
+            let plot = canvas.plot(margins, axis("1 − specificity"), axis("Sensitivity"));
+            plot.dashed((0.0, 0.0), (1.0, 1.0), PALE);
+            for repeat in repeats.iter().take(MAX_REPEATS) {
+                let curve = roc_curve(&input.samples, &repeat.scores, class);
+                plot.line(curve, colour::nth(class), if repeats.len() > 1 { 1.0 } else { 2.0 });
+            }
+            let name = font::fit(&input.classes[class].name, side + margins.right);
+            canvas.text((margins.left, 17.0), Align::Left, INK, &name);
+            if let Some(scores) = performance.by_class[class] {
+                let auc = font::fit(&format!("AUC {:.2}", scores.auc.estimate), side);
+                canvas.text((margins.left, 33.0), Align::Left, GREY, &auc);
+            }
+        })
+    };
+    let each = if repeats.len() > 1 { " Each repeat has its own curve." } else { "" };
+    Some(Figure {
+        title: "ROC curves",
+        reading: format!(
+            "A class against the rest, on held-out samples: the top left corner is perfect, and the diagonal is chance.{each}{}{}",
+            only(MAX_REPEATS, repeats.len(), "repeats"),
+            only_classes(results)
+        ),
+        keys: Vec::new(),
+        charts: classes.map(chart).collect(),
+    })
+}
+
+pub fn confusion(results: &Results) -> Option<Figure> {
+    let performance =
+        results.performance.as_ref().filter(|_| results.settings.goal == Goal::Select)?;
+    let labels = class_labels(results, 130.0);
+    let rows = &performance.confusion[..labels.len()];
+    // Counts are means over the repeats.
+    let text = |count: &f64| font::fit(&((count * 10.0).round() / 10.0).to_string(), 60.0);
+    let texts: Vec<String> = rows.iter().flat_map(|row| &row[..labels.len()]).map(text).collect();
+    let (count, longest) = (labels.len() as f64, font::widest(&labels));
+    let cell = (240.0 / count).clamp(22.0, 90.0).max(font::widest(&texts) + 6.0).ceil();
+    let is_turned = longest + 6.0 > cell;
+    let top = 32.0 + if is_turned { longest } else { 12.0 };
+    let margins = Margins { top, right: 10.0, bottom: 8.0, left: longest + 32.0 };
+    let (width, height) = (margins.left + count * cell + 10.0, top + count * cell + 8.0);
+    let chart = Drawing::new(width, height, |canvas| {
+        let y = Axis::rows(&labels).titled("True class");
+        let plot = canvas.plot(margins, Axis::bare(0.0, count), y);
+        canvas.text((plot.at((count / 2.0, 0.0)).0, 11.0), Align::Centre, INK, "Predicted class");
+        for (truth, row) in rows.iter().enumerate() {
+            let (y, size) = (truth as f64, row.iter().sum::<f64>());
+            let (align, lift) = if is_turned { (Align::Above, 6.0) } else { (Align::Centre, 11.0) };
+            canvas.text((plot.at((y + 0.5, 0.0)).0, top - lift), align, INK, &labels[truth]);
+            for (predicted, &count) in row[..labels.len()].iter().enumerate() {
+                let (x, share, gap) = (predicted as f64, count / size, 0.5 / cell);
+                let fill = colour::tint(NAVY, if count > 0.0 { 0.1 + 0.9 * share } else { 0.03 });
+                plot.block((x + gap, y + gap), (x + 1.0 - gap, y + 1.0 - gap), fill);
+                if count > 0.0 || labels.len() <= 5 {
+                    let (ink, at) = (if share > 0.55 { WHITE } else { INK }, (x + 0.5, y + 0.5));
+                    canvas.text(plot.at(at), Align::Centre, ink, &text(&count));
+                }
+            }
+        }
+    });
+    let repeats = results.validation.as_ref()?.repeats.len();
+    let mean = if repeats > 1 { " Counts are means over the repeats." } else { "" };
+    Some(Figure {
+        title: "Confusion matrix",
+        reading: format!(
+            "Each row shows what one class's held-out samples were taken for, shaded by their share; off the diagonal are mistakes.{mean}{}",
+            only_classes(results)
+        ),
+        keys: Vec::new(),
+        charts: vec![chart],
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tied_scores_make_one_diagonal_step() {
+        let samples = [1, 1, 0, 0].map(|class| Sample { id: String::new(), class });
+        let scores = Scores::new(2, vec![0.1, 0.9, 0.5, 0.5, 0.5, 0.5, 0.8, 0.2]);
+        assert_eq!(
+            roc_curve(&samples, &scores, 1),
+            [(0.0, 0.0), (0.0, 0.5), (0.5, 1.0), (1.0, 1.0)]
+        );
+    }
+}

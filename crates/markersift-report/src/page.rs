@@ -1,0 +1,175 @@
+//! The report as one HTML page, and its head as a fragment for notebooks. The templates escape all text.
+
+use askama::Template;
+use markersift_core::results::Estimate;
+use markersift_core::{Goal, Results};
+
+use crate::figures::Figure;
+use crate::listings::{self, Listing};
+use crate::{methods, printable, summary};
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    results: &'a Results,
+    overview: Overview,
+    sections: Vec<Section<'a>>,
+    methods: &'a str,
+    references: Vec<&'static str>,
+}
+
+#[derive(Template)]
+#[template(path = "notebook.html")]
+struct Fragment {
+    overview: Overview,
+    listing: Option<Listing>,
+}
+
+/// What a reader needs first.
+struct Overview {
+    title: String,
+    data: String,
+    /// A name, a value and a remark each.
+    cards: Vec<[String; 3]>,
+    warnings: Vec<String>,
+    findings: Vec<String>,
+}
+
+#[derive(Default)]
+struct Section<'a> {
+    title: &'static str,
+    /// Sets the section apart as one whose scores are not validated.
+    caution: Option<&'static str>,
+    blocks: Vec<Block<'a>>,
+}
+
+enum Block<'a> {
+    Figure(&'a str, &'a Figure),
+    Listing(Listing),
+}
+
+const TUNING: &str = "Tuning scores helped to choose the panel, so they are optimistic. Do not report them as its performance.";
+
+/// The whole report, which needs no other file.
+pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
+    let figure = |wanted: &str| {
+        let (name, figure) = figures.iter().find(|(name, _)| *name == wanted)?;
+        Some(Block::Figure(name, figure))
+    };
+    let table = |listing: Option<Listing>| listing.map(Block::Listing);
+    let section = |title, blocks: Vec<Option<_>>| Section {
+        title,
+        blocks: blocks.into_iter().flatten().collect(),
+        ..Section::default()
+    };
+    let mut sections = vec![
+        section(
+            "The panel",
+            vec![
+                table(listings::panel(results, 500)),
+                figure("heatmap"),
+                figure("values"),
+                figure("agreement"),
+            ],
+        ),
+        section(
+            "The settings",
+            vec![
+                table(listings::leaders(results, 20)),
+                figure("balanced-accuracy"),
+                figure("accuracy"),
+                figure("auc"),
+            ],
+        ),
+        section(
+            "Validation",
+            vec![
+                figure("scores"),
+                figure("permutation"),
+                figure("confusion"),
+                figure("roc"),
+                table(listings::by_class(results)),
+                table(listings::missed(results)),
+            ],
+        ),
+        Section {
+            caution: Some(TUNING),
+            ..section(
+                "Tuning",
+                vec![figure("size"), figure("votes"), table(listings::thresholds(results))],
+            )
+        },
+    ];
+    sections.retain(|section| !section.blocks.is_empty());
+    let methods = &methods::paragraph(results);
+    let references = methods::references(methods);
+    render(&Page { results, overview: Overview::new(results), sections, methods, references })
+}
+
+/// The summary and the head of the panel or of the leaders, as HTML whose styles touch nothing else on a page.
+pub fn notebook(results: &Results) -> String {
+    let listing = listings::panel(results, 20).or_else(|| listings::leaders(results, 10));
+    render(&Fragment { overview: Overview::new(results), listing })
+}
+
+fn render(template: &impl Template) -> String {
+    printable(&template.render().expect("memory takes any page"))
+}
+
+impl Overview {
+    fn new(results: &Results) -> Self {
+        let Results { input, settings, validation, performance, .. } = results;
+        let card = |name: &str, value: String, remark: String| [name.into(), value, remark];
+        let score = |name: &str, score: Estimate, more: String| {
+            let Estimate { estimate, low, high } = score.map(|share| 100.0 * share);
+            card(
+                name,
+                format!("{estimate:.1}%"),
+                format!("95% interval {low:.1} to {high:.1}{more}"),
+            )
+        };
+        let (title, size) = match settings.goal {
+            Goal::Select => {
+                let of = format!("of {}", summary::features(input.n_features));
+                ("Biomarker panel", card("Panel", results.panel.len().to_string(), of))
+            }
+            Goal::Compare => {
+                let count = settings.pipelines.len().to_string();
+                ("Comparison of settings", card("Settings", count, "on the same folds".into()))
+            }
+        };
+        let chance = format!("; chance is {:.1}%", 100.0 * results.chance());
+        let cards = [
+            Some(size),
+            performance
+                .as_ref()
+                .map(|own| score("Balanced accuracy", own.balanced_accuracy, chance)),
+            validation.as_ref().map(|validation| {
+                score(
+                    "With all features",
+                    validation.all_features.performance.balanced_accuracy,
+                    String::new(),
+                )
+            }),
+            validation.as_ref().and_then(|validation| validation.stability).map(|stability| {
+                let remark = "1 if every fold picks the same features, 0 if at random";
+                card("Stability", format!("{:.2}", stability.estimate), remark.into())
+            }),
+        ];
+        let doubt = summary::doubt(results);
+        let mut findings = summary::findings(results);
+        findings.retain(|line| Some(line.as_str()) != doubt);
+        findings.extend(summary::next_step(results));
+        Self {
+            title: format!("{title} for {}", input.label),
+            data: summary::data(input),
+            cards: cards.into_iter().flatten().collect(),
+            warnings: doubt
+                .map(str::to_owned)
+                .into_iter()
+                .chain(results.warnings.clone())
+                .collect(),
+            findings,
+        }
+    }
+}
