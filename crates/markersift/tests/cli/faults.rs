@@ -1,0 +1,107 @@
+//! Interrupted and failed runs lose nothing, and limits hold.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use super::*;
+
+impl Desk {
+    /// A desk whose `out` holds a result and a file of the user's.
+    fn with_result() -> Self {
+        let desk = Self::new();
+        desk.ok(QUICK);
+        desk.write("out/figures/mine.png", "mine");
+        desk
+    }
+
+    /// Runs a shell script in which `$0` is the binary.
+    fn shell(&self, script: &str) -> Ended {
+        finish(Command::new("sh").current_dir(self.0.path()).args(["-c", script, BINARY]))
+    }
+}
+
+#[test]
+fn force_replaces_only_the_products_own_files() {
+    let desk = Desk::with_result();
+    let before = desk.files("out");
+    desk.run(QUICK).fails(1, "--force");
+    assert_eq!(desk.files("out"), before);
+    desk.ok("compare table.csv --label class --method anova --size 2,3 -o out --force");
+    assert!(!desk.path("out/model.json").exists() && !desk.path("out/panel.tsv").exists());
+    assert_eq!(desk.read("out/figures/mine.png"), "mine");
+}
+
+#[test]
+fn an_unusable_folder_is_refused_before_the_table_is_read() {
+    let desk = Desk::new();
+    for out in ["table.csv", "table.csv/below", "/proc/markersift"] {
+        desk.run(&format!("select absent.csv --label class -o {out}")).fails(1, "cannot write in");
+    }
+}
+
+#[test]
+fn ctrl_c_and_a_kill_leave_the_earlier_result_whole() {
+    let desk = Desk::with_result();
+    let before = desk.files("out");
+    for (signal, status) in [("-INT", Some(130)), ("-KILL", None)] {
+        let mut endless =
+            desk.command("select table.csv --label class --permutations 100000 -o out --force");
+        let mut child = endless.stderr(Stdio::piped()).spawn().unwrap();
+        // The first line shows that the run is under way.
+        BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+        desk.shell(&format!("kill {signal} {}", child.id()));
+        assert_eq!(child.wait().unwrap().code(), status);
+        assert_eq!(desk.files("out"), before);
+    }
+}
+
+#[test]
+fn a_full_disk_leaves_the_earlier_result_whole() {
+    let desk = Desk::with_result();
+    let before = desk.files("out");
+    // A limit on the size of files makes a write fail halfway, as a full disk does.
+    desk.shell(&format!("trap '' XFSZ; ulimit -f 4; $0 {QUICK} --force --seed 2"))
+        .fails(1, "cannot write in out");
+    assert_eq!(desk.files("out"), before);
+}
+
+#[test]
+fn a_kill_while_files_trade_places_is_undone_by_the_next_run() {
+    let desk = Desk::with_result();
+    let before = desk.files("out");
+    desk.shell("cd out; mkdir .markersift-earlier; mv results.json model.json .markersift-earlier");
+    desk.run(QUICK).fails(1, "--force");
+    assert_eq!(desk.files("out"), before);
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let desk = Desk::with_result();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let ended = finish(desk.command("predict out table.csv -q").stdout(writer));
+    assert_eq!((ended.status, &*ended.stderr), (Some(0), ""));
+}
+
+#[test]
+fn damaged_files_give_an_error() {
+    let desk = Desk::with_result();
+    desk.shell(
+        "gzip < table.csv | head -c 2000 > cut.csv.gz; head -c 300 out/model.json > cut.json",
+    );
+    desk.run("select cut.csv.gz --label class -o other").fails(1, "cut short");
+    desk.run("predict cut.json table.csv")
+        .fails(1, "cut.json: this is not a whole markersift model");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn endless_input_is_refused_under_a_cap_on_memory_and_time() {
+    let capped = |source: &str| {
+        Desk::new().shell(&format!(
+            "{source} | (ulimit -v 600000; ulimit -t 60; RAYON_NUM_THREADS=2 $0 inspect -)"
+        ))
+    };
+    capped("yes 1, | tr -d '\\n'").fails(1, "limit");
+    capped("(seq -s, 0 999; yes $(seq -s, 1000 | tr -c , 1))").fails(1, "does not fit in memory");
+}
