@@ -25,6 +25,11 @@ pub fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
     files
 }
 
+/// The page alone.
+pub fn html(results: &Results) -> String {
+    page::html(results, &figures::all(results))
+}
+
 /// Every path that [`files`] gives for any result.
 pub fn paths() -> Vec<String> {
     [PAGE.to_owned()].into_iter().chain(figures::names().flat_map(figure_paths)).collect()
@@ -43,8 +48,8 @@ fn printable(text: &str) -> String {
     text.replace(is_unfit, " ")
 }
 
-/// At most `most` of `items`, evenly spaced.
+/// At most `most` of `items`, evenly spaced from the first to the last.
 fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
     let count = items.len().min(most);
-    (0..count).map(|place| items[place * items.len() / count]).collect()
+    (0..count).map(|place| items[place * (items.len() - 1) / (count - 1).max(1)]).collect()
 }

@@ -15,6 +15,7 @@ const MAX_CLASS_COLUMNS: usize = 6;
 /// A table that a reader can sort.
 #[derive(Debug, Default)]
 pub struct Listing {
+    /// Its CSS class.
     pub id: &'static str,
     pub title: &'static str,
     /// How to read it.
@@ -209,7 +210,7 @@ pub fn missed(results: &Results) -> Option<Listing> {
 pub fn thresholds(results: &Results) -> Option<Listing> {
     let (tuning, classes) = (results.tuning.as_ref()?, &results.input.classes);
     let rows = || tuning.thresholds.iter();
-    let reading = "These scores come from the samples that voted, so they are far too high: pure noise gets about 70% with two classes.";
+    let reading = "These scores come from the samples that voted, so they are far too high: even noise scores well above chance here.";
     let votes = |more_than: Option<usize>| match more_than {
         Some(votes) => Entry::number(votes as f64, format!("more than {votes}")),
         None => Entry::number(-1.0, "no selection"),
@@ -223,6 +224,6 @@ pub fn thresholds(results: &Results) -> Option<Listing> {
         let name = format!("Sensitivity for {}", class.name);
         listing.add(&name, rows().map(|row| row.sensitivities[index].map(Entry::percent)));
     }
-    listing.add("Choice", rows().map(|row| row.chosen.then(|| Entry::words("◀ the panel"))));
+    listing.add("Choice", rows().map(|row| row.chosen.then(|| Entry::words("the panel"))));
     listing.unless_empty()
 }

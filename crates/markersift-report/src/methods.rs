@@ -3,12 +3,12 @@
 use markersift_core::learn::classifier::Kind;
 use markersift_core::pipeline::{ONE_SPLIT_ABOVE, Rule};
 use markersift_core::results::Validation;
-use markersift_core::settings::{Balance, Pipeline, Size};
+use markersift_core::settings::{Balance, Method, Pipeline, Size};
 use markersift_core::validate::interval::WIDENING;
 use markersift_core::{Goal, Results};
 
 /// How the text cites a paper, and its full reference.
-const PAPERS: [(&str, &str); 11] = [
+static PAPERS: [(&str, &str); 11] = [
     ("Breiman 2001", "Breiman L (2001). Random forests. Machine Learning 45(1):5–32."),
     (
         "Chen et al. 2018",
@@ -52,9 +52,13 @@ const PAPERS: [(&str, &str); 11] = [
     ),
 ];
 
+fn cited_in(text: &str) -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+    PAPERS.iter().filter(move |(short, _)| text.contains(short))
+}
+
 /// The full references of the papers that `paragraph` cites.
 pub fn references(paragraph: &str) -> Vec<&'static str> {
-    PAPERS.iter().filter(|(short, _)| paragraph.contains(short)).map(|(_, full)| *full).collect()
+    cited_in(paragraph).map(|(_, full)| *full).collect()
 }
 
 pub fn paragraph(results: &Results) -> String {
@@ -113,6 +117,7 @@ fn selection(results: &Results, pipeline: &Pipeline) -> Vec<String> {
         pipeline.values().iter().map(|(name, value)| format!("{name} {value}")).collect();
     let sentences = [
         Some(format!("{opening} were ranked by {}.", pipeline.method.summary())),
+        parts(results, pipeline),
         Some(sizing(pipeline)),
         (pipeline.tunes() && input.samples.len() > ONE_SPLIT_ABOVE).then(|| {
             format!(
@@ -139,6 +144,16 @@ fn selection(results: &Results, pipeline: &Pipeline) -> Vec<String> {
         }),
     ];
     sentences.into_iter().flatten().collect()
+}
+
+/// Cites the methods within the method: the members of a consensus, or a filter.
+fn parts(results: &Results, pipeline: &Pipeline) -> Option<String> {
+    let filter = pipeline.uses("filter").then(|| pipeline.filter.to_string());
+    let names = results.members.iter().chain(&filter);
+    let summaries: String = names.flat_map(|name| name.parse()).map(Method::summary).collect();
+    let cited: Vec<&str> = cited_in(&summaries).map(|(short, _)| *short).collect();
+    (!cited.is_empty())
+        .then(|| format!("That ranking builds on earlier work ({}).", cited.join("; ")))
 }
 
 fn sizing(pipeline: &Pipeline) -> String {
@@ -176,7 +191,7 @@ fn classifier(pipeline: &Pipeline) -> String {
         Kind::Knn => format!("a vote of the {} nearest neighbours", learner.neighbours),
         Kind::Svm => "a linear support vector machine".into(),
         Kind::Logistic => "a penalised logistic regression".into(),
-        Kind::Blend => format!("the mean score of {forest} and a penalised logistic regression"),
+        Kind::Blend => format!("a blend of {forest} and a penalised logistic regression"),
     }
 }
 
@@ -186,6 +201,7 @@ fn validated(results: &Results, validation: &Validation) -> Vec<String> {
         count => format!(", repeated {count} times"),
     };
     let is_compare = results.settings.goal == Goal::Compare;
+    let whose = if is_compare { "the best setting's" } else { "the" };
     let sentences = [
         Some(format!(
             "Performance was estimated by {}-fold cross-validation{repeats}, in which imputation, selection, tuning and fitting were all redone on each fold's training samples alone.",
@@ -201,7 +217,7 @@ fn validated(results: &Results, validation: &Validation) -> Vec<String> {
             )
         }),
         validation.stability.map(|stability| {
-            format!("The stability of the folds' panels (Nogueira et al. 2018) was {:.2}.", stability.estimate)
+            format!("The stability of {whose} panels across folds (Nogueira et al. 2018) was {:.2}.", stability.estimate)
         }),
         validation.permutation.as_ref().map(|test| {
             format!("Redoing the whole procedure on {} shuffles of the labels gave {}.", test.null.len(), crate::summary::p_value(test))

@@ -161,7 +161,7 @@ impl Overview {
         findings.retain(|line| Some(line.as_str()) != doubt);
         findings.extend(summary::next_step(results));
         Self {
-            title: format!("{title} for {}", input.label),
+            title: format!("{title} for “{}”", input.label),
             data: summary::data(input),
             cards: cards.into_iter().flatten().collect(),
             warnings: doubt

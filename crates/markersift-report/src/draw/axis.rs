@@ -5,6 +5,7 @@ use std::ops::Range;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
 
+use super::font;
 use crate::printable;
 
 /// A scale with its ticks and title.
@@ -90,6 +91,27 @@ impl Axis {
         Self { ticks, has_grid: true, ..self }
     }
 
+    /// Drops every other tick until their labels fit side by side in `length`.
+    pub(super) fn spaced(mut self, length: f64) -> Self {
+        loop {
+            let collide = |pair: &[(f64, String)]| {
+                let apart = (self.share(pair[1].0) - self.share(pair[0].0)) * length;
+                apart < font::width(&pair[0].1).midpoint(font::width(&pair[1].1)) + 4.0
+            };
+            if !self.ticks.windows(2).any(collide) {
+                return self;
+            }
+            self.ticks = self.ticks.into_iter().step_by(2).collect();
+        }
+    }
+
+    /// How far along the axis `value` lies.
+    fn share(&self, value: f64) -> f64 {
+        let scaled = |value: f64| if self.is_log { value.ln() } else { value };
+        ((scaled(value) - scaled(self.start)) / (scaled(self.end) - scaled(self.start)))
+            .clamp(0.0, 1.0)
+    }
+
     pub(super) fn has_ticks(&self) -> bool {
         !self.ticks.is_empty()
     }
@@ -114,10 +136,8 @@ impl Ranged for Axis {
     type ValueType = f64;
 
     fn map(&self, &value: &f64, (from, to): (i32, i32)) -> i32 {
-        let scaled = |value: f64| if self.is_log { value.ln() } else { value };
-        let share = (scaled(value) - scaled(self.start)) / (scaled(self.end) - scaled(self.start));
         // The cast makes 0 of NaN.
-        from + (share.clamp(0.0, 1.0) * f64::from(to - from)).round() as i32
+        from + (self.share(value) * f64::from(to - from)).round() as i32
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {

@@ -92,7 +92,8 @@ impl Drawing {
 impl<'a> Canvas<'a> {
     /// Draws the axes of a plot that fills the canvas but for `margins`.
     pub fn plot(&self, margins: Margins, x: Axis, y: Axis) -> Plot<'a> {
-        let edge = 3.0;
+        let (edge, width) = (3.0, f64::from(self.0.dim_in_pixel().0) / UNITS);
+        let x = x.spaced(width - margins.left - margins.right);
         let mut chart = drawn(
             ChartBuilder::on(&self.0)
                 .margin_top(units(margins.top))

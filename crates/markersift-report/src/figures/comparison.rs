@@ -169,7 +169,7 @@ fn curves(
     Some(Figure {
         title,
         reading: format!(
-            "Each curve is one setting on held-out samples, against its mean number of features in all; high and to the left is best.{}",
+            "Each curve is one setting on held-out samples, against its panels' mean size; high and to the left is best.{}",
             only(MAX_CHARTS, total, "charts, those with the best scores")
         ),
         keys: in_order(&colours).map(key).chain(baseline).collect(),

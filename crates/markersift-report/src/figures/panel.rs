@@ -11,7 +11,7 @@ use crate::thinned;
 
 /// The rows and, roughly, the columns of a heat map.
 const MAX_FEATURES: usize = 50;
-const MAX_SAMPLES: usize = 240;
+const MAX_SAMPLES: usize = 400;
 /// The shades on each side of the mean. Each spans half a standard deviation.
 const SHADES: i8 = 5;
 const MISSING: Colour = GREY;
@@ -75,9 +75,10 @@ pub fn heat_map(results: &Results) -> Option<Figure> {
     let band =
         |samples: &Vec<usize>| (580.0 * samples.len() as f64 / shown.max(1) as f64).max(12.0);
     let bands: Vec<f64> = members.iter().map(band).collect();
-    let is_turned = names.iter().zip(&bands).any(|(name, band)| font::width(name) > *band);
+    let is_turned = |class: usize| font::width(&names[class]) > bands[class];
 
-    let top = 22.0 + if is_turned { font::widest(&names) } else { 12.0 };
+    let turned = (0..names.len()).filter(|&class| is_turned(class));
+    let top = 22.0 + turned.map(|class| font::width(&names[class])).fold(12.0, f64::max);
     let margins = Margins { top, right: 8.0, bottom: 8.0, left: font::widest(&labels) + 16.0 };
     let span: f64 = bands.iter().map(|band| band + GAP).sum();
     let shades: Vec<_> = features.iter().map(|feature| shades(feature)).collect();
@@ -89,7 +90,7 @@ pub fn heat_map(results: &Results) -> Option<Figure> {
             let [start, end] = [left, left + band].map(|x| plot.at((x, 0.0)).0);
             canvas.block((start, top - 9.0), (end, top - 3.0), colour::nth(class));
             let (align, lift) =
-                if is_turned { (Align::Above, 14.0) } else { (Align::Centre, 20.0) };
+                if is_turned(class) { (Align::Above, 14.0) } else { (Align::Centre, 20.0) };
             canvas.text((start.midpoint(end), top - lift), align, INK, &names[class]);
             for (row, shades) in shades.iter().enumerate() {
                 let (mut x, y) = (left, row as f64);
@@ -137,15 +138,16 @@ pub fn values(results: &Results) -> Option<Figure> {
     let (labels, members) = (class_labels(results, 110.0), members(results));
     let most = (600 / labels.len()).min(150);
     let margins =
-        Margins { top: 28.0, right: 22.0, bottom: 30.0, left: font::widest(&labels) + 16.0 };
-    let height = 58.0 + (130.0 / labels.len() as f64).clamp(17.0, 44.0) * labels.len() as f64;
+        Margins { top: 28.0, right: 22.0, bottom: 44.0, left: font::widest(&labels) + 16.0 };
+    let height = 72.0 + (130.0 / labels.len() as f64).clamp(17.0, 44.0) * labels.len() as f64;
+    let scale = if results.input.counts { "log2(1 + CPM)" } else { "Value" };
     let chart = |feature: &PanelFeature| {
         let measured = |samples: &Vec<usize>| -> Vec<f64> {
             samples.iter().filter_map(|&sample| value(feature, sample)).collect()
         };
         let classes: Vec<Vec<f64>> = members.iter().map(measured).collect();
         Drawing::new(WIDTH, height, |canvas| {
-            let x = Axis::linear(classes.iter().flatten().copied(), 4);
+            let x = Axis::linear(classes.iter().flatten().copied(), 6).titled(scale);
             let plot = canvas.plot(margins, x, Axis::rows(&labels));
             let title = label(feature, WIDTH - 16.0);
             let left = margins.left.min(WIDTH - 8.0 - font::width(&title));
@@ -170,8 +172,7 @@ pub fn values(results: &Results) -> Option<Figure> {
     Some(Figure {
         title: "The top features by class",
         reading: format!(
-            "Each dot is a sample's value{}; the box holds the middle half of a class, and the line is its median.{}{}",
-            if results.input.counts { " in log2(1 + counts per million)" } else { "" },
+            "Each dot is a sample; the box holds the middle half of a class, and the line is its median.{}{}",
             if is_thinned { format!(" A class shows at most {most} dots.") } else { String::new() },
             only_classes(results)
         ),

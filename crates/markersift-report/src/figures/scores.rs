@@ -4,7 +4,7 @@ use markersift_core::results::Estimate;
 use markersift_core::{Goal, Results};
 
 use super::{COLUMN, Figure, only};
-use crate::draw::colour::{GREY, INK, PALE, WHITE};
+use crate::draw::colour::{GREY, INK, PALE};
 use crate::draw::{Align, Axis, Drawing, Margins, Mark, font};
 
 const MAX_BATCHES: usize = 12;
@@ -24,16 +24,20 @@ pub fn scores(results: &Results) -> Option<Figure> {
 
     let (count, chance) = (rows.len() as f64, results.chance());
     let x = Axis::percent(rows.iter().map(|(_, score)| score.low).chain([chance]), 7);
-    let chart = Drawing::new(COLUMN, 54.0 + 42.0 * count, |canvas| {
-        let margins = Margins { left: 18.0, ..Margins::USUAL };
+    let chart = Drawing::new(COLUMN, 54.0 + 44.0 * count, |canvas| {
+        let margins = Margins { left: 176.0, ..Margins::USUAL };
         let plot = canvas.plot(margins, x.titled("Balanced accuracy"), Axis::bare(count, 0.0));
         plot.dashed((chance, 0.0), (chance, count), GREY);
         for (row, (name, score)) in rows.iter().enumerate() {
-            let (y, colour) = (row as f64 + 0.68, if row == 0 { INK } else { GREY });
-            let (above, right) = (plot.at((0.0, y)).1 - 17.0, COLUMN - margins.right);
-            canvas.block((0.0, above - 9.0), (COLUMN, above + 9.0), WHITE);
-            canvas.text((margins.left, above), Align::Left, INK, &font::fit(name, 220.0));
-            canvas.text((right, above), Align::Right, INK, &font::fit(&score.to_string(), 160.0));
+            let (y, colour) = (row as f64 + 0.5, if row == 0 { INK } else { GREY });
+            let (middle, room) = (plot.at((0.0, y)).1, margins.left - 12.0);
+            canvas.text((6.0, middle - 8.0), Align::Left, INK, &font::fit(name, room));
+            canvas.text(
+                (6.0, middle + 8.0),
+                Align::Left,
+                GREY,
+                &font::fit(&score.to_string(), room),
+            );
             plot.line([(score.low, y), (score.high, y)], colour, 2.0);
             plot.mark((score.estimate, y), Mark::Dot, colour);
         }

@@ -6,7 +6,6 @@ use markersift_core::results::Point;
 use super::{COLUMN, Figure};
 use crate::draw::colour::{Colour, GREY, INK, NAVY, PALE};
 use crate::draw::{Align, Axis, Drawing, Margins, Mark, font};
-use crate::thinned;
 
 /// The rules' rings grow, so that all show when they pick one size. Tol's high-contrast colours come first.
 const RINGS: [(f64, Colour); 4] = [
@@ -62,9 +61,8 @@ pub fn votes(results: &Results) -> Option<Figure> {
     let tuning = results.tuning.as_ref().filter(|tuning| !tuning.features_by_votes.is_empty())?;
     let counts: Vec<f64> = tuning.features_by_votes.iter().map(|&count| count as f64).collect();
     let slot = (COLUMN - Margins::USUAL.left - Margins::USUAL.right) / counts.len() as f64;
-    let numbered = thinned(&(0..counts.len()).collect::<Vec<_>>(), 15);
-    let label = |bar| if numbered.contains(&bar) { (bar + 1).to_string() } else { String::new() };
-    let x = Axis::columns(&(0..counts.len()).map(label).collect::<Vec<_>>()).titled("Votes");
+    let labels: Vec<String> = (1..=counts.len()).map(|votes| votes.to_string()).collect();
+    let x = Axis::columns(&labels).titled("Votes");
     let chart = Drawing::new(COLUMN, 290.0, |canvas| {
         let y = Axis::counts(counts.iter().copied()).titled("Features");
         let plot = canvas.plot(Margins::USUAL, x, y);

@@ -3,6 +3,7 @@
 mod commands;
 #[cfg(unix)]
 mod faults;
+mod report;
 
 use std::collections::BTreeMap;
 use std::fs;

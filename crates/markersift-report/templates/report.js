@@ -15,3 +15,14 @@ for (const head of document.querySelectorAll("th")) {
     body.append(...[...body.rows].sort((a, b) => order(a.cells[head.cellIndex], b.cells[head.cellIndex])));
   });
 }
+
+// Phones and Macs hide scroll bars, so a box that holds more says so.
+for (const box of document.querySelectorAll(".scroll")) {
+  const hint = Object.assign(document.createElement("p"), { className: "quiet hint" });
+  box.after(hint);
+  new ResizeObserver(() => {
+    const hidden = { sideways: box.scrollWidth - box.clientWidth, down: box.scrollHeight - box.clientHeight };
+    const ways = Object.keys(hidden).filter((way) => hidden[way] > 1);
+    hint.textContent = ways.length ? `Scroll ${ways.join(" and ")} for more.` : "";
+  }).observe(box);
+}
