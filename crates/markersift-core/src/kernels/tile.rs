@@ -29,12 +29,13 @@ pub struct Synthetic {
 
 impl Synthetic {
     #[inline(always)]
-    fn value(self, from: f32, to: f32, key: u32) -> f32 {
+    fn value(self, from: f32, to: f32, key: u32, is_discrete: bool) -> f32 {
         // The finaliser of MurmurHash3.
         let hash = self.gaps ^ key;
         let hash = (hash ^ hash >> 16).wrapping_mul(0x85EB_CA6B);
         let hash = (hash ^ hash >> 13).wrapping_mul(0xC2B2_AE35);
         let gap = f64::from((hash >> 1) as i32) / f64::from(1u32 << 31);
+        let gap = if is_discrete { f64::from(hash >> 31) } else { gap };
         (f64::from(from) + gap * (f64::from(to) - f64::from(from))) as f32
     }
 }
@@ -83,13 +84,29 @@ impl Tile {
     pub fn extend(&mut self, level: Level, synthetic: &[Synthetic], keys: &[usize]) {
         let mut hashed = [0; LANES];
         hashed.iter_mut().zip(keys).for_each(|(hash, &key)| *hash = Seed(0).child(key).0 as u32);
+        let is_discrete: [bool; LANES] =
+            std::array::from_fn(|lane| !synthetic.is_empty() && self.is_discrete(lane));
         dispatch!(level, _ => for &row in synthetic {
             let (mut values, to) = (self.rows[row.seed], self.rows[row.neighbour]);
             for lane in 0..LANES {
-                values[lane] = row.value(values[lane], to[lane], hashed[lane]);
+                values[lane] = row.value(values[lane], to[lane], hashed[lane], is_discrete[lane]);
             }
             self.rows.push(values);
         });
+    }
+
+    /// Whether a column has only a few values, as genotypes do with their median. A synthetic row then takes one of
+    /// its parents' values, since any value between them would mark the synthetic rows and pass for a marker.
+    fn is_discrete(&self, lane: usize) -> bool {
+        const FEW: usize = 4;
+        let (mut seen, mut count) = ([f32::NAN; FEW + 1], 0);
+        self.rows.len() > 2 * FEW
+            && self.column(lane).all(|value| {
+                if !seen.contains(&value) {
+                    (seen[count], count) = (value, count + 1);
+                }
+                count <= FEW
+            })
     }
 
     /// The values of one column.

@@ -6,7 +6,6 @@ use crate::data::{Note, Training, list_some};
 use crate::pipeline::{ONE_SPLIT_ABOVE, inner_fold_count};
 use crate::random::Seed;
 use crate::results::Confounding;
-use crate::select::anova::f_scores;
 use crate::settings::{Pipeline, Protocol, Settings, Size};
 use crate::validate::folds::Folds;
 use crate::{Error, Result};
@@ -63,12 +62,20 @@ fn check_features(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> 
             format!("the table has only {n_candidates} features that vary"),
         ));
     }
-    let task = study.imputed();
-    let scores = f_scores(&task.data);
-    // Only a feature that is constant within every class reaches such an F.
-    let suspects: Vec<_> = (0..n_candidates)
-        .filter(|&j| scores[j] > 1e9 && study.y.len() >= 4 * task.data.n_classes)
-        .collect();
+    let data = study.task().data;
+    let follows_class = |&j: &usize| {
+        let (mut of_class, mut count) = ([f32::NAN; 256], 0);
+        let mut cells =
+            data.x.column(j).measured().zip(&study.y).filter(|(value, _)| !value.is_nan());
+        let is_settled = cells.all(|(value, &class)| {
+            count += 1;
+            let before = std::mem::replace(&mut of_class[usize::from(class)], value);
+            before.is_nan() || before == value
+        });
+        // With few samples a class, a genotype can do that by chance.
+        is_settled && count >= 4 * data.n_classes
+    };
+    let suspects: Vec<usize> = (0..n_candidates).filter(follows_class).collect();
     if !suspects.is_empty() {
         let names = list_some(suspects.iter().map(|&j| &study.names[study.columns[j]]));
         notes.push(Note::Warning(format!(

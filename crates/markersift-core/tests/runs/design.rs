@@ -32,6 +32,14 @@ fn smote_says_once_that_a_small_class_has_fewer_neighbours() {
 }
 
 #[test]
+fn smote_finds_the_marker_among_genotypes() {
+    let mut table = Simulated::new(&[90, 15], 300, 1, 2.0, 2);
+    table.x =
+        Matrix::from_fn(105, 300, |row, j| (table.x.column(j)[row] + 0.7).round().clamp(0.0, 2.0));
+    assert_eq!(panel(&select(table.dataset(), "method=iefs size=1 no-validation")), ["f0"]);
+}
+
+#[test]
 fn a_class_too_small_is_refused_with_remedies_that_work() {
     let problem = refusal(signal(&[12, 10, 2]), QUICK);
     assert!(
