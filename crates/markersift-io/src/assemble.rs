@@ -2,24 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use markersift_core::data::{Annotation, Matrix, Note, Table, list_some, unique_names};
+use markersift_core::data::{Annotation, Note, Table, list_some, unique_names};
 
-use crate::cell::{self, BAD_NUMBER, Spellings};
-use crate::error::{Result, refuse};
+use crate::error::{Result, no_such_column, refuse};
 use crate::formats::{Source, check_has_values};
-use crate::layout::{Layout, Words, no_such_column};
-use crate::limits::reserve_cells;
+use crate::layout::Layout;
 use crate::orient::orientation;
 use crate::sheet::{Join, Samples};
+use crate::strips::Words;
+use crate::values::{has_decimal_comma, values};
 use crate::vocabulary::same_name;
 use crate::{Error, Input, ReadOptions, Reading, Reason};
 
 pub(crate) fn assemble(
-    source: Box<Source>,
+    source: &Source,
     samples: Option<&Samples>,
     options: &ReadOptions,
 ) -> Result<Input> {
-    check_has_values(&source)?;
+    check_has_values(source)?;
     if source.grid.n_rows() < 2 {
         refuse!("the table has a header and no rows");
     }
@@ -31,9 +31,9 @@ pub(crate) fn assemble(
         )));
     }
     let words = Words::new(&source.grid);
-    let orientation = orientation(&source, &words, samples, options, &mut notes)?;
+    let orientation = orientation(source, &words, samples, options, &mut notes)?;
     let sheet = samples.and_then(Samples::sheet);
-    let layout = Layout::new(&source, &words, orientation, sheet, options)?;
+    let layout = Layout::new(source, &words, orientation, sheet, options)?;
     if layout.features.is_empty() || layout.samples.is_empty() {
         refuse!(
             "the table has no features: they must be numbers, in cells parted by commas, tabs or \
@@ -76,7 +76,7 @@ pub(crate) fn assemble(
     let reading = Reading {
         format: source.format.to_owned(),
         separator: source.separator.map(str::to_owned),
-        decimal_comma: has_decimal_comma(&source, &layout)?,
+        decimal_comma: has_decimal_comma(source, &layout, &mut notes)?,
         worksheet: source.worksheet.clone(),
         orientation,
         ids: layout.id.map(|field| layout.describe(field)),
@@ -212,61 +212,6 @@ fn depths(column: &Annotation, ids: &[String]) -> Result<Vec<f64>> {
         ),
     };
     column.values.iter().zip(ids).map(depth).collect()
-}
-
-fn values(layout: &Layout, ids: &[String]) -> Result<Matrix> {
-    let Layout { fields, samples, features, .. } = layout;
-    let mut values = Vec::new();
-    reserve_cells(&mut values, samples.len() * features.len())?;
-    for &field in features {
-        let start = values.len();
-        values.extend(samples.iter().map(|&sample| fields.value(field, sample)));
-        let Some(row) = values[start..].iter().position(|&value| cell::is_text(value)) else {
-            continue;
-        };
-        let advice = if values[start + row].to_bits() == BAD_NUMBER {
-            "write a finite number, without thousands separators, units or signs such as <, or leave the cell empty"
-        } else {
-            "leave the cell empty or write NA if it is missing, or set the feature aside with --ignore"
-        };
-        refuse!(
-            "{}: sample \"{}\" has \"{:.60}\" for the feature \"{}\", which is not a usable number; {advice}",
-            fields.locate(field, samples[row]),
-            ids[row],
-            fields.text(field, samples[row]),
-            layout.name(field)
-        );
-    }
-    Ok(Matrix::new(samples.len(), features.len(), values))
-}
-
-/// Whether the values have decimal commas. A mark that may as well part thousands is refused.
-fn has_decimal_comma(source: &Source, layout: &Layout) -> Result<bool> {
-    let columns = if layout.fields.is_rows { &layout.samples } else { &layout.features };
-    let spellings = || columns.iter().map(|&column| (column, source.grid.spellings(column)));
-    let seen = spellings().fold(Spellings::default(), |all, (_, column)| all.or(column));
-    let has_comma = |seen: Spellings| seen.comma || seen.grouped_comma;
-    let (has_fault, problem): (fn(Spellings) -> bool, _) = if has_comma(seen)
-        && (seen.point || seen.grouped_point)
-    {
-        (has_comma, "with a comma, and the table also has numbers with a point")
-    } else if seen.whole && seen.grouped_comma && !seen.comma {
-        (has_comma, "such as 1,234, where the comma may mark thousands or decimals")
-    } else if seen.whole
-        && seen.grouped_point
-        && !seen.point
-        && source.separator == Some("semicolon")
-    {
-        (|seen| seen.grouped_point, "such as 1.234, where the point may mark thousands or decimals")
-    } else {
-        return Ok(has_comma(seen));
-    };
-    let column = spellings().find(|(_, seen)| has_fault(*seen)).map_or(0, |(column, _)| column);
-    refuse!(
-        "column \"{}\" has numbers {problem}; save the table without thousands separators, \
-         with commas between cells and decimal points, or as .xlsx",
-        source.grid.columns().text(column, 0)
-    )
 }
 
 fn note_set_aside(reading: &Reading, notes: &mut Vec<Note>) {

@@ -50,8 +50,8 @@ pub(crate) fn parse(cell: &[u8], seen: &mut Spellings) -> f32 {
         seen.grouped_point = true;
     } else if number as i64 as f64 == number {
         seen.whole = true;
-    } else {
-        seen.point = true;
+    } else if !seen.point {
+        seen.point = cell.contains(&b'.');
     }
     // Adding zero turns -0 into 0.
     number as f32 + 0.0

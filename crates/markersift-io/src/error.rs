@@ -1,5 +1,8 @@
 //! Why a file was not read.
 
+use markersift_core::data::list_some;
+use markersift_core::did_you_mean;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a file was not read. Each message names the place and the remedy.
@@ -46,5 +49,18 @@ pub(crate) use refuse;
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::Data(format!("the file is cut short, damaged or unreadable ({error})"))
+    }
+}
+
+pub(crate) fn no_such_column(
+    option: &'static str,
+    typed: &str,
+    known: &[impl AsRef<str>],
+) -> Error {
+    let names = || known.iter().map(AsRef::as_ref).filter(|name| !name.is_empty());
+    let (hint, some) = (did_you_mean(typed, names()), list_some(names()));
+    Error::Setting {
+        option,
+        problem: format!("there is no column or row \"{typed}\"{hint}; there are {some}"),
     }
 }

@@ -7,7 +7,7 @@ use crate::row::Row;
 
 /// The rows that are held to find the header, unless they are very wide.
 const LOOKAHEAD_ROWS: usize = 200;
-const LOOKAHEAD_CELLS: usize = 50_000;
+const LOOKAHEAD_BYTES: usize = 256 << 10;
 
 /// Builds a grid from the rows that `next` yields, none of them empty.
 ///
@@ -17,13 +17,13 @@ pub(crate) fn read_grid(
     verbatim: Verbatim,
     is_sparse: bool,
 ) -> Result<Grid> {
-    let (mut head, mut row, mut n_cells) = (Vec::new(), Row::default(), 0);
+    let (mut head, mut row, mut n_bytes) = (Vec::new(), Row::default(), 0);
     while head.len() < LOOKAHEAD_ROWS && next(&mut row)? {
         head.push(std::mem::take(&mut row));
-        if n_cells > LOOKAHEAD_CELLS {
+        if n_bytes > LOOKAHEAD_BYTES {
             break;
         }
-        n_cells += head[head.len() - 1].len();
+        n_bytes += head[head.len() - 1].n_bytes();
     }
     let Some(start) = find_header(&head) else { refuse!("the file holds no table") };
     let mut head = head.split_off(start);
@@ -84,7 +84,12 @@ fn find_header(rows: &[Row]) -> Option<usize> {
             return row.width() >= usual && row.len() > 1 && is_above_values;
         }
         let is_titled = |below: &Row| below.width() > row.width() && !has_number(below);
+        // Headings that span several columns leave gaps, and the names are in the row below.
+        let has_gap = |row: &Row| row.cells().take(row.width()).skip(1).any(<[u8]>::is_empty);
+        let is_header =
+            |below: &Row| below.width() >= usual && !has_gap(below) && !has_number(below);
         match row.width() {
+            _ if has_gap(row) && below.is_some_and(is_header) => false,
             width if width >= usual => true,
             // A short header is not followed by a full one, which would make it a title.
             width if width + 1 == usual && row.len() == width && usual > 3 => true,

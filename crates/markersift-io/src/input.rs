@@ -119,6 +119,12 @@ impl fmt::Display for Reading {
             Some(ids) => write!(out, ", ids from {ids}")?,
             None => write!(out, ", samples numbered")?,
         }
-        self.labels.iter().try_for_each(|labels| write!(out, ", labels from {labels}"))
+        if let Some(labels) = &self.labels {
+            write!(out, ", labels from {labels}")?;
+        }
+        if let Some(name) = &self.descriptions {
+            write!(out, ", descriptions from \"{name}\"")?;
+        }
+        Ok(())
     }
 }

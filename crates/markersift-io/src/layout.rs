@@ -7,102 +7,16 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use markersift_core::data::{is_missing, list_some};
-use markersift_core::did_you_mean;
+use markersift_core::data::is_missing;
 
-use crate::cell::{BAD_NUMBER, WORD};
-use crate::error::Result;
+use crate::cell::WORD;
+use crate::error::{Result, no_such_column};
 use crate::formats::Source;
 use crate::grid::{Grid, Side};
 use crate::sheet::Sheet;
-use crate::vocabulary::{self, is_row_number, is_sample_id, same_name};
-use crate::{Error, Orientation, ReadOptions, Reason, SetAside};
-
-/// Which rows and columns hold more words than numbers.
-pub(crate) struct Words {
-    pub rows: Vec<bool>,
-    pub columns: Vec<bool>,
-}
-
-/// Whether a cell is a number or was meant as one.
-fn is_numeric(value: f32) -> bool {
-    !value.is_nan() || value.to_bits() == BAD_NUMBER
-}
-
-impl Words {
-    pub fn new(grid: &Grid) -> Self {
-        // Rows of words do not vote on columns, nor columns of words on rows.
-        let has_number =
-            |row| (1..grid.n_columns()).any(|column| is_numeric(grid.rows().value(row, column)));
-        let voting_rows: Vec<bool> =
-            (0..grid.n_rows()).map(|row| row > 0 && has_number(row)).collect();
-        let columns = mostly_words(
-            grid.columns(),
-            grid.words().map(|(row, column)| (column, row)),
-            &voting_rows,
-        );
-        let voting_columns: Vec<bool> =
-            (0..grid.n_columns()).map(|column| column > 0 && !columns[column]).collect();
-        Self { rows: mostly_words(grid.rows(), grid.words(), &voting_columns), columns }
-    }
-}
-
-fn mostly_words(
-    side: Side,
-    words: impl Iterator<Item = (usize, usize)>,
-    votes: &[bool],
-) -> Vec<bool> {
-    let mut n_words = vec![0_u32; side.len()];
-    words.for_each(|(strip, place)| n_words[strip] += u32::from(votes[place]));
-    let n_numbers = |strip| {
-        (0..votes.len())
-            .filter(|&place| votes[place] && is_numeric(side.value(strip, place)))
-            .count()
-    };
-    n_words
-        .into_iter()
-        .enumerate()
-        .map(|(strip, n_words)| n_words > 0 && n_words as usize > n_numbers(strip))
-        .collect()
-}
-
-/// The column that names the features if they are in rows.
-pub(crate) fn name_column(grid: &Grid, words: &Words, options: &ReadOptions) -> usize {
-    let columns = grid.columns();
-    let named = options
-        .id
-        .as_ref()
-        .and_then(|id| columns.texts_at(0).position(|name| same_name(&name, id)));
-    named.unwrap_or_else(|| {
-        usize::from(words.columns.get(1) == Some(&true) && is_counter(columns, 0))
-    })
-}
-
-/// Whether a strip numbers the strips that cross it: by its name, or as the first, counting from 0 or 1.
-fn is_counter(side: Side, strip: usize) -> bool {
-    let values = || (1..side.across().len()).map(|place| side.value(strip, place));
-    let counts_from =
-        |first: usize| values().zip(first..).all(|(value, count)| value == count as f32);
-    if is_row_number(&side.text(strip, 0)) {
-        let mut seen = HashSet::new();
-        strip < 2 && values().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits()))
-    } else {
-        strip == 0 && side.across().len() > 4 && (counts_from(0) || counts_from(1))
-    }
-}
-
-pub(crate) fn no_such_column(
-    option: &'static str,
-    typed: &str,
-    known: &[impl AsRef<str>],
-) -> Error {
-    let names = || known.iter().map(AsRef::as_ref).filter(|name| !name.is_empty());
-    let (hint, some) = (did_you_mean(typed, names()), list_some(names()));
-    Error::Setting {
-        option,
-        problem: format!("there is no column or row \"{typed}\"{hint}; there are {some}"),
-    }
-}
+use crate::strips::{Strips, Words, name_column};
+use crate::vocabulary::{self, is_sample_id, same_name};
+use crate::{Orientation, ReadOptions, Reason, SetAside};
 
 /// What each row and column of a grid is.
 pub(crate) struct Layout<'a> {
@@ -141,9 +55,12 @@ impl<'a> Layout<'a> {
             Orientation::SamplesInRows => (columns, rows, Some(0)),
             Orientation::FeaturesInRows => {
                 let names = name_column(grid, words, options);
-                let is_sample =
-                    source.orientation.is_none() && starts_with_sample(grid, words, sheet);
-                (rows, columns, Some(names).filter(|&names| names > 0 || !is_sample))
+                let names = if names == 0 && starts_with_sample(grid, sheet) {
+                    words.columns.iter().position(|&is_text| is_text)
+                } else {
+                    Some(names)
+                };
+                (rows, columns, names)
             }
         };
         let mut layout = Self {
@@ -227,7 +144,7 @@ impl<'a> Layout<'a> {
                 self.features.push(field);
             } else if let Some(reason) = fields.reason(field, &name, options) {
                 self.annotations.push((field, Some(reason)));
-            } else if is_sample_id(&name) {
+            } else if is_sample_id(&name) && fields.has_many_values(field) {
                 self.annotations.push((field, Some(Reason::Annotation)));
             } else if !fields.is_blank(field, &name) {
                 self.features.push(field);
@@ -243,6 +160,10 @@ impl<'a> Layout<'a> {
                 .reason(record, &name, options)
                 .or(is_annotation.then_some(Reason::Annotation))
             {
+                // Rows that describe features come first. A later one is a sample with bad cells.
+                Some(Reason::Text) if records.side.is_rows && !self.samples.is_empty() => {
+                    self.samples.push(record)
+                }
                 Some(reason) => self.others.push((record, reason)),
                 None if records.is_blank(record, &name) => {}
                 None => self.samples.push(record),
@@ -279,7 +200,7 @@ impl<'a> Layout<'a> {
             _ if is_sample_id(&self.name(field)) && is_distinct(field) => Some(1),
             Some(Reason::Text | Reason::Annotation) if is_distinct(field) => Some(2),
             Some(Reason::Text) if field == 0 && sheet.is_some() => Some(3),
-            Some(_) if is_sample_id(&self.name(field)) => Some(3),
+            Some(_) if field < 2 && is_sample_id(&self.name(field)) => Some(3),
             None if sheet.is_some() && is_distinct(field) => Some(3),
             Some(Reason::RowNumbers) => Some(4),
             _ => None,
@@ -311,50 +232,9 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// Whether a table with features in rows has no column of names.
-fn starts_with_sample(grid: &Grid, words: &Words, sheet: Option<&Sheet>) -> bool {
+/// Whether the first column of a table with features in rows is a sample, and so not the names.
+fn starts_with_sample(grid: &Grid, sheet: Option<&Sheet>) -> bool {
     let columns = grid.columns();
-    let in_sheet = sheet.is_some_and(|sheet| sheet.best_match(columns.texts_at(0).take(1)).0 > 0);
-    in_sheet
-        && !words.columns[0]
+    sheet.is_some_and(|sheet| sheet.best_match(columns.texts_at(0).take(1)).0 > 0)
         && (1..grid.n_rows()).all(|row| columns.value(0, row).to_bits() != WORD)
-}
-
-/// The rows or the columns of a grid, with what is known of each.
-#[derive(Clone, Copy)]
-struct Strips<'a, 'b> {
-    side: Side<'a>,
-    is_text: &'b [bool],
-    n_declared: usize,
-}
-
-impl Strips<'_, '_> {
-    fn is_declared(self, strip: usize) -> bool {
-        (1..=self.n_declared).contains(&strip)
-    }
-
-    fn is_blank(self, strip: usize, name: &str) -> bool {
-        name.is_empty() && self.side.across().texts_at(strip).all(|cell| cell.is_empty())
-    }
-
-    /// Why a strip is neither a sample nor a feature, if it is not.
-    fn reason(self, strip: usize, name: &str, options: &ReadOptions) -> Option<Reason> {
-        let is_last = strip + 1 == self.side.len();
-        if options.ignore.iter().any(|typed| same_name(name, typed)) {
-            Some(Reason::Ignored)
-        } else if self.is_declared(strip) {
-            Some(Reason::Annotation)
-        } else if self.is_text[strip] {
-            Some(Reason::Text)
-        } else if strip < 2
-            && (!self.side.is_rows || !name.is_empty())
-            && is_counter(self.side, strip)
-        {
-            Some(Reason::RowNumbers)
-        } else if is_last && vocabulary::is_total(name) || vocabulary::is_unassigned_reads(name) {
-            Some(Reason::Totals)
-        } else {
-            None
-        }
-    }
 }

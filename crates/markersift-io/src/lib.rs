@@ -29,6 +29,8 @@ mod options;
 mod orient;
 mod row;
 mod sheet;
+mod strips;
+mod values;
 mod vocabulary;
 
 use std::fs::File;
@@ -56,7 +58,7 @@ pub fn read_from(bytes: impl Read, name: &str, options: &ReadOptions) -> Result<
     let worksheet = options.worksheet.as_deref();
     formats::read(bytes, Verbatim::Named(&named), worksheet, options.label.as_deref())
         .and_then(|content| match content {
-            Content::Table(source) => assemble::assemble(source, samples.as_ref(), options),
+            Content::Table(source) => assemble::assemble(&source, samples.as_ref(), options),
             Content::Classes(_) => {
                 error::refuse!("a CLS file holds only labels; give it to --samples, with its table")
             }

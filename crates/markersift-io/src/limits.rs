@@ -47,3 +47,15 @@ static MEMORY_MEGABYTES: LazyLock<u64> = LazyLock::new(|| {
         bytes => bytes >> 20,
     }
 });
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn too_many_cells_are_refused_before_any_is_stored() {
+        let mut cells = vec![1.0];
+        assert!(reserve_cells(&mut cells, MAX_CELLS).unwrap_err().to_string().contains("limit"));
+        assert_eq!(cells.capacity(), 1);
+    }
+}

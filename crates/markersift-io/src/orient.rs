@@ -6,11 +6,11 @@ use std::collections::HashSet;
 use markersift_core::data::{Note, list_some};
 
 use crate::Orientation::{self, FeaturesInRows, SamplesInRows};
-use crate::error::{Result, refuse};
+use crate::error::{Result, no_such_column, refuse};
 use crate::formats::Source;
 use crate::grid::{Grid, Side};
-use crate::layout::{Words, name_column, no_such_column};
 use crate::sheet::{Samples, Sheet};
+use crate::strips::{Words, name_column};
 use crate::vocabulary::{is_feature_annotation, is_feature_id, is_sample_id, same_name};
 use crate::{Error, ReadOptions};
 
@@ -33,14 +33,7 @@ pub(crate) fn orientation(
         (Some(Samples::Sheet(sheet)), _) => by_sheet(grid, words, names, sheet, options),
         (Some(Samples::Classes(labels)), _) => by_count(grid, words, labels.len()),
         (None, Some(label)) => by_label(grid, names, label),
-        (None, None) => Ok(by_names(grid, words).unwrap_or_else(|| {
-            notes.push(Note::Warning(
-                "Nothing in the table says which way it lies, so its longer side is taken for the \
-                 features. --label, --samples or --orientation settles it."
-                    .to_owned(),
-            ));
-            if grid.n_rows() > grid.n_columns() { FeaturesInRows } else { SamplesInRows }
-        })),
+        (None, None) => Ok(by_names(grid, words).unwrap_or_else(|| by_shape(grid, words, notes))),
     }
 }
 
@@ -146,14 +139,30 @@ fn by_label(grid: &Grid, names: usize, label: &str) -> Result<Orientation> {
     }
 }
 
+fn has_annotations(is_text: &[bool]) -> bool {
+    is_text[1..].contains(&true)
+}
+
 fn by_names(grid: &Grid, words: &Words) -> Option<Orientation> {
-    let header: Vec<_> = grid.columns().texts_at(0).collect();
-    let has_text = |is_text: &[bool]| is_text.iter().skip(1).any(|&is_text| is_text);
-    if header.iter().take(2).any(|name| is_feature_id(name)) || has_text(&words.rows) {
+    let opens_with =
+        |is_known: fn(&str) -> bool| grid.columns().texts_at(0).take(2).any(|name| is_known(&name));
+    if opens_with(is_feature_id) {
         Some(FeaturesInRows)
-    } else if header.iter().take(2).any(|name| is_sample_id(name) && !same_name(name, "id")) {
+    } else if opens_with(|name| is_sample_id(name) && !same_name(name, "id")) {
         Some(SamplesInRows)
     } else {
-        None
+        has_annotations(&words.rows).then_some(FeaturesInRows)
     }
+}
+
+/// A guess, which only a look at an unlabelled table comes to: a run always has better evidence.
+fn by_shape(grid: &Grid, words: &Words, notes: &mut Vec<Note>) -> Orientation {
+    // By custom a bare matrix has features in rows, so it must be far wider than long to be read otherwise.
+    let factor = if has_annotations(&words.columns) { 1 } else { 4 };
+    notes.push(Note::Warning(
+        "Nothing in the table says which way it lies, so that is guessed from its shape. \
+         --label, --samples or --orientation settles it."
+            .to_owned(),
+    ));
+    if grid.n_columns() > factor * grid.n_rows() { SamplesInRows } else { FeaturesInRows }
 }

@@ -34,6 +34,23 @@ impl Row {
         self.cells.len()
     }
 
+    /// The size of the row as a line of text.
+    pub fn n_bytes(&self) -> usize {
+        self.bytes.len() + self.cells.len()
+    }
+
+    /// Refuses a row that has been built up past the limit on lines.
+    pub fn check_size(&self) -> Result<()> {
+        if self.n_bytes() > MAX_LINE_BYTES {
+            refuse!(
+                "the row at line {} is longer than the limit of {} MB",
+                self.line,
+                MAX_LINE_BYTES >> 20
+            );
+        }
+        Ok(())
+    }
+
     /// A cell without the spaces around it. Empty past the end of the row.
     #[inline]
     pub fn cell(&self, index: usize) -> &[u8] {
@@ -65,11 +82,18 @@ pub(crate) struct Rows<'a> {
     lines: Lines<'a>,
     separator: u8,
     quoted: csv_core::Reader,
+    /// The number of separators in the last row.
+    n_separators: usize,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(lines: Lines<'a>, separator: u8) -> Self {
-        Self { lines, separator, quoted: ReaderBuilder::new().delimiter(separator).build() }
+        Self {
+            lines,
+            separator,
+            n_separators: 0,
+            quoted: ReaderBuilder::new().delimiter(separator).build(),
+        }
     }
 
     /// Puts the next row that is not empty in `row`, and says whether there was one.
@@ -79,7 +103,7 @@ impl<'a> Rows<'a> {
             row.bytes.clear();
             row.cells.clear();
             let Some(line) = self.lines.next()? else { return Ok(false) };
-            if line.len() > MAX_SIDE && memchr_iter(self.separator, line).count() >= MAX_SIDE {
+            if line.len() >= MAX_SIDE && memchr_iter(self.separator, line).count() >= MAX_SIDE {
                 refuse!("line {} has more than the limit of {MAX_SIDE} cells", row.line);
             }
             if memchr(b'"', line).is_none() || line.starts_with(b"# ") {
@@ -97,14 +121,15 @@ impl<'a> Rows<'a> {
                 row.cells.retain(|cell| !cell.is_empty());
             }
             if row.width() > 0 {
+                self.n_separators = row.len() - 1;
                 return Ok(true);
             }
         }
     }
 
     fn split_quoted(&mut self, mut line: Vec<u8>, row: &mut Row) -> Result<()> {
-        let (mut start, mut end) = (0, 0);
-        loop {
+        let (mut start, mut end, mut is_closed) = (0, 0, false);
+        while !is_closed {
             row.bytes.resize(end + line.len(), 0);
             let mut rest = &line[..];
             while !rest.is_empty() {
@@ -113,31 +138,28 @@ impl<'a> Rows<'a> {
                 (rest, end) = (&rest[n_read..], end + n_written);
                 if let ReadFieldResult::Field { record_end } = result {
                     row.cells.push(start as u32..end as u32);
-                    start = end;
-                    if record_end {
-                        return Ok(());
-                    }
+                    (start, is_closed) = (end, record_end);
                 }
             }
-            // A cell may hold line breaks, but one that holds a whole row began with a stray quote.
-            let open_cell = &row.bytes[start..end];
-            let last_line = &open_cell[open_cell.len().saturating_sub(line.len())..];
-            let holds_row = self.lines.number() > row.line
-                && self.separator != b' '
-                && memchr_iter(self.separator, last_line).count() >= row.len().max(2);
-            let opens_before_cells = self.lines.number() == row.line
-                && self.separator == b'\t'
-                && open_cell.contains(&b'\t');
-            match self.lines.next()? {
-                Some(next) if !holds_row && !opens_before_cells && end < MAX_LINE_BYTES => {
-                    line = [next, b"\n"].concat();
+            if !is_closed {
+                match self.lines.next()? {
+                    Some(next) if row.n_bytes() < MAX_LINE_BYTES => line = [next, b"\n"].concat(),
+                    _ => break,
                 }
-                _ => refuse!(
-                    "line {} opens a quote (\") that it does not close; \
-                     remove it, or check that the file is not cut short",
-                    row.line
-                ),
             }
         }
+        // A cell may hold line breaks, but one that holds a whole row lies between two stray quotes.
+        let holds_row = |cell: &[u8]| {
+            cell.contains(&b'\n')
+                && (1..=memchr_iter(self.separator, cell).count()).contains(&self.n_separators)
+        };
+        if !is_closed || self.lines.number() > row.line && row.cells().any(holds_row) {
+            refuse!(
+                "line {} opens a quote (\") that it does not close; \
+                 remove it, or check that the file is not cut short",
+                row.line
+            );
+        }
+        Ok(())
     }
 }

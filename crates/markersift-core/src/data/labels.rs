@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Annotation, Note, list_some};
 use crate::{Error, Result, did_you_mean};
@@ -41,9 +42,11 @@ pub fn is_missing(cell: &str) -> bool {
     MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
 }
 
-/// What two spellings of one level share: case, spacing and the form of a number do not count.
+/// What two spellings of one level share: case, spacing, the coding of accents and the form of a
+/// number do not count.
 pub fn level_key(cell: &str) -> String {
-    match number(cell) {
+    let cell: String = cell.nfkc().collect();
+    match number(&cell) {
         Some(number) => number.to_string(),
         None => cell.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase(),
     }
@@ -162,7 +165,7 @@ fn gather(column: &Annotation, notes: &mut Vec<Note>) -> Classes {
     for (key, forms) in spellings {
         let commonest = forms.iter().max_by_key(|(_, samples)| samples.len());
         let name = commonest.filter(|_| number(&key).is_none()).map_or(&*key, |(form, _)| form);
-        let name = name.to_owned();
+        let name: String = name.nfc().collect();
         if forms.len() > 1 {
             let forms = list_some(forms.keys());
             notes.push(Note::Warning(format!(
@@ -293,6 +296,7 @@ mod tests {
         assert!(matches!(&notes[..], [Note::Warning(missing), Note::Warning(joined)]
             if missing.contains("2 of 6") && joined.contains("\"tumour\"")));
         assert_eq!(plain("10,2.0,2,1e1,-0,0").names, ["0", "2", "10"]);
+        assert_eq!(plain("contro\u{302}le,contrôle,x").names, ["contrôle", "x"]);
         assert_ne!(level_key("12345678901234567"), level_key("12345678901234568"));
     }
 

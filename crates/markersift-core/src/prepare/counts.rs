@@ -34,28 +34,61 @@ pub enum Counts {
     No,
 }
 
-/// Whether `matrix` looks like raw sequencing counts.
-pub fn is_counts(matrix: &Matrix) -> bool {
-    let values = || matrix.values().iter().copied();
-    if matrix.n_columns() < 20 || values().any(|value| value < 0.0) {
-        return false;
-    }
-    let count = |test: fn(f32) -> bool| values().filter(|&value| test(value)).count();
-    let depths = depths(matrix);
-    4 * count(|value| value > 0.0 && value.fract() == 0.0) > count(|value| value > 0.0)
-        && values().any(|value| value > 30.0)
-        && values().any(|value| value == 1.0)
-        && depths.iter().any(|&depth| (depth / depths[0] - 1.0).abs() > 0.01)
+/// Sums are kept in whole multiples of 2^-20, so that they do not depend on the order of the terms.
+const UNIT: f64 = (1 << 20) as f64;
+
+/// The reads that a feature needs, on average in the shallowest class, to be free of depth.
+/// It is also the default of edgeR's `filterByExpr`.
+const MIN_READS: f64 = 10.0;
+
+/// A missing cell is 0.
+fn units(count: f64) -> i128 {
+    i128::from((count * UNIT) as i64)
 }
 
-/// The sum of each sample's counts. It is exact to 2^-20 a cell, whatever the order of the columns.
+/// Whether `matrix` looks like raw sequencing counts.
+///
+/// Counts are never negative and are mostly whole, even salmon's. Unlike genotypes and scores, many
+/// features pass 10. Unlike compositions, the samples' totals differ. Unlike intensities, they go
+/// down to single reads, and grow more common on the way unless sequencing was very deep.
+pub fn is_counts(matrix: &Matrix) -> bool {
+    // How many cells hold 0, 1, ..., 19, then how many hold more.
+    let mut tally = [0_usize; 21];
+    let (mut n_fractions, mut n_large_features) = (0, 0);
+    for column in 0..matrix.n_columns() {
+        let values = matrix.column(column);
+        for &value in values.iter().filter(|value| !value.is_nan()) {
+            if value < 0.0 {
+                return false;
+            }
+            tally[(value as usize).min(20)] += 1;
+            n_fractions += usize::from(value as u64 as f32 != value);
+        }
+        n_large_features += usize::from(values.iter().any(|&value| value > 10.0));
+    }
+    let cells = |from: usize, to: usize| tally[from..=to].iter().sum::<usize>();
+    if 2 * n_fractions > cells(1, 20)
+        || n_large_features < 10.max(matrix.n_columns() / 100)
+        || cells(0, 5) == 0
+    {
+        return false;
+    }
+    let totals = depths(matrix);
+    let spread = totals.iter().copied().fold(0.0, f64::max)
+        / totals.iter().copied().fold(f64::MAX, f64::min);
+    let is_falling = 5 * cells(2, 10) > 6 * cells(11, 19);
+    // Intensities that were cut off at 0 or 1 pile up there, with no slope above the pile.
+    let is_clipped = cells(0, 1) > 3 * cells(2, 10);
+    let is_complete = cells(0, 20) == matrix.values().len();
+    if is_falling { spread > 1.001 } else { spread > 1.5 && is_complete && !is_clipped }
+}
+
+/// The sum of each sample's counts, whatever the order of the columns.
 pub fn depths(matrix: &Matrix) -> Vec<f64> {
-    const UNIT: f64 = (1 << 20) as f64;
-    let mut sums = vec![0_i128; matrix.n_rows()];
+    let mut sums = vec![0; matrix.n_rows()];
     for column in 0..matrix.n_columns() {
         for (sum, &count) in sums.iter_mut().zip(matrix.column(column)) {
-            // A missing cell becomes 0 in the cast.
-            *sum += i128::from((f64::from(count) * UNIT) as i64);
+            *sum += units(count.into());
         }
     }
     sums.into_iter().map(|sum| sum as f64 / UNIT).collect()
@@ -76,9 +109,47 @@ pub fn to_log_cpm(matrix: &mut Matrix, depths: &[f64]) {
 }
 
 /// A warning when one class was sequenced plainly deeper than another.
-///
-/// Plainly means that the geometric means differ by a quarter, and by three standard errors.
 pub fn depth_warning(depths: &[f64], labels: &Labels) -> Option<Note> {
+    let (deep, shallow) = depth_gap(depths, labels)?;
+    Some(Note::Warning(format!(
+        "Sequencing depth differs by class: \"{}\" has {:.1} times the reads of \"{}\". \
+         Check that the classes were not sequenced in separate batches.",
+        deep.name,
+        libm::exp(deep.mean - shallow.mean),
+        shallow.name
+    )))
+}
+
+/// The columns of raw `counts` to set aside because they would reveal a depth that differs by class.
+///
+/// Counts per million level a feature's mean but not its zeros and its noise, from which a classifier
+/// learns the depth. These are the features with fewer than 10 expected reads at the shallower class's
+/// depth. There are none when depth does not differ. The labels set only that one bar, for all features.
+pub fn faint_features(counts: &Matrix, depths: &[f64], labels: &Labels) -> Vec<usize> {
+    let Some((_, shallow)) = depth_gap(depths, labels) else { return Vec::new() };
+    let shallow = libm::exp(shallow.mean);
+    let rows: Vec<usize> =
+        (0..depths.len()).filter(|&row| labels.of_sample[row].is_some()).collect();
+    let is_faint = |&column: &usize| {
+        let counts = counts.column(column);
+        let measured = || rows.iter().filter(|&&row| !counts[row].is_nan());
+        let reads =
+            measured().map(|&row| units(f64::from(counts[row]) * shallow / depths[row].max(1.0)));
+        reads.sum::<i128>() < units(MIN_READS) * measured().count() as i128
+    };
+    (0..counts.n_columns()).filter(is_faint).collect()
+}
+
+/// The mean of one class's log depths.
+#[derive(Clone, Copy)]
+struct ClassDepth<'a> {
+    name: &'a str,
+    mean: f64,
+    variance_of_mean: f64,
+}
+
+/// The deep and the shallow class whose depths differ most, if by a quarter and by three standard errors.
+fn depth_gap<'a>(depths: &[f64], labels: &'a Labels) -> Option<(ClassDepth<'a>, ClassDepth<'a>)> {
     let mut logs = vec![Vec::new(); labels.names.len()];
     for (&depth, class) in depths.iter().zip(&labels.of_sample) {
         if let Some(class) = class {
@@ -91,17 +162,91 @@ pub fn depth_warning(depths: &[f64], labels: &Labels) -> Option<Note> {
         let n = logs.len() as f64;
         let mean = logs.iter().sum::<f64>() / n;
         let squares: f64 = logs.iter().map(|log| (log - mean) * (log - mean)).sum();
-        classes.push((name, mean, squares / (n - 1.0) / n));
+        classes.push(ClassDepth { name, mean, variance_of_mean: squares / (n - 1.0) / n });
     }
-    let pairs = classes.iter().flat_map(|deep| classes.iter().map(move |shallow| (deep, shallow)));
-    let (deep, shallow, ratio) = pairs
-        .filter(|((_, deep, a), (_, shallow, b))| deep - shallow > 3.0 * (a + b).sqrt())
-        .map(|(deep, shallow)| (deep.0, shallow.0, libm::exp(deep.1 - shallow.1)))
-        .max_by(|a, b| a.2.total_cmp(&b.2))?;
-    (ratio >= 1.25).then(|| {
-        Note::Warning(format!(
-            "Sequencing depth differs by class: \"{deep}\" has {ratio:.1} times the reads of \
-             \"{shallow}\". Features with few reads can reflect that even as counts per million."
-        ))
-    })
+    let gap = |(deep, shallow): &(ClassDepth, ClassDepth)| deep.mean - shallow.mean;
+    let pairs =
+        classes.iter().flat_map(|&deep| classes.iter().map(move |&shallow| (deep, shallow)));
+    pairs
+        .filter(|pair| gap(pair) > 3.0 * (pair.0.variance_of_mean + pair.1.variance_of_mean).sqrt())
+        .filter(|pair| gap(pair) > libm::log(1.25))
+        .max_by(|a, b| gap(a).total_cmp(&gap(b)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Levels spread evenly on the log scale from 0.1 to 2,000, in samples whose odd rows are `ratio` times deeper.
+    fn levels(ratio: f32, finish: impl Fn(f32) -> f32) -> Matrix {
+        Matrix::from_fn(12, 200, |row, column| {
+            let depth = (1.0 + row as f32 / 50.0) * if row % 2 == 1 { ratio } else { 1.0 };
+            finish(0.1 * 1.051_f32.powi(column as i32) * depth)
+        })
+    }
+
+    #[test]
+    fn counts_are_told_from_other_values() {
+        assert!(is_counts(&levels(1.0, f32::round)));
+        assert!(is_counts(&levels(1.0, |level| if level > 500.0 { level } else { level.round() })));
+        let counts = levels(1.0, f32::round);
+        let with_age =
+            |row: usize, column: usize| if column == 0 { 30 + row } else { (row + column) % 3 };
+        for (what, matrix) in [
+            ("intensities", levels(2.0, |level| level)),
+            ("with negatives", levels(2.0, |level| level.round() - 1.0)),
+            ("with a floor", levels(2.0, |level| level.round().max(20.0))),
+            (
+                "clipped",
+                Matrix::from_fn(12, 200, |row, column| {
+                    (column + 10 * row).saturating_sub(150) as f32
+                }),
+            ),
+            ("genotypes", Matrix::from_fn(12, 200, |row, column| with_age(row, column) as f32)),
+            (
+                "rarefied",
+                Matrix::from_fn(12, 200, |row, column| counts.column((row + column) % 200)[0]),
+            ),
+        ] {
+            assert!(!is_counts(&matrix), "{what}");
+        }
+    }
+
+    #[test]
+    fn the_scale_is_log2_of_one_plus_counts_per_million() {
+        let mut matrix = Matrix::new(3, 2, vec![3.0, 0.0, f32::NAN, 999_997.0, 0.0, 7.0]);
+        let depths = depths(&matrix);
+        assert_eq!(depths, [1e6, 0.0, 7.0]);
+        to_log_cpm(&mut matrix, &depths);
+        assert_eq!(matrix.column(0)[..2], [2.0, 0.0]);
+        assert!(matrix.column(0)[2].is_nan());
+        assert!((matrix.column(1)[2] - 19.931_57).abs() < 1e-4);
+    }
+
+    #[test]
+    fn depths_do_not_depend_on_the_order_of_columns() {
+        let counts = vec![1e-9, 0.3, 1e11, 7e-7, 12.345];
+        let reversed = counts.iter().rev().copied().collect();
+        assert_eq!(depths(&Matrix::new(1, 5, counts)), depths(&Matrix::new(1, 5, reversed)));
+    }
+
+    #[test]
+    fn a_depth_that_differs_by_class_is_reported_and_its_traces_set_aside() {
+        let labels = Labels {
+            names: vec!["a".into(), "b".into()],
+            of_sample: (0..12).map(|row| Some(row % 2)).collect(),
+            positive: Some(1),
+        };
+        let even = levels(1.0, f32::round);
+        assert_eq!(depth_warning(&depths(&even), &labels), None);
+        assert!(faint_features(&even, &depths(&even), &labels).is_empty());
+
+        let uneven = levels(4.0, f32::round);
+        let warning = depth_warning(&depths(&uneven), &labels);
+        assert!(
+            matches!(warning, Some(Note::Warning(text)) if text.contains("\"b\" has 4.1 times"))
+        );
+        // The shallow class expects 0.1 * 1.1 * 1.051^column reads, which passes 10 at column 91.
+        assert_eq!(faint_features(&uneven, &depths(&uneven), &labels), Vec::from_iter(0..91));
+    }
 }

@@ -30,6 +30,7 @@ pub(super) fn read(mut lines: Lines, verbatim: Verbatim) -> Result<Source> {
         } else if let Some(rest) = after_keyword(line, "@attribute") {
             let mut scanner = Scanner { rest: utf8(rest, number)?, line: number };
             header.push(scanner.token(&[' ', '\t', '{'])?.as_bytes());
+            header.check_size()?;
             zeros.push(if scanner.eat('{') { scanner.token(&[',', '}'])? } else { "0".to_owned() });
         } else if after_keyword(line, "@data").is_some() && !zeros.is_empty() {
             header.line = number;

@@ -4,7 +4,11 @@ use super::Source;
 use crate::Orientation;
 use crate::error::{Result, refuse};
 use crate::grid::{Grid, Verbatim};
+use crate::limits::MAX_SIDE;
 use crate::row::{Row, Rows};
+
+const FORMAT: &str = "GEO series matrix";
+const MAX_CHARACTERISTICS: usize = 2_000;
 
 pub(super) fn matches(head: &[&[u8]]) -> bool {
     head.first().is_some_and(|line| line.starts_with(b"!Series_") || line.starts_with(b"!Sample_"))
@@ -19,7 +23,7 @@ pub(super) fn read(mut rows: Rows, verbatim: Verbatim) -> Result<Source> {
     };
     let (mut row, mut annotations) = (Row::default(), Vec::new());
     while next(&mut row)? && row.cell(0) != b"!series_matrix_table_begin" {
-        annotate(&row, &mut annotations);
+        annotate(&row, &mut annotations)?;
     }
     next(&mut row)?;
     let mut grid = Grid::new(&row, verbatim)?;
@@ -40,8 +44,6 @@ pub(super) fn read(mut rows: Rows, verbatim: Verbatim) -> Result<Source> {
     })
 }
 
-const FORMAT: &str = "GEO series matrix";
-
 /// Refuses a series matrix that describes its samples and has no values. It still serves as a sample sheet.
 pub(crate) fn check_has_values(source: &Source) -> Result<()> {
     if source.format == FORMAT && source.grid.n_rows() == 1 + source.annotation_rows {
@@ -60,11 +62,11 @@ struct Annotation {
 }
 
 /// Files each sample's characteristics under their own keys, since one line can mix several.
-fn annotate(row: &Row, annotations: &mut Vec<Annotation>) {
-    let Some(field) = row.cell(0).strip_prefix(b"!Sample_") else { return };
+fn annotate(row: &Row, annotations: &mut Vec<Annotation>) -> Result<()> {
+    let Some(field) = row.cell(0).strip_prefix(b"!Sample_") else { return Ok(()) };
     let is_keyed = field.starts_with(b"characteristics");
     if !is_keyed && ![&b"title"[..], b"source_name_ch1", b"platform_id"].contains(&field) {
-        return;
+        return Ok(());
     }
     for (sample, cell) in row.cells().enumerate().skip(1).filter(|(_, cell)| !cell.is_empty()) {
         let colon = cell.iter().position(|&byte| byte == b':').filter(|_| is_keyed);
@@ -80,5 +82,12 @@ fn annotate(row: &Row, annotations: &mut Vec<Annotation>) {
             annotations.len() - 1
         });
         annotations[index].cells[sample] = value.to_vec();
+        if annotations.len() > MAX_CHARACTERISTICS.min(MAX_SIDE / row.len()) {
+            refuse!(
+                "line {} has too many kinds of characteristic; each should be \"key: value\"",
+                row.line
+            );
+        }
     }
+    Ok(())
 }

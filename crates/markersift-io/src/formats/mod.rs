@@ -17,6 +17,7 @@ pub(crate) use geo::check_has_values;
 use crate::error::{Result, refuse};
 use crate::grid::{Grid, Verbatim};
 use crate::lines::Lines;
+use crate::row::Rows;
 use crate::{Error, Orientation};
 
 pub(crate) enum Content {
@@ -86,7 +87,7 @@ pub(crate) fn read(
     } else {
         let (is_gct, is_geo) = (gct::matches(&head), geo::matches(&head));
         let separator = if is_geo { delimited::TAB } else { delimited::find_separator(&head) };
-        let rows = crate::row::Rows::new(lines, separator.0);
+        let rows = Rows::new(lines, separator.0);
         match (is_gct, is_geo) {
             (true, _) => gct::read(rows, verbatim),
             (_, true) => geo::read(rows, verbatim),

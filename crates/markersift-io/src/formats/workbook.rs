@@ -134,6 +134,7 @@ fn read_worksheet(workbook: &mut Workbook, name: &str, verbatim: Verbatim) -> Re
             }
             (row.len() as u32..column).for_each(|_| row.push(b""));
             row.push(text.as_bytes());
+            row.check_size()?;
             pending = next_cell()?;
         }
         Ok(true)
