@@ -72,7 +72,13 @@ impl Study {
             columns.into_iter().filter(|&j| varies(view.column(j))).collect()
         };
         let mut columns = varying(&matrix, (0..features.len()).collect());
-        let is_counts = rescale_counts(&mut matrix, settings.protocol.counts, &labels, &mut notes)?;
+        let is_counts = rescale_counts(
+            &mut matrix,
+            settings.protocol.counts,
+            &labels,
+            &mut columns,
+            &mut notes,
+        )?;
         if is_counts {
             columns = varying(&matrix, columns);
         }
@@ -262,6 +268,7 @@ fn rescale_counts(
     matrix: &mut Matrix,
     choice: Counts,
     labels: &Labels,
+    candidates: &mut Vec<usize>,
     notes: &mut Vec<Note>,
 ) -> Result<bool> {
     if choice == Counts::No || choice == Counts::Auto && !counts::is_counts(matrix) {
@@ -274,6 +281,7 @@ fn rescale_counts(
         ));
     }
     let depths = counts::depths(matrix);
+    let faint = counts::faint_features(matrix, &depths, labels);
     counts::to_log_cpm(matrix, &depths);
     notes.push(Note::Info(
         "The values are taken as sequencing counts, and put on the scale log2(1 + counts per million). \
@@ -281,6 +289,18 @@ fn rescale_counts(
             .into(),
     ));
     notes.extend(counts::depth_warning(&depths, labels));
+    if !faint.is_empty() {
+        candidates.retain(|column| faint.binary_search(column).is_err());
+        if candidates.is_empty() {
+            return Err(Error::Data("sequencing depth differs by class, and no feature has enough reads to be free of it; \
+                 rarefy the counts to one depth".into()));
+        }
+        notes.push(Note::Warning(format!(
+            "{} features have so few reads that their zeros would mark depth, not class. \
+             They are set aside and counted with the constant ones.",
+            faint.len()
+        )));
+    }
     Ok(true)
 }
 
