@@ -68,6 +68,13 @@ def test_a_result_has_tables_and_survives_pickling(study):
     assert result.record["command"] == "markersift.select(X=<DataFrame>, y=<Series>, method='anova', size=3)"
 
 
+def test_a_notebook_shows_names_as_text(study):
+    X, y = study
+    html = ms.select(X.rename(columns={"g1": "<img src=x>"}), y, **QUICK)._repr_html_()
+    assert "img src=x" in html
+    assert "<img src=x" not in html
+
+
 def test_a_comparison_has_no_model(study):
     result = ms.compare(*study, method="anova", size=[1, 3], quiet=True)
     assert list(result.comparison.dropna(subset="size")["size"]) == [3, 1]

@@ -113,6 +113,9 @@ class Result:
     def __repr__(self) -> str:
         return respell(self._results.summary(), KEYWORDS)
 
+    def _repr_html_(self) -> str:
+        return self._results.html()
+
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """Reads the folder of a result, whether Python or the command wrote it."""

@@ -48,6 +48,10 @@ impl Results {
         summary::text(&self.0)
     }
 
+    fn html(&self) -> String {
+        markersift_report::notebook(&self.0)
+    }
+
     fn panel(&self, py: Python) -> PyResult<Columns> {
         columns(py, tables::panel(&self.0))
     }
