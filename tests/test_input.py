@@ -143,6 +143,7 @@ def test_features_of_one_name_are_told_apart(study):
     assert (result.predict(X).predicted == y).mean() == model.score(X, y) > 0.9
 
 
+@pytest.mark.filterwarnings("ignore:.*so few reads")
 def test_depth_is_no_marker_and_a_panel_of_counts_needs_it():
     rng, y = np.random.default_rng(0), np.arange(60) % 2
     rates = np.tile(rng.lognormal(2, 1.5, 200), (60, 1))

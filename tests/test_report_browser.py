@@ -51,7 +51,8 @@ def folders(tmp_path_factory):
 def browser():
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (chromium and driver):
-        pytest.fail("these tests need chromium and chromedriver on the PATH")
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("these tests need chromium and chromedriver on the PATH")
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
     quiet = ["background-networking", "component-update", "gpu", "quic", "sync"]
