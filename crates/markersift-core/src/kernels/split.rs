@@ -150,13 +150,17 @@ fn best_cuts_with<S: Simd>(
         let (runs, keys) = (&runs[..n_runs], &mut keys[..n_rows.next_multiple_of(BLOCK)]);
         fill(simd, ranks, requests, runs, &features, &mut words, keys);
         sort_lanes(keys);
-        let (gains, cut_ranks) = scan(simd, &keys[..n_rows], &mut sums[..n_rows], packing, classes);
+        let (gains, cut_ranks, perfect) = scan(simd, &keys[..n_rows], &mut sums[..n_rows], packing, classes);
         keys.fill(padding);
         for run in runs {
             let lanes = (run.first_lane..run.first_lane + run.len).zip(run.first_candidate..);
             let found =
                 lanes.map(|(lane, candidate)| Cut::new(gains[lane], candidate, cut_ranks[lane]));
             cuts[run.request] = found.fold(cuts[run.request], Cut::max);
+        }
+        // Nothing beats a cut that leaves both sides pure, so the node's other candidates need no try.
+        if candidate > 0 && perfect >> runs[n_runs - 1].first_lane != 0 {
+            (request, candidate) = (request + 1, 0);
         }
     }
     cuts
@@ -201,7 +205,7 @@ fn fill<S: Simd>(
     }
 }
 
-/// Each lane's best gain (negative if all its ranks tie) and that cut's rank.
+/// Each lane's best gain (negative if all its ranks tie), that cut's rank, and a bit for whether it is perfect.
 ///
 /// `sums` holds, for each row, its weight, the weight up to it, and the sum of squares in the gain.
 #[inline(always)]
@@ -211,7 +215,7 @@ fn scan<S: Simd>(
     sums: &mut [[S::f32s; 3]],
     packing: Packing,
     classes: u64,
-) -> (S::f32s, S::u32s) {
+) -> (S::f32s, S::u32s, u64) {
     let (mut left, zero) = (S::u32s::splat(simd, 0), S::f32s::splat(simd, 0.0));
     for (&key, sums) in keys.iter().zip(&mut *sums) {
         let weight = (key & 0xFFFF) >> packing.class_bits;
@@ -222,13 +226,15 @@ fn scan<S: Simd>(
     // With two classes the second term repeats the first. A class that a lane lacks adds exactly 0 to it.
     let n_terms = if packing.n_classes == 2 { 1 } else { packing.n_classes };
     let mut present = (0..n_terms).filter(|class| classes >> (class % 64) & 1 == 1);
+    let mut impurity = zero;
     while let Some(first) = present.next() {
+        let impurity = &mut impurity;
         match (present.next(), present.next()) {
             (Some(second), Some(third)) => {
-                add_terms(simd, keys, sums, packing, total, [first, second, third])
+                add_terms(simd, keys, sums, packing, total, impurity, [first, second, third])
             }
-            (Some(second), None) => add_terms(simd, keys, sums, packing, total, [first, second]),
-            _ => add_terms(simd, keys, sums, packing, total, [first]),
+            (Some(second), None) => add_terms(simd, keys, sums, packing, total, impurity, [first, second]),
+            _ => add_terms(simd, keys, sums, packing, total, impurity, [first]),
         }
     }
     let (mut best, mut best_key) = (S::f32s::splat(simd, -1.0), keys[0]);
@@ -238,10 +244,13 @@ fn scan<S: Simd>(
         let gain = is_cut.select(squares / (left * (total - left)), S::f32s::splat(simd, -1.0));
         (best, best_key) = (best.max(gain), gain.simd_gt(best).select(pair[0], best_key));
     }
-    (best / total, best_key >> 16)
+    // All perfect cuts get the same gain, whatever the rounding, so that the first of them wins.
+    let perfect = best.simd_gt(impurity * 0.99999);
+    (perfect.select(impurity, best) / total, best_key >> 16, perfect.to_bitmask())
 }
 
-/// Adds the terms of some classes to each row's sum of squares. Several at once share the loads and hide latency.
+/// Adds the terms of some classes to each row's sum of squares, and to the node's impurity times its weight.
+/// Several at once share the loads and hide latency.
 #[inline(always)]
 fn add_terms<S: Simd, const N: usize>(
     simd: S,
@@ -249,6 +258,7 @@ fn add_terms<S: Simd, const N: usize>(
     sums: &mut [[S::f32s; 3]],
     packing: Packing,
     total: S::f32s,
+    impurity: &mut S::f32s,
     classes: [u32; N],
 ) {
     let (class_mask, zero) = ((1 << packing.class_bits) - 1, S::f32s::splat(simd, 0.0));
@@ -260,13 +270,16 @@ fn add_terms<S: Simd, const N: usize>(
                 .select(totals[term] + weight, totals[term]);
         }
     }
+    for own in totals {
+        *impurity += own * (total - own);
+    }
     for (&key, [weight, left, squares]) in keys.iter().zip(sums) {
         let (scaled, mut sum) = (*weight * total, *squares);
         for term in 0..N {
             lefts[term] =
                 (key & class_mask).simd_eq(classes[term]).select(lefts[term] + scaled, lefts[term]);
-            let excess = lefts[term] - totals[term] * *left;
-            sum += excess * excess;
+            let excess = totals[term].mul_sub_precise(*left, lefts[term]);
+            sum = excess.mul_add_precise(excess, sum);
         }
         *squares = sum;
     }
