@@ -52,7 +52,9 @@ def boruta(data: Path) -> None:
     for name in ("all_aml_3", "colon_alon"):
         table = load(data, name)
         theirs = run_peer("boruta.R", table, 4)[:, 1:] > 0
-        ours = np.array([markersift.Boruta(balance="none", random_state=seed).fit(*table).support_ for seed in range(4)])
+        ours = np.array(
+            [markersift.Boruta(balance="none", random_state=seed).fit(*table).support_ for seed in range(4)]
+        )
         counts = [spread(side.sum(axis=1), 1) for side in (theirs, ours)]
         row(name, *counts, *likeness(ours, theirs, lambda a, b: (a & b).sum() / (a | b).sum()))
 

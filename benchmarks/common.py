@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 PEERS = Path(__file__).parent / "peers"
-ONE_THREAD = {name: "1" for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")}
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 Table = tuple[pd.DataFrame, pd.Series]
 

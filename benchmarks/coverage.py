@@ -43,9 +43,13 @@ def noise() -> None:
     """Ten tables of pure noise in the shape of Chen's."""
     header("method", "mean headline on noise, %", "mean best tuning score, %")
     for method in ("consensus", "rf-rfe"):
-        results = [markersift.select(*simulate([45, 66], 500, 0, 0, seed), method=method, quiet=True) for seed in range(10)]
+        results = [
+            markersift.select(*simulate([45, 66], 500, 0, 0, seed), method=method, quiet=True) for seed in range(10)
+        ]
         tunings = [result.record["tuning"] for result in results]
-        best = [max([r["balanced_accuracy"] for r in t["thresholds"]] or [p["mean"] for p in t["curve"]]) for t in tunings]
+        best = [
+            max([r["balanced_accuracy"] for r in t["thresholds"]] or [p["mean"] for p in t["curve"]]) for t in tunings
+        ]
         row(method, 100 * np.mean([headline(result)["estimate"] for result in results]), 100 * np.mean(best))
 
 
@@ -63,7 +67,14 @@ def intervals() -> None:
                 truth = balanced_accuracy_score(classes, result.predict(new)["predicted"])
                 studies.append([truth, *headline(result)[["estimate", "low", "high"]]])
             truths, estimates, lows, highs = 100 * np.array(studies).T
-            row(method, name, truths.mean(), estimates.mean(), (highs - lows).mean(), ((lows <= truths) & (truths <= highs)).sum())
+            row(
+                method,
+                name,
+                truths.mean(),
+                estimates.mean(),
+                (highs - lows).mean(),
+                ((lows <= truths) & (truths <= highs)).sum(),
+            )
 
 
 def p_values() -> None:

@@ -36,7 +36,9 @@ def forests(data: Path) -> Timings:
     """sklearnex gives Gini importance only, which is less work."""
     tables = [(name, load(data, name)) for name in ("all_aml_3", "lung", "cppsite3")]
     for sizes, n_features in [([50] * 2, 20), ([50] * 2, 500), ([14] * 8 + [13] * 6, 16_063), ([400] * 5, 20_000)]:
-        tables.append((f"{len(sizes)} simulated classes", simulate(sizes, n_features, max(10, n_features // 100), 1, 0)))
+        tables.append(
+            (f"{len(sizes)} simulated classes", simulate(sizes, n_features, max(10, n_features // 100), 1, 0))
+        )
     for name, table in tables:
         trees = 500 if len(table[1]) < 1000 else 100
         ours = fitting(markersift.RandomForestClassifier(n_estimators=trees, balance="none"), table)
@@ -49,7 +51,11 @@ def chen(_: Path) -> Timings:
     """The paper's own table is not public, so this one has its shape."""
     table = simulate([45, 66], 500, 10, 0.7, 0)
     ours = fitting(markersift.RFRFE(step=1, balance="none"), table)
-    yield "Chen's job: 111 x 500, ten folds, drop 1, vote", ours, {"ranger": float(peer("ranger.R", saved(table), "chen"))}
+    yield (
+        "Chen's job: 111 x 500, ten folds, drop 1, vote",
+        ours,
+        {"ranger": float(peer("ranger.R", saved(table), "chen"))},
+    )
 
 
 def path(data: Path) -> Timings:

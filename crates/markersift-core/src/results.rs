@@ -59,10 +59,14 @@ pub struct Input {
     pub n_features: usize,
     /// How many of them were set aside as constant or empty.
     pub n_constant: usize,
+    /// How many more were set aside for so few reads that they would mark a depth that differs by class.
+    pub n_faint: usize,
     /// Whether the values were put on the scale log2(1 + counts per million).
     pub counts: bool,
     /// The number of groups that were never split, if a column gave them.
     pub n_groups: Option<usize>,
+    /// The column that gave the outer folds, if one did.
+    pub fold_column: Option<String>,
     /// The covariates that are always in the model.
     pub covariates: Vec<String>,
     /// The samples that have a class, in the order of their ids.
@@ -206,8 +210,8 @@ pub struct Entrant {
     pub panel_size: f64,
     /// Nogueira's stability of its panels.
     pub stability: Option<Estimate>,
-    /// Its balanced accuracy less the best setting's, paired by sample.
-    pub difference: Estimate,
+    /// Its balanced accuracy less the best setting's, paired by sample. None for the best itself.
+    pub difference: Option<Estimate>,
     /// What thresholds for the wanted specificity achieved.
     pub at_specificity: Option<AtSpecificity>,
 }

@@ -145,7 +145,7 @@ pub fn leaders(results: &Results, most: usize) -> Option<Listing> {
         "Balanced accuracy",
         rows().map(|row| Entry::score(row.performance.balanced_accuracy)),
     );
-    listing.add("From the best", rows().map(|row| difference(row.difference)));
+    listing.add("From the best", rows().map(|row| row.difference.map(difference)));
     listing.add("Accuracy", rows().map(|row| Entry::percent(row.performance.accuracy.estimate)));
     listing.add("AUC", rows().map(|row| brief(row.performance.auc_macro)));
     listing.add("Stability", rows().map(|row| row.stability.map(brief)));

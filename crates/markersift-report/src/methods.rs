@@ -86,6 +86,7 @@ fn data(Results { input, version, settings, .. }: &Results) -> Vec<String> {
         input.counts.then(|| "Counts were put on the scale log2(1 + counts per million).".into()),
         (input.n_constant > 0)
             .then(|| format!("Constant or empty features ({}) were set aside.", input.n_constant)),
+        (input.n_faint > 0).then(|| format!("Since depth differed by class, features with under 10 expected reads in the shallower class ({}) were set aside.", input.n_faint)),
         Some(
             "Any missing value was replaced by the feature's median in the training samples."
                 .into(),
@@ -200,11 +201,15 @@ fn validated(results: &Results, validation: &Validation) -> Vec<String> {
         1 => String::new(),
         count => format!(", repeated {count} times"),
     };
+    let folds = match &results.input.fold_column {
+        Some(column) => format!(" that held out each value of \"{column}\" in turn"),
+        None => ", stratified by class".into(),
+    };
     let is_compare = results.settings.goal == Goal::Compare;
     let whose = if is_compare { "the best setting's" } else { "the" };
     let sentences = [
         Some(format!(
-            "Performance was estimated by {}-fold cross-validation{repeats}, in which imputation, selection, tuning and fitting were all redone on each fold's training samples alone.",
+            "Performance was estimated by {}-fold cross-validation{folds}{repeats}, in which imputation, selection, tuning and fitting were all redone on each fold's training samples alone.",
             validation.folds.len()
         )),
         results.input.n_groups.map(|count| format!("The samples formed {count} groups, which were never split between folds.")),

@@ -190,7 +190,7 @@ fn leaders(results: &Results) -> Vec<String> {
         let scores = [
             format!("{:.0}", entrant.panel_size),
             entrant.performance.balanced_accuracy.to_string(),
-            points(entrant.difference),
+            entrant.difference.map(points).unwrap_or_default(),
         ];
         names.iter().map(|name| value(name).unwrap_or_default()).chain(scores).collect()
     });

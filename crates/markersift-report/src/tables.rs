@@ -224,7 +224,7 @@ pub fn comparison(results: &Results) -> Frame {
         frame.add_any(&format!("{name}_high"), rows().map(|row| of(row).map(|score| score.high)));
     };
     add("balanced_accuracy", &|row| Some(row.performance.balanced_accuracy));
-    add("difference", &|row| Some(row.difference));
+    add("difference", &|row| row.difference);
     add("accuracy", &|row| Some(row.performance.accuracy));
     add("mcc", &|row| Some(row.performance.mcc));
     add("auc_macro", &|row| Some(row.performance.auc_macro));

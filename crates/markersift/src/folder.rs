@@ -12,6 +12,8 @@ const RESULTS: &str = "results.json";
 const MODEL: &str = "model.json";
 /// Holds the earlier result for the moment in which the files trade places.
 const EARLIER: &str = ".markersift-earlier";
+/// Lists, once the earlier files have all left, the names under which new ones may have arrived.
+const ARRIVING: &str = "arriving";
 
 /// Held while files are being saved, so that Ctrl-C can wait for them.
 pub(crate) static SAVING: Mutex<()> = Mutex::new(());
@@ -126,6 +128,7 @@ impl Folder {
         // If no new record is among the files, the earlier one comes back.
         let record = if stage.path().join(RESULTS).exists() { stage.path() } else { &earlier };
         let traded = move_files(&self.path, &earlier, names.iter().rev())
+            .and_then(|()| write(&earlier.join(ARRIVING), names.join("\n").as_bytes()))
             .and_then(|()| move_files(stage.path(), &self.path, names))
             .and_then(|()| move_files(record, &self.path, names.last()));
         traded.and(self.recover())
@@ -138,6 +141,13 @@ impl Folder {
             return Ok(());
         }
         if !self.path.join(RESULTS).exists() {
+            let arriving = fs::read_to_string(earlier.join(ARRIVING)).unwrap_or_default();
+            let arrived =
+                own_files().into_iter().filter(|name| arriving.lines().any(|line| line == name));
+            move_files(&self.path, &earlier.join("abandoned"), &arrived.collect::<Vec<_>>())?;
+            if !arriving.is_empty() {
+                fs::remove_file(earlier.join(ARRIVING))?;
+            }
             move_files(&earlier, &self.path, &own_files())?;
         }
         fs::remove_dir_all(earlier)

@@ -5,39 +5,24 @@
 mod resampling;
 mod smote;
 
-use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantNames};
-
 pub use resampling::{Resampled, Resampling};
 pub use smote::{NEIGHBOURS, few_neighbours_note};
 
 use crate::data::Training;
 use crate::{Context, Result};
 
-/// How the classes are evened out.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Display,
-    EnumString,
-    VariantNames,
-    Serialize,
-    Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Sampler {
-    /// Adds synthetic rows until each class is as large as the largest.
-    #[default]
-    Smote,
-    /// Drops random rows until each class is as small as the smallest.
-    Under,
-    /// Leaves the rows as they are.
-    None,
+crate::words! {
+    /// How the classes are evened out.
+    #[derive(Default)]
+    pub enum Sampler {
+        /// Adds synthetic rows until each class is as large as the largest.
+        #[default]
+        Smote,
+        /// Drops random rows until each class is as small as the smallest.
+        Under,
+        /// Leaves the rows as they are.
+        None,
+    }
 }
 
 /// One of the equal steps that end with even classes.

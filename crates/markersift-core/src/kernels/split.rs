@@ -150,7 +150,8 @@ fn best_cuts_with<S: Simd>(
         let (runs, keys) = (&runs[..n_runs], &mut keys[..n_rows.next_multiple_of(BLOCK)]);
         fill(simd, ranks, requests, runs, &features, &mut words, keys);
         sort_lanes(keys);
-        let (gains, cut_ranks, perfect) = scan(simd, &keys[..n_rows], &mut sums[..n_rows], packing, classes);
+        let (gains, cut_ranks, perfect) =
+            scan(simd, &keys[..n_rows], &mut sums[..n_rows], packing, classes);
         keys.fill(padding);
         for run in runs {
             let lanes = (run.first_lane..run.first_lane + run.len).zip(run.first_candidate..);
@@ -233,7 +234,9 @@ fn scan<S: Simd>(
             (Some(second), Some(third)) => {
                 add_terms(simd, keys, sums, packing, total, impurity, [first, second, third])
             }
-            (Some(second), None) => add_terms(simd, keys, sums, packing, total, impurity, [first, second]),
+            (Some(second), None) => {
+                add_terms(simd, keys, sums, packing, total, impurity, [first, second])
+            }
             _ => add_terms(simd, keys, sums, packing, total, impurity, [first]),
         }
     }

@@ -236,8 +236,16 @@ mod tests {
                 tile.extend(level, &synthetic, &keys);
                 tile.runs(level, &y, |j, runs| {
                     let (mut plain, key) = (x.column(j).to_vec(), Seed(0).child(j).0 as u32);
+                    let distinct: std::collections::HashSet<i32> =
+                        plain.iter().map(|&v| v as i32).collect();
+                    let is_discrete = n > 8 && distinct.len() <= 4;
                     for row in &synthetic {
-                        plain.push(row.value(plain[row.seed], plain[row.neighbour], key));
+                        plain.push(row.value(
+                            plain[row.seed],
+                            plain[row.neighbour],
+                            key,
+                            is_discrete,
+                        ));
                     }
                     assert_eq!(tile.column(j).collect::<Vec<_>>(), plain);
                     let fields =

@@ -1,7 +1,6 @@
 //! Any of the classifiers, chosen at run time.
 
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantNames};
 
 use super::forest::{Forest, ForestModel};
 use super::knn::{Knn, KnnModel};
@@ -16,23 +15,20 @@ use crate::{Context, Result};
 /// Features chosen on the training rows part the classes better there than anywhere else, so the penalty is strong.
 const BLEND_COST: f64 = 0.2;
 
-/// A kind of classifier.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Kind {
-    /// A random forest.
-    Forest,
-    /// The nearest neighbours.
-    Knn,
-    /// A linear support vector machine.
-    Svm,
-    /// Logistic regression on standardised features.
-    Logistic,
-    /// The mean score of a forest and of logistic regression on rank-normalised features. They err differently.
-    Blend,
+crate::words! {
+    /// A kind of classifier.
+    pub enum Kind {
+        /// A random forest.
+        Forest,
+        /// The nearest neighbours.
+        Knn,
+        /// A linear support vector machine.
+        Svm,
+        /// Logistic regression on standardised features.
+        Logistic,
+        /// The mean score of a forest and of logistic regression on rank-normalised features. They err differently.
+        Blend,
+    }
 }
 
 impl Kind {

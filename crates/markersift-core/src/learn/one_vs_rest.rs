@@ -6,35 +6,22 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantNames};
 
 use super::{Learner, Model, Scores};
 use crate::data::{Training, View};
 use crate::select::iefs::{ClassFeatures, ClassPanel};
 use crate::{Context, Result};
 
-/// How the classes' models decide together.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Display,
-    EnumString,
-    VariantNames,
-    Serialize,
-    Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Vote {
-    /// Each class gets its own model's score.
-    #[default]
-    Score,
-    /// Each model claims the row or does not. A row that none claims gets the classes' shares of the training rows.
-    Hard,
+crate::words! {
+    /// How the classes' models decide together.
+    #[derive(Default)]
+    pub enum Vote {
+        /// Each class gets its own model's score.
+        #[default]
+        Score,
+        /// Each model claims the row or does not. A row that none claims gets the classes' shares of the training rows.
+        Hard,
+    }
 }
 
 /// Learns from the rows that the selection saw, with the columns of `features.panel` followed by any covariates.

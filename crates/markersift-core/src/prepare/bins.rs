@@ -2,38 +2,23 @@
 //!
 //! Cost: a sort of each column, or one pass for equal widths.
 
-use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantNames};
-
 use super::mdl::Mdl;
 use crate::kernels::count::{Counter, Variable, range};
 use crate::kernels::level;
 use crate::kernels::tile::Tile;
 
-/// Where the cuts between bins go.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Display,
-    EnumString,
-    VariantNames,
-    Serialize,
-    Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Binning {
-    /// Where they tell the classes apart well enough to pay for themselves, which may be nowhere.
-    #[default]
-    Mdl,
-    /// At the gaps between distinct values that are nearest to the quantiles.
-    EqualFrequency,
-    /// Evenly over the range.
-    EqualWidth,
+crate::words! {
+    /// Where the cuts between bins go.
+    #[derive(Default)]
+    pub enum Binning {
+        /// Where they tell the classes apart well enough to pay for themselves, which may be nowhere.
+        #[default]
+        Mdl,
+        /// At the gaps between distinct values that are nearest to the quantiles.
+        EqualFrequency,
+        /// Evenly over the range.
+        EqualWidth,
+    }
 }
 
 /// A way to bin.

@@ -3,35 +3,21 @@
 //! A sample's depth is the sum of its counts, so the step uses no other sample and cannot leak
 //! between folds. Law et al. (2014), "voom", Genome Biology 15:R29. The cost is one pass over the table.
 
-use serde::{Deserialize, Serialize};
-
-use crate::Matrix;
 use crate::data::{Labels, Note};
+use crate::{Error, Matrix, Result};
 
-/// Whether the values are raw sequencing counts.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Counts {
-    /// Decided by [`is_counts`].
-    #[default]
-    Auto,
-    /// They are.
-    Yes,
-    /// They are not: use them as they stand.
-    No,
+crate::words! {
+    /// Whether the values are raw sequencing counts.
+    #[derive(Default)]
+    pub enum Counts {
+        /// Decided by [`is_counts`].
+        #[default]
+        Auto,
+        /// They are.
+        Yes,
+        /// They are not: use them as they stand.
+        No,
+    }
 }
 
 /// Sums are kept in whole multiples of 2^-20, so that they do not depend on the order of the terms.
@@ -46,31 +32,77 @@ fn units(count: f64) -> i128 {
     i128::from((count * UNIT) as i64)
 }
 
+/// Puts `matrix` on the log scale if it holds counts, and takes from `candidates` those that would mark depth.
+/// Returns how many those were, or None if the values are not counts.
+pub fn rescale(
+    matrix: &mut Matrix,
+    choice: Counts,
+    labels: &Labels,
+    candidates: &mut Vec<usize>,
+    notes: &mut Vec<Note>,
+) -> Result<Option<usize>> {
+    if choice == Counts::No || choice == Counts::Auto && !is_counts(matrix) {
+        return Ok(None);
+    }
+    if matrix.values().iter().any(|&value| value < 0.0) {
+        return Err(Error::setting(
+            "counts",
+            "the table has negative values, so it does not hold counts",
+        ));
+    }
+    let (depths, n_before) = (depths(matrix), candidates.len());
+    let faint = faint_features(matrix, &depths, labels);
+    candidates.retain(|column| faint.binary_search(column).is_err());
+    to_log_cpm(matrix, &depths);
+    notes.push(Note::Info(
+        "The values are taken as sequencing counts, and put on the scale log2(1 + counts per million). \
+         --counts no uses them as they are."
+            .into(),
+    ));
+    notes.extend(depth_warning(&depths, labels));
+    match n_before - candidates.len() {
+        0 => Ok(Some(0)),
+        _ if candidates.is_empty() => Err(Error::Data(
+            "sequencing depth differs by class, and no feature has enough reads to be free of it; \
+             rarefy the counts to one depth"
+                .into(),
+        )),
+        n_faint => {
+            notes.push(Note::Warning(format!("Set aside for so few reads that their zeros would mark depth, not class: {n_faint} of the features.")));
+            Ok(Some(n_faint))
+        }
+    }
+}
+
 /// Whether `matrix` looks like raw sequencing counts.
 ///
 /// Counts are never negative and are mostly whole, even salmon's. Unlike genotypes and scores, many
 /// features pass 10. Unlike compositions, the samples' totals differ. Unlike intensities, they go
 /// down to single reads, and grow more common on the way unless sequencing was very deep.
 pub fn is_counts(matrix: &Matrix) -> bool {
+    // Adding 2^23 rounds away a fraction. These passes vectorise, and most tables go no further.
+    const WHOLE_FROM: f32 = (1 << 23) as f32;
+    let count = |test: &dyn Fn(&[f32]) -> u32| {
+        matrix.values().chunks(1 << 16).map(|part| test(part) as usize).sum::<usize>()
+    };
+    let fractions = |part: &[f32]| {
+        part.iter().map(|&v| u32::from((v < WHOLE_FROM) & (v + WHOLE_FROM - WHOLE_FROM != v))).sum()
+    };
+    let reads = |part: &[f32]| part.iter().map(|&value| u32::from(value >= 1.0)).sum();
+    if 2 * count(&fractions) > count(&reads) || matrix.values().iter().any(|&value| value < 0.0) {
+        return false;
+    }
     // How many cells hold 0, 1, ..., 19, then how many hold more.
     let mut tally = [0_usize; 21];
-    let (mut n_fractions, mut n_large_features) = (0, 0);
-    for column in 0..matrix.n_columns() {
-        let values = matrix.column(column);
-        for &value in values.iter().filter(|value| !value.is_nan()) {
-            if value < 0.0 {
-                return false;
-            }
-            tally[(value as usize).min(20)] += 1;
-            n_fractions += usize::from(value as u64 as f32 != value);
-        }
-        n_large_features += usize::from(values.iter().any(|&value| value > 10.0));
-    }
+    matrix
+        .values()
+        .iter()
+        .filter(|value| !value.is_nan())
+        .for_each(|&value| tally[(value as usize).min(20)] += 1);
     let cells = |from: usize, to: usize| tally[from..=to].iter().sum::<usize>();
-    if 2 * n_fractions > cells(1, 20)
-        || n_large_features < 10.max(matrix.n_columns() / 100)
-        || cells(0, 5) == 0
-    {
+    let large =
+        (0..matrix.n_columns()).filter(|&j| matrix.column(j).iter().any(|&value| value > 10.0));
+    if large.count() < 10.max(matrix.n_columns() / 100) || cells(0, 5) == 0 {
         return false;
     }
     let totals = depths(matrix);

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::study::Study;
-use crate::data::{Column, View};
+use crate::data::View;
 use crate::kernels::{dense, level, sort::sort_columns};
 use crate::learn::first_max;
 use crate::pipeline::{Fitted, Task, Tuning};
@@ -44,7 +44,7 @@ impl Final {
             correlates(task, &features[..features.len().min(WITH_STAND_INS)], context)?.into_iter();
         let describe = |(place, &j): (usize, &usize)| {
             let (marks, up) =
-                marked_class(task, data.x.column(j), panel.0.marks.get(place).copied());
+                marked_class(task, &data.x.with_columns(&[j]), panel.0.marks.get(place).copied());
             let is_added =
                 selection.own_size.is_some_and(|own| !selection.ranking[..own].contains(&j));
             let remarks = selection.remarks.get(&j).map(String::as_str).into_iter();
@@ -113,17 +113,20 @@ impl Final {
 }
 
 /// The class that a feature sets apart from the rest, and whether that class is the higher.
-/// Of two classes it is the positive one; of more, the one that the method names, or else the one with the best AUC.
-fn marked_class(task: &Task, column: Column, named: Option<u8>) -> (u8, bool) {
+/// Of two classes it is the positive one. Of more, it is the one that the method names, or else the one whose median
+/// is furthest from the rest's, with the AUC for ties.
+fn marked_class(task: &Task, x: &View, named: Option<u8>) -> (u8, bool) {
+    let (column, y) = (x.column(0), &task.data.y);
     let lead = |class: u8| {
-        mann_whitney(column.iter().zip(task.data.y.iter()).map(|(v, &y)| (v.into(), y == class)))
-            - 0.5
+        mann_whitney(column.iter().zip(y.iter()).map(|(v, &y)| (v.into(), y == class))) - 0.5
     };
-    let clearest = || {
-        first_max(
-            &(0..task.data.n_classes).map(|class| lead(class as u8).abs()).collect::<Vec<_>>(),
-        ) as u8
+    let gap = |class: u8| {
+        let (inside, outside): (Vec<usize>, Vec<usize>) =
+            (0..y.len()).partition(|&row| y[row] == class);
+        let [inside, outside] = [inside, outside].map(|rows| median(x.with_rows(&rows).column(0)));
+        ((inside - outside).abs(), lead(class).abs())
     };
+    let clearest = || first_max(&(0..task.data.n_classes as u8).map(gap).collect::<Vec<_>>()) as u8;
     let class = task.positive.or(named).unwrap_or_else(clearest);
     (class, lead(class) >= 0.0)
 }

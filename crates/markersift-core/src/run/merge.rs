@@ -7,7 +7,7 @@ use super::{Plan, Run};
 use crate::data::Note;
 use crate::learn::Scores;
 use crate::results::{
-    AtSpecificity, Baseline, Batch, Entrant, Estimate, Permutation, Repeat, Results, Validation,
+    AtSpecificity, Baseline, Batch, Entrant, Permutation, Repeat, Results, Validation,
 };
 use crate::settings::{Goal, Size};
 use crate::stored::FORMAT_VERSION;
@@ -269,7 +269,7 @@ impl<'a> Pooled<'a> {
                     mean(panels.iter().map(|panel| panel.len() as f64))
                 },
                 stability: stability(&panels, n_features),
-                difference: Estimate::around(0.0, 0.0),
+                difference: None,
                 at_specificity: self.at_specificity(pipeline).filter(|_| !is_baseline),
             }
         };
@@ -287,7 +287,7 @@ impl<'a> Pooled<'a> {
         entrants
             .into_iter()
             .map(|(entrant, scores)| Entrant {
-                difference: truth.difference(scores, best),
+                difference: (!std::ptr::eq(scores, best)).then(|| truth.difference(scores, best)),
                 ..entrant
             })
             .collect()

@@ -9,7 +9,7 @@ use crate::data::{
     date_warning, identical_rows, is_missing, level_key, list_some, unique_names,
 };
 use crate::pipeline::Task;
-use crate::prepare::counts::{self, Counts};
+use crate::prepare::counts;
 use crate::prepare::covariates::Covariate;
 use crate::prepare::impute::impute;
 use crate::random::Seed;
@@ -72,14 +72,14 @@ impl Study {
             columns.into_iter().filter(|&j| varies(view.column(j))).collect()
         };
         let mut columns = varying(&matrix, (0..features.len()).collect());
-        let is_counts = rescale_counts(
+        let n_faint = counts::rescale(
             &mut matrix,
             settings.protocol.counts,
             &labels,
             &mut columns,
             &mut notes,
         )?;
-        if is_counts {
+        if n_faint.is_some() {
             columns = varying(&matrix, columns);
         }
         let view = View::new(&matrix).with_rows(&rows);
@@ -105,6 +105,7 @@ impl Study {
             )));
         }
 
+        let fold_column = folds.as_ref().map(|column| column.name.clone());
         let levels = |column: &Option<Annotation>| {
             column.as_ref().map(|column| Levels::new(column, &rows, &ids)).transpose()
         };
@@ -120,8 +121,10 @@ impl Study {
             classes: classes.collect(),
             positive: labels.positive,
             n_features: features.len(),
-            n_constant: features.len() - columns.len(),
-            counts: is_counts,
+            n_constant: features.len() - columns.len() - n_faint.unwrap_or(0),
+            n_faint: n_faint.unwrap_or(0),
+            fold_column,
+            counts: n_faint.is_some(),
             n_groups: groups.as_ref().map(|groups| groups.names.len()),
             covariates: covariates.iter().map(|column| column.name.clone()).collect(),
             samples: ids
@@ -162,7 +165,7 @@ impl Study {
     }
 
     pub fn n_candidates(&self) -> usize {
-        self.input.n_features - self.input.n_constant
+        self.input.n_features - self.input.n_constant - self.input.n_faint
     }
 
     /// All rows, with their gaps still open.
@@ -262,46 +265,6 @@ fn natural(id: &str) -> (String, usize, String) {
 fn varies(column: Column) -> bool {
     let mut measured = column.measured().filter(|value| !value.is_nan());
     measured.next().is_some_and(|first| measured.any(|value| value != first))
-}
-
-fn rescale_counts(
-    matrix: &mut Matrix,
-    choice: Counts,
-    labels: &Labels,
-    candidates: &mut Vec<usize>,
-    notes: &mut Vec<Note>,
-) -> Result<bool> {
-    if choice == Counts::No || choice == Counts::Auto && !counts::is_counts(matrix) {
-        return Ok(false);
-    }
-    if matrix.values().iter().any(|&value| value < 0.0) {
-        return Err(Error::setting(
-            "counts",
-            "the table has negative values, so it does not hold counts",
-        ));
-    }
-    let depths = counts::depths(matrix);
-    let faint = counts::faint_features(matrix, &depths, labels);
-    counts::to_log_cpm(matrix, &depths);
-    notes.push(Note::Info(
-        "The values are taken as sequencing counts, and put on the scale log2(1 + counts per million). \
-         --counts no uses them as they are."
-            .into(),
-    ));
-    notes.extend(counts::depth_warning(&depths, labels));
-    if !faint.is_empty() {
-        candidates.retain(|column| faint.binary_search(column).is_err());
-        if candidates.is_empty() {
-            return Err(Error::Data("sequencing depth differs by class, and no feature has enough reads to be free of it; \
-                 rarefy the counts to one depth".into()));
-        }
-        notes.push(Note::Warning(format!(
-            "{} features have so few reads that their zeros would mark depth, not class. \
-             They are set aside and counted with the constant ones.",
-            faint.len()
-        )));
-    }
-    Ok(true)
 }
 
 /// Orders by a seeded hash of the name, which favours no position. Only features of one name are told apart by value.

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::{Selection, Selector, in_turn};
-use crate::data::{Column, Training};
+use crate::data::Training;
 use crate::{Context, Result};
 
 /// Ranks by the F statistic.
@@ -51,27 +51,33 @@ pub fn f_scores(data: &Training) -> Vec<f64> {
     members.retain(|rows| !rows.is_empty());
     let x = data.x.with_rows(&members.concat());
     let sizes: Vec<usize> = members.iter().map(Vec::len).collect();
-    (0..x.n_columns())
-        .into_par_iter()
-        .with_min_len(256)
-        .map(|j| f_score(x.column(j), &sizes))
-        .collect()
+    let score = |values: &mut Vec<f32>, j| {
+        values.clear();
+        values.extend(x.column(j).iter());
+        f_score(values, &sizes)
+    };
+    (0..x.n_columns()).into_par_iter().with_min_len(256).map_init(Vec::new, score).collect()
 }
 
-/// `column` holds the classes one after another, with the given sizes.
-fn f_score(column: Column, sizes: &[usize]) -> f64 {
+/// `values` holds the classes one after another, with the given sizes.
+fn f_score(mut values: &[f32], sizes: &[usize]) -> f64 {
     // Measuring from one of the values keeps the sums of squares from cancelling.
-    let origin = f64::from(column.get(0));
-    let mut values = column.iter().map(|value| f64::from(value) - origin);
-    let n = values.len() as f64;
+    let (origin, n) = (f64::from(values[0]), values.len() as f64);
     let (mut sum, mut squares, mut explained) = (0.0, 0.0, 0.0);
     for &size in sizes {
-        let mut class_sum = 0.0;
-        for value in values.by_ref().take(size) {
-            class_sum += value;
-            squares += value * value;
-        }
-        sum += class_sum;
+        // Four sums side by side do not wait for each other.
+        let (mut sums, mut products) = ([0.0; 4], [0.0; 4]);
+        let mut add = |part: &[f32]| {
+            for (lane, value) in part.iter().map(|&value| f64::from(value) - origin).enumerate() {
+                (sums[lane], products[lane]) = (sums[lane] + value, products[lane] + value * value);
+            }
+        };
+        let (fours, rest) = values[..size].as_chunks::<4>();
+        fours.iter().for_each(|four| add(four));
+        add(rest);
+        let class_sum: f64 = sums.iter().sum();
+        (values, sum, squares) =
+            (&values[size..], sum + class_sum, squares + products.iter().sum::<f64>());
         explained += class_sum * class_sum / size as f64;
     }
     let (total, between) = (squares - sum * sum / n, explained - sum * sum / n);

@@ -2,9 +2,6 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantNames};
-
 use super::option::{OptionInfo, Value, options};
 use super::{Method, require};
 use crate::balance::Sampler;
@@ -72,47 +69,38 @@ options! {
     }
 }
 
-/// How classes are weighed.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Balance {
-    /// Every class counts the same.
-    Classes,
-    /// Every sample counts the same.
-    None,
+crate::words! {
+    /// How classes are weighed.
+    pub enum Balance {
+        /// Every class counts the same.
+        Classes,
+        /// Every sample counts the same.
+        None,
+    }
 }
 
-/// The filter within IEFS.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum FilterKind {
-    /// Ranking by mutual information.
-    Mi,
-    /// The fast correlation-based filter.
-    Fcbf,
-    /// Minimum redundancy, maximum relevance.
-    Mrmr,
-    /// Joint mutual information.
-    Jmi,
+crate::words! {
+    /// The filter within IEFS.
+    pub enum FilterKind {
+        /// Ranking by mutual information.
+        Mi,
+        /// The fast correlation-based filter.
+        Fcbf,
+        /// Minimum redundancy, maximum relevance.
+        Mrmr,
+        /// Joint mutual information.
+        Jmi,
+    }
 }
 
-/// What the F test compares.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames, Serialize, Deserialize,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Test {
-    /// Each class with the rest.
-    OneVsRest,
-    /// All classes at once.
-    AllClasses,
+crate::words! {
+    /// What the F test compares.
+    pub enum Test {
+        /// Each class with the rest.
+        OneVsRest,
+        /// All classes at once.
+        AllClasses,
+    }
 }
 
 /// What settles the panel's size.

@@ -197,7 +197,7 @@ fn depth_is_no_marker_in_sequencing_counts() {
         };
         let spread = Simulated::new(&[30, 30], 300, 0, 0.0, seed);
         let mean = |row: usize, j: usize| {
-            20.0 * 1.015f64.powi(j as i32) * (0.4 * f64::from(spread.x.column(j)[row])).exp()
+            0.3 * 1.03f64.powi(j as i32) * (0.4 * f64::from(spread.x.column(j)[row])).exp()
         };
         let x = Matrix::from_fn(60, 300, |row, j| {
             poisson(mean(row, j) * if row < 30 { 1.0 } else { 3.0 }) as f32

@@ -69,9 +69,14 @@ fn a_full_disk_leaves_the_earlier_result_whole() {
 fn a_kill_while_files_trade_places_is_undone_by_the_next_run() {
     let desk = Desk::with_result();
     let before = desk.files("out");
-    desk.shell("cd out; mkdir .markersift-earlier; mv results.json model.json .markersift-earlier");
-    desk.run(QUICK).fails(1, "--force");
-    assert_eq!(desk.files("out"), before);
+    let leaving =
+        "cd out; mkdir .markersift-earlier; mv results.json panel.tsv .markersift-earlier";
+    let arriving = "; printf 'panel.tsv\\ncomparison.tsv' > .markersift-earlier/arriving; touch panel.tsv comparison.tsv";
+    for script in [leaving.to_owned(), format!("{leaving}{arriving}")] {
+        desk.shell(&script);
+        desk.run(QUICK).fails(1, "--force");
+        assert_eq!(desk.files("out"), before);
+    }
 }
 
 #[test]
