@@ -127,7 +127,7 @@ mod tests {
 
     #[test]
     fn synthetic_rows_fill_the_box_between_two_rows() {
-        let x = Matrix::from_fn(4004, 2, |row, _| f32::from(row == 0));
+        let x = Matrix::from_fn(4004, 2, |row, _| row as f32);
         let y: Vec<u8> = (0..4004).map(|row| u8::from(row < 2)).collect();
         let data = Training::new(View::new(&x), &y, 2);
         let rows = run(Sampler::Smote, &data, 1, false)[0].values(&data.x, &[0, 1]);
@@ -136,6 +136,16 @@ mod tests {
             quarters[(2.0 * a) as usize][(2.0 * b) as usize] += 1;
         }
         assert!(quarters.as_flattened().iter().all(|n| (900..1100).contains(n)), "{quarters:?}");
+    }
+
+    #[test]
+    fn a_synthetic_genotype_is_one_of_its_parents() {
+        let x = Matrix::from_fn(400, 1, |row, _| (2 * row % 3) as f32);
+        let y: Vec<u8> = (0..400).map(|row| u8::from(row < 2)).collect();
+        let data = Training::new(View::new(&x), &y, 2);
+        let rows = run(Sampler::Smote, &data, 1, false)[0].values(&data.x, &[0]);
+        let count = |value: f32| rows.column(0)[400..].iter().filter(|&&other| other == value).count();
+        assert!(count(0.0) + count(2.0) == 396 && count(0.0).abs_diff(count(2.0)) < 80);
     }
 
     #[test]
