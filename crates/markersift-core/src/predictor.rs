@@ -1,6 +1,6 @@
 //! The stored model, as `model.json` holds it, and its use on a new cohort.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,11 +26,13 @@ pub struct Predictor {
     pub label: String,
     /// The classes, in the order of the scores.
     pub classes: Vec<String>,
+    /// The labels that were merged into a class of another name, folded to lower case.
+    pub merged: BTreeMap<String, u8>,
     /// With two classes, the positive one.
     pub positive: Option<u8>,
     /// The positive class's score above which the wanted specificity holds.
     pub threshold: Option<f64>,
-    /// If the model takes sequencing counts: over how many features the training samples' depths were summed.
+    /// If the model takes sequencing counts: how many features had reads in training, and so made up the depths.
     pub counted_features: Option<usize>,
     /// The panel.
     pub features: Vec<ModelFeature>,
@@ -143,8 +145,13 @@ impl Predictor {
         notes: &mut Vec<Note>,
     ) -> Result<Performance> {
         labels.check(scores.rows().len())?;
-        let classes: HashMap<String, u8> =
-            self.classes.iter().map(|name| level_key(name)).zip(0..=u8::MAX).collect();
+        let classes: HashMap<String, u8> = self
+            .classes
+            .iter()
+            .map(|name| level_key(name))
+            .zip(0..=u8::MAX)
+            .chain(self.merged.clone())
+            .collect();
         let class = |cell: &String| classes.get(&level_key(cell)).copied();
         let (rows, y): (Vec<usize>, Vec<u8>) = labels
             .values
@@ -152,7 +159,7 @@ impl Predictor {
             .enumerate()
             .filter_map(|(row, cell)| Some((row, class(cell)?)))
             .unzip();
-        let unknown: std::collections::BTreeSet<_> =
+        let unknown: BTreeSet<_> =
             labels.values.iter().filter(|c| !is_missing(c) && class(c).is_none()).collect();
         let (known, n_left_out) = (list_some(&self.classes), labels.values.len() - rows.len());
         if rows.is_empty() {
@@ -170,7 +177,7 @@ impl Predictor {
             notes.push(Note::Warning(format!("Not scored, for having no class that the model knows{such}: {n_left_out} of the samples.")));
         }
         let groups: Vec<u32> = (0..y.len() as u32).collect();
-        Ok(Truth { y: &y, groups: &groups, n_classes: self.classes.len() }
+        Ok(Truth { y: &y, groups: &groups, n_classes: self.classes.len(), widening: 1.0 }
             .performance(&[scores.with_rows(&rows)]))
     }
 
@@ -211,7 +218,7 @@ impl Predictor {
             });
         };
         let Some(depths) = depths else {
-            if 2 * table.features.len() < counted {
+            if !any_scale && table.features.len() < counted - counted / 10 {
                 return Err(Error::Data(format!(
                     "the model takes counts per million of {counted} features, and this table has only {}; give the whole \
                      table, or name a column with each sample's total count with --depth",
@@ -317,6 +324,7 @@ impl Stored for Predictor {
             (self.classes.len(), self.covariates.iter().map(Covariate::n_columns));
         (2..=crate::data::MAX_CLASSES).contains(&n_classes)
             && self.positive.is_none_or(|positive| n_classes == 2 && positive < 2)
+            && self.merged.values().all(|&class| usize::from(class) < n_classes)
             && !self.features.is_empty()
             && self.fills.len() == self.features.len() + covariates.sum::<usize>()
             && self.fills.iter().all(|fill| fill.is_finite())

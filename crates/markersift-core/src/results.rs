@@ -59,7 +59,7 @@ pub struct Input {
     pub n_features: usize,
     /// How many of them were set aside as constant or empty.
     pub n_constant: usize,
-    /// How many more were set aside for so few reads that they would mark a depth that differs by class.
+    /// How many more the final fit set aside for so few reads that they would mark a depth that differs by class.
     pub n_faint: usize,
     /// Whether the values were put on the scale log2(1 + counts per million).
     pub counts: bool,
@@ -128,7 +128,7 @@ pub struct Repeat {
 pub struct Baseline {
     /// Its scores.
     pub performance: Performance,
-    /// The panel's balanced accuracy less the baseline's, paired by sample.
+    /// The headline's balanced accuracy less the baseline's, paired by sample.
     pub gain: Estimate,
 }
 

@@ -1,7 +1,7 @@
 //! A paragraph for a paper's methods section, true to the settings, and the papers that it cites.
 
 use markersift_core::learn::classifier::Kind;
-use markersift_core::pipeline::{ONE_SPLIT_ABOVE, Rule};
+use markersift_core::pipeline::{Rule, most_trials};
 use markersift_core::results::Validation;
 use markersift_core::settings::{Balance, Method, Pipeline, Size};
 use markersift_core::validate::interval::WIDENING;
@@ -86,7 +86,7 @@ fn data(Results { input, version, settings, .. }: &Results) -> Vec<String> {
         input.counts.then(|| "Counts were put on the scale log2(1 + counts per million).".into()),
         (input.n_constant > 0)
             .then(|| format!("Constant or empty features ({}) were set aside.", input.n_constant)),
-        (input.n_faint > 0).then(|| format!("Since depth differed by class, features with under 10 expected reads in the shallower class ({}) were set aside.", input.n_faint)),
+        (input.n_faint > 0).then(|| format!("Since depth differed by class, features with under 10 expected reads at the shallower depth were set aside within each fold ({} in the final fit).", input.n_faint)),
         Some(
             "Any missing value was replaced by the feature's median in the training samples."
                 .into(),
@@ -120,11 +120,9 @@ fn selection(results: &Results, pipeline: &Pipeline) -> Vec<String> {
         Some(format!("{opening} were ranked by {}.", pipeline.method.summary())),
         parts(results, pipeline),
         Some(sizing(pipeline)),
-        (pipeline.tunes() && input.samples.len() > ONE_SPLIT_ABOVE).then(|| {
-            format!(
-                "With more than {ONE_SPLIT_ABOVE} training samples, only one inner fold was used."
-            )
-        }),
+        Some(most_trials(pipeline, input.samples.len()))
+            .filter(|&most| pipeline.tunes() && most < pipeline.inner_folds)
+            .map(|most| format!("At most {most} of the inner folds were held out.")),
         Some(format!("The classifier was {}{each}.", classifier(pipeline))),
         (pipeline.balance == Balance::Classes).then(|| "Classes were given equal weight.".into()),
         (!input.covariates.is_empty()).then(|| {

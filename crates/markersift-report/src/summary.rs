@@ -90,8 +90,11 @@ pub fn other_metrics(performance: &Performance) -> String {
 }
 
 fn checks(results: &Results, validation: &Validation) -> Vec<String> {
-    let subject =
-        if results.settings.goal == Goal::Select { "the panel" } else { "the best setting" };
+    let subject = if results.settings.goal == Goal::Select {
+        "the panel"
+    } else {
+        "choosing the best setting"
+    };
     let baselines = [
         ("all features", Some(&validation.all_features)),
         ("the covariates alone", validation.covariates_alone.as_ref()),
@@ -106,11 +109,16 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
             points(baseline.gain)
         ));
     }
+    if validation.covariates_alone.as_ref().is_some_and(|alone| alone.gain.low <= 0.0) {
+        lines.push("No reliable gain over the covariates was found: the score, and any p-value, may be theirs alone.".into());
+    }
     if let Some(Estimate { estimate, .. }) = validation.stability {
         let reading = match estimate {
             0.75.. => "the folds choose nearly the same features",
             0.4.. => "the folds agree on a core, and differ on the rest",
-            _ => "the folds choose largely different features, so other panels would do as well",
+            _ => {
+                "the folds choose largely different features, so these may not recur in another study"
+            }
         };
         lines.push(format!("Stability {estimate:.2}: {reading}."));
     }

@@ -144,7 +144,8 @@ mod tests {
         let y: Vec<u8> = (0..400).map(|row| u8::from(row < 2)).collect();
         let data = Training::new(View::new(&x), &y, 2);
         let rows = run(Sampler::Smote, &data, 1, false)[0].values(&data.x, &[0]);
-        let count = |value: f32| rows.column(0)[400..].iter().filter(|&&other| other == value).count();
+        let count =
+            |value: f32| rows.column(0)[400..].iter().filter(|&&other| other == value).count();
         assert!(count(0.0) + count(2.0) == 396 && count(0.0).abs_diff(count(2.0)) < 80);
     }
 

@@ -10,6 +10,8 @@ use super::Matrix;
 #[derive(Clone, Debug)]
 pub struct View<'a> {
     matrix: &'a Matrix,
+    /// More columns of the same rows, numbered after those of `matrix`.
+    annex: Option<&'a Matrix>,
     rows: Arc<[u32]>,
     columns: Arc<[Source]>,
 }
@@ -24,7 +26,12 @@ impl<'a> View<'a> {
     /// All of `matrix`. Missing cells stay NaN until [`Self::with_fills`].
     pub fn new(matrix: &'a Matrix) -> Self {
         let columns = (0..matrix.n_columns() as u32).map(|index| Source { index, fill: f32::NAN });
-        Self { matrix, rows: (0..matrix.n_rows() as u32).collect(), columns: columns.collect() }
+        Self {
+            matrix,
+            annex: None,
+            rows: (0..matrix.n_rows() as u32).collect(),
+            columns: columns.collect(),
+        }
     }
 
     /// The number of samples.
@@ -41,7 +48,11 @@ impl<'a> View<'a> {
     #[inline]
     pub fn column(&self, column: usize) -> Column<'_> {
         let Source { index, fill } = self.columns[column];
-        Column { values: self.matrix.column(index as usize), rows: &self.rows, fill }
+        let values = match self.annex.zip((index as usize).checked_sub(self.matrix.n_columns())) {
+            Some((annex, index)) => annex.column(index),
+            None => self.matrix.column(index as usize),
+        };
+        Column { values, rows: &self.rows, fill }
     }
 
     /// The given rows, in the given order.
@@ -63,6 +74,31 @@ impl<'a> View<'a> {
         let columns =
             self.columns.iter().zip(fills).map(|(&source, &fill)| Source { fill, ..source });
         Self { columns: columns.collect(), ..self.clone() }
+    }
+
+    /// `count` new columns for [`Self::beside`]. `write(j, values)` sets column `j` in the rows of this view, which are distinct.
+    pub fn annex(&self, count: usize, mut write: impl FnMut(usize, &mut [f32])) -> Matrix {
+        let (n, mut values) = (self.matrix.n_rows(), vec![0.0; self.n_rows()]);
+        let mut annex = Matrix::new(n, count, vec![0.0; n * count]);
+        for j in 0..count {
+            write(j, &mut values);
+            let column = annex.column_mut(j);
+            self.rows.iter().zip(&values).for_each(|(&row, &value)| column[row as usize] = value);
+        }
+        annex
+    }
+
+    /// These columns and then those of `annex`, without a copy of either.
+    pub fn beside(&self, annex: &'a Matrix) -> Self {
+        assert!(self.annex.is_none(), "a view has one annex");
+        let first = self.matrix.n_columns() as u32;
+        let added =
+            (first..first + annex.n_columns() as u32).map(|index| Source { index, fill: 0.0 });
+        Self {
+            annex: Some(annex),
+            columns: self.columns.iter().copied().chain(added).collect(),
+            ..self.clone()
+        }
     }
 
     /// A copy of the cells.

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 pub use panel::Panel;
 pub use rule::{Point, Rule};
-pub use search::{ONE_SPLIT_ABOVE, inner_fold_count};
+pub use search::{inner_fold_count, most_trials};
 pub use tune::{FoldChoice, RuleChoice, Tuning, VoteRow};
 
 use crate::data::{Training, View};
@@ -35,22 +35,11 @@ pub struct Task<'a> {
     pub n_candidates: usize,
     /// With two classes, the positive one.
     pub positive: Option<u8>,
+    /// The samples in the whole study. They set the effort, so that every fold does what the final fit does.
+    pub n_samples: usize,
 }
 
-impl<'a> Task<'a> {
-    /// The columns of `data` that vary, in order, and the task on those alone. If no candidate does, one stays.
-    pub fn without_constants(&self) -> (Vec<usize>, Self) {
-        let varies = |&j: &usize| !self.data.x.column(j).is_constant();
-        let mut columns: Vec<usize> =
-            (0..self.data.n_features()).into_par_iter().with_min_len(4096).filter(varies).collect();
-        if columns.first().is_none_or(|&first| first >= self.n_candidates) {
-            columns.insert(0, 0);
-        }
-        let n_candidates = columns.partition_point(|&j| j < self.n_candidates);
-        let data = self.data.with_features(&columns);
-        (columns, Self { data, n_candidates, ..*self })
-    }
-
+impl Task<'_> {
     /// `features`, then the covariates.
     pub fn columns(&self, features: &[usize]) -> Vec<usize> {
         features.iter().copied().chain(self.n_candidates..self.data.n_features()).collect()

@@ -32,16 +32,18 @@ pub struct Point {
     pub standard_error: f64,
 }
 
-/// Averages the folds' scores, which are given for each of `sizes`.
-pub fn curve(sizes: &[usize], folds: &[&[f64]]) -> Vec<Point> {
+/// Averages the folds' scores, which are given for each of `sizes`. A single fold's error is that of its `n_held` rows.
+pub fn curve(sizes: &[usize], folds: &[&[f64]], n_held: usize) -> Vec<Point> {
     let point = |(place, &size): (usize, &usize)| {
         let centre = mean(folds.iter().map(|scores| scores[place]));
-        let variance = mean(folds.iter().map(|scores| (scores[place] - centre).powi(2)));
-        Point {
-            size,
-            mean: centre,
-            standard_error: (variance / (folds.len() - 1).max(1) as f64).sqrt(),
-        }
+        let variance = match folds.len() {
+            1 => centre * (1.0 - centre) / n_held as f64,
+            count => {
+                mean(folds.iter().map(|scores| (scores[place] - centre).powi(2)))
+                    / (count - 1) as f64
+            }
+        };
+        Point { size, mean: centre, standard_error: variance.sqrt() }
     };
     sizes.iter().enumerate().map(point).collect()
 }
@@ -104,6 +106,7 @@ mod tests {
         let curve = curve(
             &[1, 2, 5, 9, 20],
             &[&[0.5, 0.80, 0.84, 0.95, 0.95], &[0.5, 0.84, 0.88, 0.85, 0.85]],
+            10,
         );
         let pick = |rule: &str| rule.parse::<Rule>().unwrap().pick(&curve);
         assert_eq!(

@@ -8,9 +8,6 @@ use crate::settings::{Pipeline, Size};
 use crate::validate::folds::{Folds, Split, map_parts};
 use crate::{Context, Result};
 
-/// With more training rows than this, one inner fold is enough to tune on.
-pub const ONE_SPLIT_ABOVE: usize = 1500;
-
 /// Rankings from a task's rows.
 pub struct Search<'a> {
     pub task: &'a Task<'a>,
@@ -32,10 +29,29 @@ pub fn inner_fold_count(data: &Training, asked: usize) -> usize {
     data.groups_by_class().into_iter().filter(|&count| count > 0).min().unwrap_or(0).clamp(3, asked)
 }
 
+/// How many of the inner folds are held out, at most. With many samples, a few hold enough rows to tune on.
+/// A vote needs more of them, since they also choose the features.
+pub fn most_trials(pipeline: &Pipeline, n_samples: usize) -> usize {
+    (if pipeline.method.votes() { 7500 } else { 2500 } / n_samples).max(1)
+}
+
 /// Pipelines with equal keys can share a search.
 pub fn key(pipeline: &Pipeline, task: &Task) -> (Pipeline, usize) {
-    let Pipeline { classifier, vote, size_per_class, size, rule, specificity, neighbours, .. } =
-        Pipeline::default();
+    let Pipeline {
+        classifier,
+        vote,
+        size_per_class,
+        size,
+        rule,
+        specificity,
+        neighbours,
+        cost,
+        trees,
+        ..
+    } = Pipeline::default();
+    let ranks_with = |option| pipeline.method.options().contains(&option);
+    let cost = if ranks_with("cost") { pipeline.cost } else { cost };
+    let trees = if ranks_with("trees") { pipeline.trees } else { trees };
     let shared = Pipeline {
         classifier,
         vote,
@@ -44,6 +60,8 @@ pub fn key(pipeline: &Pipeline, task: &Task) -> (Pipeline, usize) {
         rule,
         specificity,
         neighbours,
+        cost,
+        trees,
         ..pipeline.clone()
     };
     // With several rounds, IEFS's schedule depends on where it ends.
@@ -76,8 +94,7 @@ impl<'a> Search<'a> {
         );
         let n_trials = match pipelines.iter().any(|pipeline| pipeline.tunes()) {
             false => 0,
-            true if data.n_rows() > ONE_SPLIT_ABOVE => 1,
-            true => folds.count,
+            true => folds.count.min(most_trials(pipeline, task.n_samples)),
         };
         let n_rankings = n_trials + usize::from(!pipeline.method.votes());
         let context = context.one_of(n_rankings + 1);

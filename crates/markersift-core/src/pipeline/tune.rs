@@ -112,7 +112,11 @@ pub fn size(
         let (trial, size) = (&trials[part / sizes.len()], Size::Total(sizes[part % sizes.len()]));
         Ok(balanced_accuracy(&trial.split.held.y, &try_out(pipeline, size, trial, task, context)?))
     })?;
-    let curve = rule::curve(&sizes, &scores.chunks(sizes.len()).collect::<Vec<_>>());
+    let curve = rule::curve(
+        &sizes,
+        &scores.chunks(sizes.len()).collect::<Vec<_>>(),
+        trials[0].split.held.n_rows(),
+    );
     Ok((rule.pick(&curve), Tuning::new(curve, rule)))
 }
 

@@ -37,16 +37,19 @@ pub fn vote(
         Size::Tuned(rule) => (rule, None),
         Size::Own | Size::PerClass(_) => unreachable!("RF-RFE has neither"),
     };
-    let sizes = &trials[0].path.sizes;
-    let across =
-        rule::curve(sizes, &trials.iter().map(|trial| &trial.path.scores[..]).collect::<Vec<_>>());
+    let (sizes, n_held) = (&trials[0].path.sizes, trials[0].split.held.n_rows());
+    let across = rule::curve(
+        sizes,
+        &trials.iter().map(|trial| &trial.path.scores[..]).collect::<Vec<_>>(),
+        n_held,
+    );
     let subsets: Vec<&[usize]> = (trials.iter())
         .map(|Trial { path, .. }| {
-            // One fold has no standard error of its own.
+            // The standard error is that across folds.
             let size = if rule == Rule::OneSe {
                 rule.pick(&across)
             } else {
-                rule.pick(&rule::curve(sizes, &[&path.scores]))
+                rule.pick(&rule::curve(sizes, &[&path.scores], n_held))
             };
             &path.selection.ranking[..size.min(task.n_candidates)]
         })

@@ -20,7 +20,10 @@ pub struct Covariate {
 }
 
 fn number(cell: &str) -> Option<f32> {
-    // A decimal comma is as common as a point in a sample sheet.
+    // A decimal comma is as common as a point in a sample sheet, but 1,200 could be either of two numbers.
+    if cell.trim().split_once(',').is_some_and(|(whole, part)| part.len() == 3 && whole != "0") {
+        return None;
+    }
     cell.trim()
         .replacen(',', ".", 1)
         .parse::<f64>()

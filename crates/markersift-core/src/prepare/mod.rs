@@ -6,4 +6,5 @@ pub mod scale;
 
 pub mod counts;
 pub mod covariates;
+pub mod depth;
 pub mod impute;

@@ -3,11 +3,10 @@
 use super::study::{Levels, Study};
 use crate::balance::{Sampler, few_neighbours_note};
 use crate::data::{Note, Training, list_some};
-use crate::pipeline::{ONE_SPLIT_ABOVE, inner_fold_count};
+use crate::pipeline::{inner_fold_count, most_trials};
 use crate::random::Seed;
 use crate::results::Confounding;
 use crate::settings::{Pipeline, Protocol, Settings, Size};
-use crate::validate::folds::Folds;
 use crate::{Error, Result};
 
 /// Each outer training set then has two of a class, which is the least that shows its spread.
@@ -15,36 +14,34 @@ const MIN_TO_VALIDATE: usize = 3;
 
 /// Returns the number of outer folds, which is 0 without validation.
 pub fn check(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> Result<usize> {
-    let data = &study.task().data;
-    check_features(study, settings, notes)?;
+    let data = &study.data();
+    check_sizes(study, settings)?;
     let n_folds = match (&study.folds, settings.protocol.no_validation) {
         (Some(_), true) => {
             return Err(Error::setting("fold-column", "it does not go with --no-validation"));
         }
         (None, true) => 0,
-        (Some(given), false) => check_given_folds(study, data, given, &settings.protocol)?,
+        (Some(given), false) => check_given_folds(study, given, &settings.protocol)?,
         (None, false) => count_folds(study, data, settings.protocol.folds, notes)?,
     };
     // The smallest training sets decide what the pipelines will have to make do with.
-    let folds = match &study.folds {
-        Some(given) => Folds { count: n_folds, of_row: given.of_row.clone() },
-        None => Folds::stratified(data, n_folds.max(1), Seed(settings.protocol.seed)),
-    };
-    let mut training: Vec<Training> =
-        (0..n_folds).map(|fold| data.with_rows(&folds.outside(&[fold]))).collect();
-    training.push(data.clone());
+    let Protocol { seed, repeats, permutations, .. } = settings.protocol;
+    let pass = |shuffle, repeat| study.pass(Seed(seed), n_folds, shuffle, repeat);
+    let mut training = vec![data.clone()];
+    for (_, folds) in (0..repeats).filter(|_| n_folds > 0).map(|repeat| pass(0, repeat)) {
+        training.extend((0..n_folds).map(|fold| data.with_rows(&folds.outside(&[fold]))));
+    }
+    if permutations > 0 && (1..=20).all(|shuffle| pass(shuffle, 0).0.y == data.y) {
+        let problem =
+            "labels are shuffled within each batch and given fold, and each of those has one class";
+        return Err(Error::setting("permutations", problem));
+    }
     check_pipelines(study, &settings.pipelines, &training, notes)?;
     Ok(n_folds)
 }
 
-fn check_features(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> Result<()> {
-    let (n_constant, n_candidates) = (study.input.n_constant, study.n_candidates());
-    study.check_candidates()?;
-    if n_constant > 0 {
-        notes.push(Note::Info(format!(
-            "Set aside as constant or empty: {n_constant} of the features."
-        )));
-    }
+fn check_sizes(study: &Study, settings: &Settings) -> Result<()> {
+    let n_candidates = study.n_candidates();
     for pipeline in &settings.pipelines {
         let option = match pipeline.sizing() {
             Size::Total(size) if size > n_candidates => {
@@ -61,26 +58,6 @@ fn check_features(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> 
             option,
             format!("the table has only {n_candidates} features that vary"),
         ));
-    }
-    let data = study.task().data;
-    let follows_class = |&j: &usize| {
-        let (mut of_class, mut count) = ([f32::NAN; 256], 0);
-        let mut cells =
-            data.x.column(j).measured().zip(&study.y).filter(|(value, _)| !value.is_nan());
-        let is_settled = cells.all(|(value, &class)| {
-            count += 1;
-            let before = std::mem::replace(&mut of_class[usize::from(class)], value);
-            before.is_nan() || before == value
-        });
-        // With few samples a class, a genotype can do that by chance.
-        is_settled && count >= 4 * data.n_classes
-    };
-    let suspects: Vec<usize> = (0..n_candidates).filter(follows_class).collect();
-    if !suspects.is_empty() {
-        let names = list_some(suspects.iter().map(|&j| &study.names[study.columns[j]]));
-        notes.push(Note::Warning(format!(
-            "A possible leak: the class alone settles the value of {names}. If that is a copy of the label, set it aside with --ignore."
-        )));
     }
     Ok(())
 }
@@ -131,12 +108,14 @@ fn count_folds(
     Ok(n_folds)
 }
 
-fn check_given_folds(
-    study: &Study,
-    data: &Training,
-    given: &Levels,
-    protocol: &Protocol,
-) -> Result<usize> {
+fn check_given_folds(study: &Study, given: &Levels, protocol: &Protocol) -> Result<usize> {
+    let (data, folds) = study.pass(Seed(protocol.seed), 0, 0, 0);
+    if protocol.repeats > 1 {
+        return Err(Error::setting(
+            "repeats",
+            "it does not go with --fold-column, whose folds are always the same",
+        ));
+    }
     if protocol.folds != Protocol::default().folds {
         return Err(Error::setting(
             "folds",
@@ -158,7 +137,6 @@ fn check_given_folds(
             "the samples {ids} are one group, but the fold column splits them; put them in one fold"
         )));
     }
-    let folds = Folds { count: given.names.len(), of_row: given.of_row.clone() };
     for (fold, name) in given.names.iter().enumerate() {
         if let Some(class) =
             data.with_rows(&folds.outside(&[fold])).class_sizes().iter().position(|&size| size == 0)
@@ -223,9 +201,15 @@ fn check_pipelines(
         )));
     }
     let least = training.iter().map(|rows| inner_fold_count(rows, asked)).min().unwrap_or(asked);
-    if n_rows > ONE_SPLIT_ABOVE {
-        notes.push(Note::Info(format!("With more than {ONE_SPLIT_ABOVE} training samples, tuning uses one of the inner folds only.")));
-    } else if least < asked {
+    let tuned = pipelines.iter().filter(|pipeline| pipeline.tunes());
+    if let Some(most) =
+        tuned.map(|pipeline| most_trials(pipeline, n_rows)).min().filter(|&most| most < least)
+    {
+        notes.push(Note::Info(format!(
+            "With so many samples, tuning holds out only {most} of the inner folds."
+        )));
+    }
+    if least < asked {
         notes.push(Note::Info(format!("Tuning uses as few as {least} inner folds, since the smallest class cannot fill {asked}.")));
     }
     if least == 3 && pipelines.iter().any(|pipeline| pipeline.tune_candidates) {
@@ -250,11 +234,8 @@ fn check_pipelines(
 
 /// Measures the link between batch and class, and warns if it is serious.
 pub fn confounding(study: &Study, seed: Seed, notes: &mut Vec<Note>) -> Option<Confounding> {
-    let link = Confounding::new(
-        &study.task().data,
-        &study.batches.as_ref()?.of_row,
-        seed.named("batches"),
-    );
+    let link =
+        Confounding::new(&study.data(), &study.batches.as_ref()?.of_row, seed.named("batches"));
     if link.is_serious() {
         notes.push(Note::Warning(format!(
             "Batch and class are confounded: the batch alone gives a balanced accuracy of {:.0}% (Cramér's V {:.2}). The panel \

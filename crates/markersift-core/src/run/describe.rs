@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::study::Study;
+use super::prepared::Prepared;
 use crate::data::View;
 use crate::kernels::{dense, level, sort::sort_columns};
 use crate::learn::first_max;
@@ -25,6 +25,7 @@ const WITH_STAND_INS: usize = 200;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Final {
     pub predictor: Predictor,
+    pub n_faint: usize,
     /// The panel, as candidates and as rows of its table.
     pub features: Vec<usize>,
     pub panel: Vec<PanelFeature>,
@@ -36,10 +37,11 @@ pub(super) struct Final {
 }
 
 impl Final {
-    pub fn new(study: &Study, task: &Task, fitted: Fitted, context: &Context) -> Result<Self> {
+    pub fn new(prepared: &Prepared, fitted: Fitted, context: &Context) -> Result<Self> {
+        let Prepared { study, task, source, n_faint, .. } = prepared;
         let Fitted { panel, selection, model, tuning, threshold } = fitted;
         let (features, data) = (panel.features().to_vec(), &task.data);
-        let name = |j: usize| study.names[study.columns[j]].clone();
+        let name = |j: usize| study.names[prepared.column(j)].clone();
         let mut stand_ins =
             correlates(task, &features[..features.len().min(WITH_STAND_INS)], context)?.into_iter();
         let describe = |(place, &j): (usize, &usize)| {
@@ -56,7 +58,7 @@ impl Final {
                 description: study
                     .descriptions
                     .as_ref()
-                    .map(|all| all[study.columns[j]].clone())
+                    .map(|all| all[prepared.column(j)].clone())
                     .filter(|d| !d.is_empty()),
                 score: selection.scores[j],
                 frequency: None,
@@ -81,13 +83,14 @@ impl Final {
         };
         let table = features.iter().enumerate().map(describe).collect();
 
-        let ranking = study.ranking(&features, selection);
+        let ranking = prepared.ranking(&features, selection);
 
         let predictor = Predictor {
             format_version: FORMAT_VERSION,
             version: crate::VERSION.into(),
             label: study.input.label.clone(),
             classes: study.input.classes.iter().map(|class| class.name.clone()).collect(),
+            merged: study.merged.clone(),
             positive: study.input.positive,
             threshold,
             counted_features: study.input.counts.then_some(study.n_candidates()),
@@ -102,7 +105,8 @@ impl Final {
         let members = selection.members.iter().map(|(name, _)| (*name).to_owned()).collect();
         Ok(Self {
             predictor,
-            features,
+            n_faint: *n_faint,
+            features: features.iter().map(|&j| source[j]).collect(),
             panel: table,
             members,
             tuning,
@@ -171,7 +175,7 @@ fn correlates(
     )
 }
 
-/// Visits each column's mid-ranks, centred and scaled to length 1. The columns vary.
+/// Visits each column's mid-ranks, centred and scaled to length 1.
 fn unit_ranks(x: &View, columns: std::ops::Range<usize>, mut visit: impl FnMut(usize, &[f64])) {
     let mut ranks = vec![0.0; x.n_rows()];
     sort_columns(level(), x, columns, |column, cells| {
@@ -181,7 +185,7 @@ fn unit_ranks(x: &View, columns: std::ops::Range<usize>, mut visit: impl FnMut(u
             tied.iter().for_each(|cell| ranks[cell.row()] = centred);
             below += tied.len();
         }
-        let length = dense::dot(level(), &ranks, &ranks).sqrt();
+        let length = dense::dot(level(), &ranks, &ranks).sqrt().max(1.0);
         ranks.iter_mut().for_each(|rank| *rank /= length);
         visit(column, &ranks);
     });

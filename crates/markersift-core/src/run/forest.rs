@@ -8,7 +8,7 @@ use super::study::Study;
 use crate::data::{Dataset, Note, Table, View};
 use crate::learn::forest::ForestModel;
 use crate::learn::{Model, Scores};
-use crate::prepare::impute::median;
+use crate::prepare::impute::{impute, median};
 use crate::settings::Settings;
 use crate::{Context, Error, Monitor, Result};
 
@@ -52,8 +52,8 @@ impl ForestRun {
         on_threads(threads, || {
             let (study, notes) =
                 Study::new(Dataset { covariates: Vec::new(), ..dataset }, settings)?;
-            study.check_candidates()?;
-            let (data, n_features) = (study.imputed().data, study.names.len());
+            let all: Vec<usize> = (0..study.y.len()).collect();
+            let (data, n_features) = (impute(&study.data(), &all), study.names.len());
             let grown = settings.pipelines[0].forest().fit_appraised(&data, &context)?;
             let by_column = |values: &[f64], total: f64| {
                 let mut all = vec![0.0; n_features];

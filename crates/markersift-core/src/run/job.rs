@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::describe::Final;
+use super::prepared::Prepared;
 use super::{Job, Plan};
 use crate::learn::Scores;
-use crate::pipeline::{Record, Task, fit_all};
-use crate::validate::folds::Split;
+use crate::pipeline::{Fitted, Record, fit_all};
 use crate::{Context, Monitor, Result};
 
 /// What one job found. It can be sent between machines with serde.
@@ -46,7 +46,18 @@ impl Plan {
             Job::Fold { shuffle, repeat, fold } => {
                 let (data, folds) = self.pass(shuffle, repeat);
                 let context = context.child(shuffle).child(repeat).child(fold);
-                Found::Fold(self.test_fold(folds.split(&data, fold), shuffle == 0, &context)?)
+                let prepared = Prepared::new(
+                    &self.study,
+                    &data,
+                    &folds.outside(&[fold]),
+                    &self.settings.pipelines,
+                );
+                Found::Fold(self.test_fold(
+                    &prepared,
+                    &folds.inside(fold),
+                    shuffle == 0,
+                    &context,
+                )?)
             }
         };
         Ok(Outcome { job, found })
@@ -54,15 +65,15 @@ impl Plan {
 
     fn test_fold(
         &self,
-        Split { fit, held }: Split,
+        prepared: &Prepared,
+        held: &[usize],
         with_baselines: bool,
         context: &Context,
     ) -> Result<Fold> {
-        let (source, task) = Task { data: fit, ..self.study.task() }.without_constants();
-        let held = held.x.with_columns(&source);
+        let (task, held) = (&prepared.task, prepared.x.with_rows(held));
         let pipelines =
-            fit_all(&self.settings.pipelines, &task, Record::Choice, context, |fitted| {
-                let panel = fitted.panel.features().iter().map(|&j| source[j]).collect();
+            fit_all(&self.settings.pipelines, task, Record::Choice, context, |fitted| {
+                let panel = fitted.panel.features().iter().map(|&j| prepared.source[j]).collect();
                 Ok(Tested {
                     panel,
                     scores: fitted.model.scores(&held),
@@ -70,24 +81,26 @@ impl Plan {
                 })
             })?;
         let baselines = |features: &[usize], wanted: bool| -> Result<Vec<Scores>> {
-            let classifiers = self.classifiers.iter().filter(|_| wanted && with_baselines);
-            classifiers
-                .map(|classifier| {
-                    Ok(task.learn(classifier, features, &task.data, context)?.scores(&held))
-                })
-                .collect()
+            let score = |classifier| {
+                Ok(task.learn(classifier, features, &task.data, context)?.scores(&held))
+            };
+            self.classifiers.iter().filter(|_| wanted && with_baselines).map(score).collect()
         };
         let all_features = baselines(&(0..task.n_candidates).collect::<Vec<_>>(), true)?;
-        let covariates_alone = baselines(&[], !task.columns(&[]).is_empty())?;
+        let covariates_alone = baselines(&[], !self.study.covariates.is_empty())?;
         Ok(Fold { pipelines, all_features, covariates_alone })
     }
 
     fn fit_final(&self, context: &Context) -> Result<Final> {
-        // Every candidate varies, and the covariates all stay so that the model's columns follow from their names.
-        let task = self.study.imputed();
-        let describe =
-            |fitted: crate::pipeline::Fitted| Final::new(&self.study, &task, fitted, context);
-        Ok(fit_all(&self.settings.pipelines, &task, Record::Everything, context, describe)?
-            .remove(0))
+        let prepared = Prepared::whole(&self.study, &self.settings.pipelines);
+        let describe = |fitted: Fitted| Final::new(&prepared, fitted, context);
+        Ok(fit_all(
+            &self.settings.pipelines,
+            &prepared.task,
+            Record::Everything,
+            context,
+            describe,
+        )?
+        .remove(0))
     }
 }

@@ -64,6 +64,7 @@ impl Plan {
                 row.frequency = Some(shares.get(feature).copied().unwrap_or(0.0));
             }
         }
+        results.input.n_faint = whole.n_faint;
         if whole.chose_nothing && self.settings.pipelines[0].sizing() == Size::Own {
             results.warnings.push("The method chose no feature. The panel holds its best one, so that there is a model.".into());
         }
@@ -107,11 +108,7 @@ impl<'a> Pooled<'a> {
     }
 
     fn truth(&self) -> Truth<'_> {
-        Truth {
-            y: &self.y,
-            groups: &self.plan.study.groups,
-            n_classes: self.plan.study.input.classes.len(),
-        }
+        Truth::of_folds(&self.y, &self.plan.study.groups, self.plan.study.input.classes.len())
     }
 
     /// For each repeat, what `row` gives for each sample from its fold's outcome and its place among the held rows.
@@ -151,22 +148,20 @@ impl<'a> Pooled<'a> {
         let (truth, pipelines) = (self.truth(), 0..self.plan.settings.pipelines.len());
         let scores: Vec<Vec<Scores>> =
             pipelines.map(|index| self.scores(|fold| &fold.pipelines[index].scores)).collect();
-        let (best, performance) = match self.plan.settings.goal {
-            Goal::Select => (0, truth.performance(&scores[0])),
+        let (best, headline) = match self.plan.settings.goal {
+            Goal::Select => (0, scores[0].clone()),
             Goal::Compare => {
                 results.comparison = self.compare(&scores);
                 let settings: Vec<&[Scores]> = scores.iter().map(Vec::as_slice).collect();
                 let corrected = winner::corrected(truth, &settings, self.plan.seed("winner"));
-                (
-                    results.winner().map_or(0, |winner| winner.pipeline),
-                    truth.performance(&corrected),
-                )
+                (results.winner().map_or(0, |winner| winner.pipeline), corrected)
             }
         };
+        let performance = truth.performance(&headline);
         let p_value = permute::p_value(performance.balanced_accuracy.estimate, &null);
         let permutation = (!null.is_empty()).then_some(Permutation { null, p_value });
         results.validation =
-            Some(Validation { permutation, ..self.validation(best, &scores[best]) });
+            Some(Validation { permutation, ..self.validation(best, &scores[best], &headline) });
         results.performance = Some(performance);
     }
 
@@ -176,14 +171,14 @@ impl<'a> Pooled<'a> {
         self.plan.classifiers.iter().position(|classifier| *classifier == own).unwrap_or(0)
     }
 
-    fn validation(&self, pipeline: usize, scores: &[Scores]) -> Validation {
+    fn validation(&self, pipeline: usize, scores: &[Scores], headline: &[Scores]) -> Validation {
         let (study, truth, classifier) =
             (&self.plan.study, self.truth(), self.classifier_of(pipeline));
         let baseline = |other: Vec<Scores>| Baseline {
             performance: truth.performance(&other),
-            gain: truth.difference(scores, &other),
+            gain: truth.difference(headline, &other),
         };
-        let has_covariates = self.outcomes.iter().all(|fold| !fold.covariates_alone.is_empty());
+        let has_covariates = !study.covariates.is_empty();
         let numbers = || (1..=self.plan.n_folds).map(|fold| fold.to_string()).collect();
         let repeats = self
             .folds
@@ -224,14 +219,14 @@ impl<'a> Pooled<'a> {
 
     fn batches(&self, scores: &[Scores]) -> Vec<Batch> {
         let Some(batches) = &self.plan.study.batches else { return Vec::new() };
-        let data = self.plan.study.task().data;
+        let data = self.plan.study.data();
         let batch = |(batch, name): (usize, &String)| {
             let rows: Vec<usize> =
                 (0..self.y.len()).filter(|&row| batches.of_row[row] == batch).collect();
             let (data, scores) =
                 (data.with_rows(&rows), scores.iter().map(|scores| scores.with_rows(&rows)));
-            let truth =
-                Truth { y: &data.y, groups: &data.dense_groups().0, n_classes: data.n_classes };
+            let (groups, _) = data.dense_groups();
+            let truth = Truth::of_folds(&data.y, &groups, data.n_classes);
             let balanced_accuracy =
                 truth.performance(&scores.collect::<Vec<_>>()).balanced_accuracy;
             Batch { name: name.clone(), class_sizes: data.class_sizes(), balanced_accuracy }

@@ -6,8 +6,11 @@ mod describe;
 mod forest;
 mod job;
 mod merge;
+mod order;
+mod prepared;
 mod rank;
 mod study;
+mod suspects;
 
 pub use forest::{ForestRun, WholeForest};
 pub use job::Outcome;
@@ -20,7 +23,6 @@ use crate::random::Seed;
 use crate::results::{Confounding, Results};
 use crate::settings::{Goal, Settings};
 use crate::validate::folds::{Folds, map_parts};
-use crate::validate::permute::shuffle_labels;
 use crate::{Context, Error, Monitor, Result};
 use study::Study;
 
@@ -92,9 +94,8 @@ impl Plan {
     /// Does the whole run on `threads` threads; 0 means one a core.
     pub fn run(&self, threads: usize, monitor: &Monitor) -> Result<Run> {
         on_threads(threads, || {
-            let outcomes = map_parts(&self.study.task().data, self.n_jobs(), |job| {
-                self.outcome(job, monitor)
-            })?;
+            let outcomes =
+                map_parts(&self.study.data(), self.n_jobs(), |job| self.outcome(job, monitor))?;
             self.merge(outcomes)
         })
     }
@@ -131,21 +132,7 @@ impl Plan {
 
     /// The rows with the labels of one shuffle, and their folds in one repeat.
     fn pass(&self, shuffle: usize, repeat: usize) -> (Training<'_>, Folds) {
-        let mut data = self.study.task().data;
-        if shuffle > 0 {
-            data.y =
-                shuffle_labels(&data, &self.study.strata(), self.seed("shuffle").child(shuffle))
-                    .into();
-        }
-        let folds = match &self.study.folds {
-            Some(given) => Folds { count: given.names.len(), of_row: given.of_row.clone() },
-            None => Folds::stratified(
-                &data,
-                self.n_folds,
-                self.seed("folds").child(shuffle).child(repeat),
-            ),
-        };
-        (data, folds)
+        self.study.pass(Seed(self.settings.protocol.seed), self.n_folds, shuffle, repeat)
     }
 }
 

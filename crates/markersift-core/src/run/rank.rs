@@ -1,5 +1,6 @@
 //! The panel alone, for callers that bring their own model.
 
+use super::prepared::Prepared;
 use super::{Plan, on_threads};
 use crate::pipeline::choose;
 use crate::{Context, Monitor, Result};
@@ -18,13 +19,11 @@ impl Plan {
     pub fn rank(&self, threads: usize, monitor: &Monitor) -> Result<Ranking> {
         let context = Context::monitored(self.settings.protocol.seed, monitor.clone());
         on_threads(threads, || {
-            let (panel, selection) = choose(
-                &self.settings.pipelines[0],
-                &self.study.imputed(),
-                &context.named("final"),
-            )?;
+            let prepared = Prepared::whole(&self.study, &self.settings.pipelines);
+            let (panel, selection) =
+                choose(&self.settings.pipelines[0], &prepared.task, &context.named("final"))?;
             let panel = panel.features();
-            Ok(Ranking { columns: self.study.ranking(panel, &selection), size: panel.len() })
+            Ok(Ranking { columns: prepared.ranking(panel, &selection), size: panel.len() })
         })
     }
 }

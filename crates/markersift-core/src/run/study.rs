@@ -2,24 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
+use super::order::{digest, natural, sort_features};
+use super::suspects::{copies, follows_class, join};
 use crate::data::{
     Annotation, Column, Dataset, LabelOptions, Labels, Matrix, Note, Table, Training, View,
-    date_warning, identical_rows, is_missing, level_key, list_some, unique_names,
+    date_warning, is_missing, level_key, list_some, unique_names,
 };
-use crate::pipeline::Task;
 use crate::prepare::counts;
 use crate::prepare::covariates::Covariate;
-use crate::prepare::impute::impute;
+use crate::prepare::depth::DepthGap;
 use crate::random::Seed;
 use crate::results::{Class, Input, Sample};
-use crate::select::Selection;
 use crate::settings::Settings;
+use crate::validate::folds::Folds;
+use crate::validate::permute::shuffle_labels;
 use crate::{Error, Result};
-
-/// Rows of fewer features than this can agree by chance, so they are not taken for one sample.
-const MIN_FEATURES_OF_COPIES: usize = 20;
 
 /// The samples that have a class, by id, and the features that vary, by a seeded hash of their names.
 pub struct Study {
@@ -38,6 +35,10 @@ pub struct Study {
     pub groups: Vec<u32>,
     pub batches: Option<Levels>,
     pub folds: Option<Levels>,
+    /// For sequencing counts, each row's depth.
+    pub depths: Option<Vec<f64>>,
+    /// The labels that were merged into a class of another name, folded to lower case.
+    pub merged: BTreeMap<String, u8>,
 }
 
 /// A column of text as numbers.
@@ -67,43 +68,20 @@ impl Study {
         let digest = digest(&View::new(&matrix).with_rows(&rows), &features, &ids, &y);
         notes.extend(date_warning(&features));
 
-        let varying = |matrix: &Matrix, columns: Vec<usize>| -> Vec<usize> {
-            let view = View::new(matrix).with_rows(&rows);
-            columns.into_iter().filter(|&j| varies(view.column(j))).collect()
-        };
-        let mut columns = varying(&matrix, (0..features.len()).collect());
-        let n_faint = counts::rescale(
-            &mut matrix,
-            settings.protocol.counts,
-            &labels,
-            &mut columns,
-            &mut notes,
-        )?;
-        if n_faint.is_some() {
-            columns = varying(&matrix, columns);
-        }
+        let names = unique_names(&features);
+        let (mut columns, depths) =
+            candidates(&mut matrix, &rows, &y, &labels, &names, settings, &mut notes)?;
         let view = View::new(&matrix).with_rows(&rows);
         sort_features(&mut columns, &features, &view, Seed(settings.protocol.seed));
-        let copies = if columns.len() < MIN_FEATURES_OF_COPIES {
-            Vec::new()
-        } else {
-            identical_rows(&view.with_columns(&columns))
-        };
-        if !copies.is_empty() {
-            let sets = list_some(
-                copies
-                    .iter()
-                    .map(|set| set.iter().map(|&row| ids[row]).collect::<Vec<_>>().join(" = ")),
-            );
-            let remedy = if folds.is_some() {
-                "Check that they share a fold"
-            } else {
-                "Each set shares a fold"
-            };
-            notes.push(Note::Warning(format!(
-                "Some samples have identical values: {sets}. {remedy}."
-            )));
-        }
+        let copies = copies(&view.with_columns(&columns));
+        let classed = label
+            .values
+            .iter()
+            .zip(&labels.of_sample)
+            .filter_map(|(cell, class)| Some((level_key(cell), (*class)?)));
+        let merged = classed
+            .filter(|(key, class)| *key != level_key(&labels.names[*class as usize]))
+            .collect();
 
         let fold_column = folds.as_ref().map(|column| column.name.clone());
         let levels = |column: &Option<Annotation>| {
@@ -121,10 +99,10 @@ impl Study {
             classes: classes.collect(),
             positive: labels.positive,
             n_features: features.len(),
-            n_constant: features.len() - columns.len() - n_faint.unwrap_or(0),
-            n_faint: n_faint.unwrap_or(0),
+            n_constant: features.len() - columns.len(),
+            n_faint: 0,
             fold_column,
-            counts: n_faint.is_some(),
+            counts: depths.is_some(),
             n_groups: groups.as_ref().map(|groups| groups.names.len()),
             covariates: covariates.iter().map(|column| column.name.clone()).collect(),
             samples: ids
@@ -133,10 +111,8 @@ impl Study {
                 .map(|(&id, &class)| Sample { id: id.to_owned(), class })
                 .collect(),
         };
-        let groups = join(
-            groups.map_or_else(|| (0..rows.len()).collect(), |groups| groups.of_row),
-            if folds.is_some() { &[] } else { &copies },
-        );
+        let groups = groups.map_or_else(|| (0..rows.len()).collect(), |groups| groups.of_row);
+        let groups = join(&groups, &within_folds(copies, folds.as_ref(), &ids, &mut notes));
 
         let mut encodings = Vec::new();
         for column in &covariates {
@@ -147,7 +123,6 @@ impl Study {
             }
             encodings.push(encoding);
         }
-        let names = unique_names(&features);
         let study = Self {
             input,
             matrix,
@@ -160,52 +135,49 @@ impl Study {
             groups,
             batches,
             folds,
+            depths,
+            merged,
         };
         Ok((study, notes))
     }
 
     pub fn n_candidates(&self) -> usize {
-        self.input.n_features - self.input.n_constant - self.input.n_faint
+        self.input.n_features - self.input.n_constant
     }
 
     /// All rows, with their gaps still open.
-    pub fn task(&self) -> Task<'_> {
+    pub fn data(&self) -> Training<'_> {
         let x = View::new(&self.matrix).with_rows(&self.rows).with_columns(&self.columns);
-        let data = Training {
+        Training {
             groups: self.groups[..].into(),
             ..Training::new(x, &self.y, self.input.classes.len())
-        };
-        Task { data, n_candidates: self.n_candidates(), positive: self.input.positive }
-    }
-
-    /// All rows, with their gaps filled.
-    pub fn imputed(&self) -> Task<'_> {
-        let task = self.task();
-        Task { data: impute(&task.data, &(0..self.y.len()).collect::<Vec<_>>()), ..task }
-    }
-
-    /// Refuses a table in which nothing varies.
-    pub fn check_candidates(&self) -> Result<()> {
-        match self.n_candidates() {
-            0 => Err(Error::Data(format!(
-                "all {} features are constant or empty, so there is nothing to select",
-                self.input.n_constant
-            ))),
-            _ => Ok(()),
         }
     }
 
-    /// Every column of the table with its score: `panel`, the rest of `selection`, and those set aside.
-    pub fn ranking(&self, panel: &[usize], selection: &Selection) -> Vec<(usize, f64)> {
-        let mut listed = vec![false; self.names.len()];
-        let ranked =
-            panel.iter().chain(&selection.ranking).map(|&j| (self.columns[j], selection.scores[j]));
-        let all = ranked.chain((0..self.names.len()).map(|column| (column, 0.0)));
-        all.filter(|&(column, _)| !std::mem::replace(&mut listed[column], true)).collect()
+    /// The rows with the labels of one shuffle, and their folds in one repeat. Shuffle 0 has the true labels.
+    pub fn pass(
+        &self,
+        seed: Seed,
+        n_folds: usize,
+        shuffle: usize,
+        repeat: usize,
+    ) -> (Training<'_>, Folds) {
+        let mut data = self.data();
+        if shuffle > 0 {
+            data.y =
+                shuffle_labels(&data, &self.strata(), seed.named("shuffle").child(shuffle)).into();
+        }
+        let folds = match &self.folds {
+            Some(given) => Folds { count: given.names.len(), of_row: given.of_row.clone() },
+            None => {
+                Folds::stratified(&data, n_folds, seed.named("folds").child(shuffle).child(repeat))
+            }
+        };
+        (data, folds)
     }
 
     /// For each row, a number for its batch and its given fold. Labels are shuffled within these.
-    pub fn strata(&self) -> Vec<usize> {
+    fn strata(&self) -> Vec<usize> {
         let level = |levels: &Option<Levels>, row: usize| {
             levels.as_ref().map_or(0, |levels| levels.of_row[row])
         };
@@ -213,6 +185,79 @@ impl Study {
             .map(|row| level(&self.batches, row) * self.y.len() + level(&self.folds, row))
             .collect()
     }
+}
+
+/// Puts counts on their scale. Returns the columns that vary, and for counts the depth of each of `rows`.
+fn candidates(
+    matrix: &mut Matrix,
+    rows: &[usize],
+    y: &[u8],
+    labels: &Labels,
+    names: &[String],
+    settings: &Settings,
+    notes: &mut Vec<Note>,
+) -> Result<(Vec<usize>, Option<Vec<f64>>)> {
+    // A constant and a copy of the label are seen before the scale, which makes them vary with depth.
+    let view = View::new(matrix).with_rows(rows);
+    let mut columns: Vec<usize> = (0..names.len()).filter(|&j| varies(view.column(j))).collect();
+    let suspects =
+        columns.iter().filter(|&&j| follows_class(view.column(j), y, labels.names.len()));
+    let suspects: std::collections::BTreeSet<_> = suspects.map(|&j| &names[j]).collect();
+    if !suspects.is_empty() {
+        notes.push(Note::Warning(format!(
+            "A possible leak: the class alone settles the value of {}. If that is a copy of the label, set it aside with --ignore.",
+            list_some(suspects)
+        )));
+    }
+    let depths = counts::rescale(matrix, settings.protocol.counts, notes)?;
+    let depths: Option<Vec<f64>> =
+        depths.map(|depths| rows.iter().map(|&row| depths[row]).collect());
+    if let Some(depths) = &depths {
+        let view = View::new(matrix).with_rows(rows);
+        columns.retain(|&j| varies(view.column(j)));
+        notes.extend(
+            DepthGap::find(depths, y, labels.names.len()).map(|gap| gap.warning(&labels.names)),
+        );
+    }
+    match names.len() - columns.len() {
+        0 => {}
+        all if columns.is_empty() => {
+            return Err(Error::Data(format!(
+                "all {all} features are constant or empty, so there is nothing to select"
+            )));
+        }
+        count => notes
+            .push(Note::Info(format!("Set aside as constant or empty: {count} of the features."))),
+    }
+    Ok((columns, depths))
+}
+
+/// Warns of `copies`, and returns those that given folds, if any, leave together.
+fn within_folds(
+    copies: Vec<Vec<usize>>,
+    folds: Option<&Levels>,
+    ids: &[&str],
+    notes: &mut Vec<Note>,
+) -> Vec<Vec<usize>> {
+    let is_whole = |set: &Vec<usize>| {
+        folds.is_none_or(|folds| set.iter().all(|&row| folds.of_row[row] == folds.of_row[set[0]]))
+    };
+    let (whole, divided): (Vec<_>, Vec<_>) = copies.into_iter().partition(is_whole);
+    for (sets, upshot) in [
+        (&whole, "Each set shares a fold"),
+        (&divided, "The given folds part them, which flatters the score"),
+    ] {
+        if !sets.is_empty() {
+            let sets = list_some(
+                sets.iter()
+                    .map(|set| set.iter().map(|&row| ids[row]).collect::<Vec<_>>().join(" = ")),
+            );
+            notes.push(Note::Warning(format!(
+                "Some samples have identical values: {sets}. {upshot}."
+            )));
+        }
+    }
+    whole
 }
 
 impl Levels {
@@ -257,52 +302,7 @@ fn split_lists(options: &LabelOptions, label: &Annotation) -> LabelOptions {
     LabelOptions { classes: lists.flatten().map(str::to_owned).collect(), ..options.clone() }
 }
 
-/// A key that puts `s2` before `s10`.
-fn natural(id: &str) -> (String, usize, String) {
-    (id.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), id.len(), id.to_owned())
-}
-
 fn varies(column: Column) -> bool {
     let mut measured = column.measured().filter(|value| !value.is_nan());
     measured.next().is_some_and(|first| measured.any(|value| value != first))
-}
-
-/// Orders by a seeded hash of the name, which favours no position. Only features of one name are told apart by value.
-fn sort_features(columns: &mut [usize], names: &[String], view: &View, seed: Seed) {
-    let hashes: Vec<u64> = names.iter().map(|name| seed.named(name).0).collect();
-    let bits = |j: usize| view.column(j).measured().map(canonical_bits);
-    columns.sort_unstable_by(|&a, &b| {
-        hashes[a].cmp(&hashes[b]).then_with(|| bits(a).cmp(bits(b))).then(a.cmp(&b))
-    });
-}
-
-fn canonical_bits(value: f32) -> u32 {
-    if value.is_nan() { u32::MAX } else { (value + 0.0).to_bits() }
-}
-
-/// The sum of a hash of each feature and of each sample.
-fn digest(view: &View, names: &[String], ids: &[&str], y: &[u8]) -> String {
-    let mut bytes = vec![[0; 4]; view.n_rows()];
-    let features = names.iter().enumerate().map(|(j, name)| {
-        bytes
-            .iter_mut()
-            .zip(view.column(j).measured())
-            .for_each(|(bytes, v)| *bytes = canonical_bits(v).to_le_bytes());
-        xxh3_64_with_seed(bytes.as_flattened(), Seed(0).named(name).0)
-    });
-    let samples = ids.iter().zip(y).map(|(id, &class)| Seed(1 + u64::from(class)).named(id).0);
-    format!("{:016x}", features.chain(samples).fold(0, u64::wrapping_add))
-}
-
-/// Joins the groups of the rows in each of `sets`.
-fn join(mut groups: Vec<usize>, sets: &[Vec<usize>]) -> Vec<u32> {
-    let mut parents: Vec<usize> = (0..groups.len()).collect();
-    let root = |parents: &[usize], group| {
-        std::iter::successors(Some(group), |&g| Some(parents[g]).filter(|&p| p != g)).last()
-    };
-    for set in sets {
-        let roots: Vec<usize> = set.iter().filter_map(|&row| root(&parents, groups[row])).collect();
-        roots.iter().for_each(|&other| parents[other] = roots[0]);
-    }
-    groups.iter_mut().map(|group| root(&parents, *group).unwrap_or(*group) as u32).collect()
 }

@@ -6,7 +6,7 @@
 
 use super::anova::f_scores;
 use super::{Selection, Selector};
-use crate::data::{Matrix, Training, View};
+use crate::data::Training;
 use crate::learn::forest::{Candidates, Forest, Ground, KeptForest};
 use crate::{Context, Result};
 
@@ -89,20 +89,17 @@ impl Selector for Boruta {
 impl Boruta {
     /// The importance of each feature, and then of each shadow.
     fn race(&self, data: &Training, context: &Context) -> Result<Vec<f64>> {
-        let (n, p) = (data.n_rows(), data.n_features());
-        let n_columns = p + p * MIN_SHADOWS.div_ceil(p).next_power_of_two();
-        let mut values = Vec::with_capacity(n * n_columns);
-        let mut rng = context.seed.named("shadows").rng();
-        for j in 0..n_columns {
-            values.extend(data.x.column(j % p).iter());
-            if j >= p {
-                rng.shuffle(&mut values[j * n..]);
-            }
-        }
-        let matrix = Matrix::new(n, n_columns, values);
-        let data = Training { x: View::new(&matrix), ..data.clone() };
+        let (p, mut rng) = (data.n_features(), context.seed.named("shadows").rng());
+        let shadows = data.x.annex(p * MIN_SHADOWS.div_ceil(p).next_power_of_two(), |j, values| {
+            values
+                .iter_mut()
+                .zip(data.x.column(j % p).iter())
+                .for_each(|(shadow, value)| *shadow = value);
+            rng.shuffle(values);
+        });
+        let data = Training { x: data.x.beside(&shadows), ..data.clone() };
         let (ground, no_rows) = (Ground::new(self.forest, &data, context)?, data.x.with_rows(&[]));
-        let all: Vec<usize> = (0..n_columns).collect();
+        let all: Vec<usize> = (0..data.n_features()).collect();
         Ok(KeptForest::new(&ground, &all, Candidates::SQRT, &no_rows, context)?.z_scores())
     }
 }

@@ -86,6 +86,9 @@ impl Settings {
         let has =
             |options: &[OptionInfo], name: &str| options.iter().any(|option| option.name == name);
         for (name, text) in given.iter().map(|(name, text)| (name.as_ref(), text.as_ref())) {
+            let takes_one = name == "positive" || has(&of_protocol, name);
+            let times = given.iter().filter(|(other, _)| other.as_ref() == name).count();
+            require(!takes_one || times == 1, name, "it takes one value")?;
             match name {
                 "classes" => labels.classes.push(text.into()),
                 "merge" => labels.merge.push(text.into()),

@@ -71,8 +71,10 @@ pub struct Split<'a> {
 }
 
 impl<'a> Split<'a> {
-    /// Takes the given rows of `data`.
+    /// Takes the given rows of `data`, for tuning.
     pub fn new(data: &Training<'a>, fit: &[usize], held: &[usize]) -> Self {
+        // Shuffled labels can leave so few groups that an inner fold has nothing else to learn from.
+        let fit = if fit.is_empty() { held } else { fit };
         let imputed = impute(data, fit);
         Self { fit: imputed.with_rows(fit), held: imputed.with_rows(held) }
     }

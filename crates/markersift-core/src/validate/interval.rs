@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 pub const Z: f64 = 1.959_964;
 
 /// Folds share training rows, so their errors are correlated and the binomial variance is too small (Bates et al.
-/// 2023). This factor was set by simulation: see `benchmarks/coverage.py`.
-pub const WIDENING: f64 = 1.25;
+/// 2023); and the final model, with more rows, is a little better. This factor on the standard error was set by
+/// simulation: see `benchmarks/coverage.py`.
+pub const WIDENING: f64 = 1.6;
 
 /// A score with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +44,7 @@ impl Estimate {
             let (mut inside, mut outside) = (estimate, limit);
             for _ in 0..50 {
                 let middle = inside.midpoint(outside);
-                let too_far = (middle - estimate).abs() > Z * WIDENING * variance(middle).sqrt();
+                let too_far = (middle - estimate).abs() > Z * variance(middle).sqrt();
                 *(if too_far { &mut outside } else { &mut inside }) = middle;
             }
             outside
@@ -96,8 +97,8 @@ mod tests {
 
     #[test]
     fn a_proportion_has_wilsons_interval() {
-        // Widening by w is the same as w² times fewer cases. Newcombe (1998) gives 0.2553 to 0.3662 for 81 of 263.
-        let interval = Estimate::proportion(81.0 / 263.0, 263.0 * WIDENING * WIDENING);
+        // Newcombe (1998) gives 0.2553 to 0.3662 for 81 of 263.
+        let interval = Estimate::proportion(81.0 / 263.0, 263.0);
         assert!((interval.low - 0.2553).abs() < 1e-4 && (interval.high - 0.3662).abs() < 1e-4);
     }
 

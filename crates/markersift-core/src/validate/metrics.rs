@@ -44,9 +44,16 @@ pub struct Truth<'a> {
     pub groups: &'a [u32],
     /// The number of classes.
     pub n_classes: usize,
+    /// The factor on standard errors: 1 for one model on new samples.
+    pub widening: f64,
 }
 
-impl Truth<'_> {
+impl<'a> Truth<'a> {
+    /// The truth for predictions from cross-validation.
+    pub fn of_folds(y: &'a [u8], groups: &'a [u32], n_classes: usize) -> Self {
+        Self { y, groups, n_classes, widening: WIDENING }
+    }
+
     /// How many independent cases the rows whose class passes `test` are worth, if a group's rows err together.
     pub fn worth(self, test: impl Fn(usize) -> bool) -> f64 {
         let mut sizes = vec![0.0; self.y.len()];
@@ -54,7 +61,7 @@ impl Truth<'_> {
         rows.for_each(|(_, &group)| sizes[group as usize] += 1.0);
         let (sum, squares) =
             sizes.iter().fold((0.0, 0.0), |(sum, squares), m| (sum + m, squares + m * m));
-        sum * sum / f64::max(squares, 1.0)
+        sum * sum / f64::max(squares, 1.0) / (self.widening * self.widening)
     }
 
     /// For each row, the share of `repeats` that classified it correctly.
@@ -150,11 +157,11 @@ impl Truth<'_> {
                 let mean = gains().sum::<f64>() / n;
                 let spread = gains().map(|gain| (gain - mean).powi(2)).sum::<f64>() / n;
                 // One more disagreement, shared by the classes, keeps the interval open when there is none.
-                variance += (spread + 1.0 / (self.n_classes as f64 * worth)) / worth;
+                variance += (spread + 1.0 / (self.n_classes as f64 * n)) / worth;
                 (sum, present) = (sum + mean, present + 1.0);
             }
         }
-        Estimate::around(sum / present, Z * WIDENING * variance.sqrt() / present)
+        Estimate::around(sum / present, Z * variance.sqrt() / present)
             .map(|gain| gain.clamp(-1.0, 1.0))
     }
 }
@@ -221,8 +228,9 @@ mod tests {
 
     #[test]
     fn metrics_match_a_count_by_hand() {
-        let result = Truth { y: &Y, groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_classes: 3 }
-            .performance(&[scores()]);
+        let result =
+            Truth { y: &Y, groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_classes: 3, widening: 1.0 }
+                .performance(&[scores()]);
         let close = |a: Estimate, b: f64| {
             assert!((a.estimate - b).abs() < 1e-12 && a.low < b && b < a.high, "{a:?}")
         };
@@ -237,7 +245,7 @@ mod tests {
 
     #[test]
     fn intervals_count_groups_and_never_repeats() {
-        let truth = Truth { y: &Y, groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_classes: 3 };
+        let truth = Truth { y: &Y, groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_classes: 3, widening: 1.0 };
         let once = truth.performance(&[scores()]).balanced_accuracy;
         assert_eq!(truth.performance(&[scores(), scores()]).balanced_accuracy, once);
         let paired = Truth { groups: &[0, 0, 1, 1, 2, 2, 3, 3], ..truth };

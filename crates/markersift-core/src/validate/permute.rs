@@ -6,16 +6,18 @@ use crate::data::Training;
 use crate::random::Seed;
 
 /// Groups of one class trade classes with other such groups of their stratum. A group of several classes, such as a
-/// patient's tumour and normal tissue, is shuffled within itself. A group's stratum is that of its first row.
+/// patient's tumour and normal tissue, is shuffled within itself and each stratum.
 pub fn shuffle_labels(data: &Training, strata: &[usize], seed: Seed) -> Vec<u8> {
     // Each set holds units that may trade classes, and each unit holds rows of one class.
     let mut sets: Vec<Vec<Vec<usize>>> = Vec::new();
     let mut by_stratum: BTreeMap<usize, Vec<Vec<usize>>> = BTreeMap::new();
-    for rows in data.rows_by_group() {
+    for mut rows in data.rows_by_group() {
         if rows.iter().all(|&row| data.y[row] == data.y[rows[0]]) {
             by_stratum.entry(strata[rows[0]]).or_default().push(rows);
         } else {
-            sets.push(rows.into_iter().map(|row| vec![row]).collect());
+            rows.sort_by_key(|&row| strata[row]);
+            let parts = rows.chunk_by(|&a, &b| strata[a] == strata[b]);
+            sets.extend(parts.map(|rows| rows.iter().map(|&row| vec![row]).collect()));
         }
     }
     let (mut rng, mut shuffled) = (seed.rng(), data.y.to_vec());
@@ -58,5 +60,7 @@ mod tests {
         let shuffled = shuffle_labels(&data, &[0; 40], Seed(1));
         assert_ne!(shuffled, table.y);
         assert!((0..20).all(|patient| shuffled[patient] != shuffled[patient + 20]));
+        let by_class: Vec<usize> = table.y.iter().map(|&class| class.into()).collect();
+        assert_eq!(shuffle_labels(&data, &by_class, Seed(1)), table.y);
     }
 }

@@ -85,13 +85,47 @@ fn what_would_fail_later_is_refused_first() {
 
 #[test]
 fn identical_rows_share_a_fold_and_are_listed() {
-    let mut dataset = signal(&[15, 15]);
-    (0..40).for_each(|j| dataset.table.values.column_mut(j).copy_within(2..3, 9));
+    let mut dataset = Simulated::new(&[15, 15], 12, 4, 2.0, 1).dataset();
+    (0..12).for_each(|j| dataset.table.values.column_mut(j).copy_within(2..3, 9));
     let results = select(dataset, &format!("{QUICK} repeats=8"));
     assert!(mentions(&results.warnings, "s2 = s9"));
     assert!(
         results.validation.unwrap().repeats.iter().all(|repeat| repeat.folds[2] == repeat.folds[9])
     );
+}
+
+#[test]
+fn rows_that_agree_by_chance_stay_independent() {
+    let mut table = Simulated::new(&[100, 100], 30, 6, 1.0, 1);
+    table.x = Matrix::from_fn(200, 30, |row, j| f32::from(table.x.column(j)[row] > 2.0));
+    let results = select(table.dataset(), QUICK);
+    let interval = results.performance.unwrap().balanced_accuracy;
+    assert!(results.warnings.is_empty() && interval.high - interval.low < 0.25, "{interval:?}");
+}
+
+#[test]
+fn options_that_the_design_defeats_are_refused() {
+    let by_class = Dataset { batches: Some(column("batch", 12, |row| row / 6)), ..signal(&[6, 6]) };
+    assert!(refusal(by_class, "permutations=9").contains("each of those has one class"));
+    let given = Dataset { folds: Some(column("site", 12, |row| row % 2)), ..signal(&[6, 6]) };
+    assert!(refusal(given, "repeats=2").starts_with("--repeats"));
+    assert!(refusal(signal(&[6, 6]), "seed=1 seed=2").contains("takes one value"));
+    let ambiguous =
+        vec![column("count", 12, |row| if row == 0 { "1,200".into() } else { row.to_string() })];
+    assert!(
+        refusal(Dataset { covariates: ambiguous, ..signal(&[6, 6]) }, "").contains("\"1,200\"")
+    );
+}
+
+#[test]
+fn shuffles_may_leave_an_inner_fold_nothing_to_fit() {
+    let ends = [10, 13, 16, 19, 20, 21];
+    let groups = Some(column("patient", 21, |row| ends.partition_point(|&end| end <= row)));
+    let results = select(
+        Dataset { groups, ..signal(&[16, 5]) },
+        "method=rf-rfe trees=3 folds=2 permutations=40",
+    );
+    assert_eq!(results.validation.unwrap().permutation.unwrap().null.len(), 40);
 }
 
 #[test]
@@ -208,6 +242,7 @@ fn depth_is_no_marker_in_sequencing_counts() {
     assert!(
         results.input.counts && mentions(&results.warnings, "Sequencing depth differs by class")
     );
+    assert!(results.input.n_faint > 100);
     assert!(mean_score(4, |seed| select(counts(seed), "size=10")) < 0.6);
     assert!(score(&select(counts(0), "size=10 counts=no")) > 0.95);
 }
@@ -233,14 +268,14 @@ fn jobs_merge_in_any_order_and_progress_sums_to_one() {
 }
 
 #[test]
-fn a_tall_table_tunes_on_one_split_and_says_so() {
+fn a_tall_table_tunes_on_few_folds_and_says_so() {
     let results = select(
         Simulated::new(&[1800, 600], 8, 2, 2.0, 5).dataset(),
         "method=rf-rfe trees=10 folds=2",
     );
     assert!(
-        mentions(&results.notes, "one of the inner folds")
+        mentions(&results.notes, "only 3 of the inner folds")
             && mentions(&results.notes, "each tree sees a random 2000")
     );
-    assert!(results.tuning.as_ref().unwrap().folds.len() == 1 && score(&results) > 0.85);
+    assert!(results.tuning.as_ref().unwrap().folds.len() == 3 && score(&results) > 0.85);
 }

@@ -91,6 +91,16 @@ fn another_scale_is_refused_either_way_round() {
 }
 
 #[test]
+fn a_cohort_is_scored_with_the_classes_merged_as_in_training() {
+    let [train, cohort] =
+        [1, 2].map(|seed| Simulated::new(&[20, 10, 10], 20, 3, 4.0, seed).dataset());
+    let model = trained(train, "merge=ill=c1+c2");
+    let scores = model.predict(Cohort::new(&cohort.table)).unwrap().scores;
+    let scored = model.evaluate(&scores, &cohort.labels, &mut Vec::new()).unwrap();
+    assert_eq!(scored.confusion[1].iter().sum::<f64>(), 20.0);
+}
+
+#[test]
 fn single_odd_samples_are_flagged() {
     let (model, mut cohort) =
         (trained(mapped(1, |value| value), ""), mapped(2, |value| value).table);

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
+use markersift_core::data::Note;
 use markersift_core::{Goal, Plan, Settings};
 use markersift_io::ReadOptions;
 use markersift_report::summary;
@@ -64,7 +65,13 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
 
     let progress = Progress::start(quiet);
     let mut run = plan.run(threads.map_or(0, usize::from), &progress.monitor())?;
-    drop((progress, plan));
+    drop(progress);
+    let warnings = run.results.warnings.iter().cloned().map(Note::Warning);
+    tell_notes(
+        &warnings.filter(|warning| !plan.notes().contains(warning)).collect::<Vec<_>>(),
+        quiet,
+    );
+    drop(plan);
     let words =
         typed.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
     run.results.command =
