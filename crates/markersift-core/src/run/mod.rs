@@ -61,7 +61,8 @@ impl Plan {
     /// Puts the data in canonical order, and refuses whatever would fail later.
     pub fn new(dataset: Dataset, settings: Settings) -> Result<Self> {
         settings.check()?;
-        let (study, mut notes) = Study::new(dataset, &settings)?;
+        let (mut study, mut notes) = Study::new(dataset, &settings)?;
+        study.join_copies(&mut notes);
         let n_folds = checks::check(&study, &settings, &mut notes)?;
         let confounding = checks::confounding(&study, Seed(settings.protocol.seed), &mut notes);
         let mut classifiers = Vec::new();

@@ -73,7 +73,6 @@ impl Study {
             candidates(&mut matrix, &rows, &y, &labels, &names, settings, &mut notes)?;
         let view = View::new(&matrix).with_rows(&rows);
         sort_features(&mut columns, &features, &view, Seed(settings.protocol.seed));
-        let copies = copies(&view.with_columns(&columns));
         let classed = label
             .values
             .iter()
@@ -112,7 +111,7 @@ impl Study {
                 .collect(),
         };
         let groups = groups.map_or_else(|| (0..rows.len()).collect(), |groups| groups.of_row);
-        let groups = join(&groups, &within_folds(copies, folds.as_ref(), &ids, &mut notes));
+        let groups = groups.into_iter().map(|group| group as u32).collect();
 
         let mut encodings = Vec::new();
         for column in &covariates {
@@ -143,6 +142,29 @@ impl Study {
 
     pub fn n_candidates(&self) -> usize {
         self.input.n_features - self.input.n_constant
+    }
+
+    /// Makes each set of copied samples one group, unless given folds part it, and warns of them.
+    pub fn join_copies(&mut self, notes: &mut Vec<Note>) {
+        let features = self.data().x.with_columns(&(0..self.n_candidates()).collect::<Vec<_>>());
+        let fold = |row: usize| self.folds.as_ref().map(|folds| folds.of_row[row]);
+        let is_whole = |set: &Vec<usize>| set.iter().all(|&row| fold(row) == fold(set[0]));
+        let (whole, divided): (Vec<_>, Vec<_>) = copies(&features).into_iter().partition(is_whole);
+        let ids = |set: &Vec<usize>| {
+            set.iter().map(|&row| &*self.input.samples[row].id).collect::<Vec<_>>().join(" = ")
+        };
+        for (sets, upshot) in [
+            (&whole, "Each set shares a fold"),
+            (&divided, "The given folds part them, which flatters the score"),
+        ] {
+            if !sets.is_empty() {
+                notes.push(Note::Warning(format!(
+                    "Some samples have identical values: {}. {upshot}.",
+                    list_some(sets.iter().map(ids))
+                )));
+            }
+        }
+        self.groups = join(&self.groups, &whole);
     }
 
     /// All rows, with their gaps still open.
@@ -230,34 +252,6 @@ fn candidates(
             .push(Note::Info(format!("Set aside as constant or empty: {count} of the features."))),
     }
     Ok((columns, depths))
-}
-
-/// Warns of `copies`, and returns those that given folds, if any, leave together.
-fn within_folds(
-    copies: Vec<Vec<usize>>,
-    folds: Option<&Levels>,
-    ids: &[&str],
-    notes: &mut Vec<Note>,
-) -> Vec<Vec<usize>> {
-    let is_whole = |set: &Vec<usize>| {
-        folds.is_none_or(|folds| set.iter().all(|&row| folds.of_row[row] == folds.of_row[set[0]]))
-    };
-    let (whole, divided): (Vec<_>, Vec<_>) = copies.into_iter().partition(is_whole);
-    for (sets, upshot) in [
-        (&whole, "Each set shares a fold"),
-        (&divided, "The given folds part them, which flatters the score"),
-    ] {
-        if !sets.is_empty() {
-            let sets = list_some(
-                sets.iter()
-                    .map(|set| set.iter().map(|&row| ids[row]).collect::<Vec<_>>().join(" = ")),
-            );
-            notes.push(Note::Warning(format!(
-                "Some samples have identical values: {sets}. {upshot}."
-            )));
-        }
-    }
-    whole
 }
 
 impl Levels {

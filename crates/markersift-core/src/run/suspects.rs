@@ -32,7 +32,7 @@ pub fn copies(x: &View) -> Vec<Vec<usize>> {
 }
 
 /// Joins the groups of the rows in each of `sets`.
-pub fn join(groups: &[usize], sets: &[Vec<usize>]) -> Vec<u32> {
+pub fn join(groups: &[u32], sets: &[Vec<usize>]) -> Vec<u32> {
     let mut parents: Vec<usize> = (0..groups.len()).collect();
     let root = |parents: &[usize], mut group: usize| {
         while parents[group] != group {
@@ -41,10 +41,11 @@ pub fn join(groups: &[usize], sets: &[Vec<usize>]) -> Vec<u32> {
         group
     };
     for set in sets {
-        let roots: Vec<usize> = set.iter().map(|&row| root(&parents, groups[row])).collect();
+        let roots: Vec<usize> =
+            set.iter().map(|&row| root(&parents, groups[row] as usize)).collect();
         roots.iter().for_each(|&other| parents[other] = roots[0]);
     }
-    groups.iter().map(|&group| root(&parents, group) as u32).collect()
+    groups.iter().map(|&group| root(&parents, group as usize) as u32).collect()
 }
 
 /// Whether a feature that varies has one value in each class.
