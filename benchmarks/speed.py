@@ -40,11 +40,10 @@ def forests(data: Path) -> Timings:
             (f"{len(sizes)} simulated classes", simulate(sizes, n_features, max(10, n_features // 100), 1, 0))
         )
     for name, table in tables:
-        trees = 500 if len(table[1]) < 1000 else 100
-        ours = fitting(markersift.RandomForestClassifier(n_estimators=trees, balance="none"), table)
-        peers = {"ranger": float(peer("ranger.R", saved(table), "time", trees))}
-        peers["sklearnex"] = fitting(usual.forest().set_params(n_estimators=trees), table)
-        yield f"{trees} trees with importance: {name}, {' x '.join(map(str, table[0].shape))}", ours, peers
+        ours = fitting(markersift.RandomForestClassifier(balance="none"), table)
+        peers = {"ranger": float(peer("ranger.R", saved(table), "time"))}
+        peers["sklearnex"] = fitting(usual.forest(), table)
+        yield f"500 trees with importance: {name}, {' x '.join(map(str, table[0].shape))}", ours, peers
 
 
 def chen(_: Path) -> Timings:

@@ -1,6 +1,6 @@
 # ranger on one thread. FILE has the columns sample, class, and then the features. Times leave out reading.
 #
-#   Rscript ranger.R FILE time TREES    the best seconds for a forest with permutation importance
+#   Rscript ranger.R FILE time          the best seconds for 500 trees with permutation importance
 #   Rscript ranger.R FILE seeds COUNT   for each seed, a line: the out-of-bag accuracy, then each importance
 #   Rscript ranger.R FILE chen          the seconds for Chen's job: ten folds, drop 1, 500 trees, the vote
 
@@ -54,7 +54,7 @@ chen <- function() {
 set.seed(1)
 if (arguments[2] == "time") {
   times <- c()
-  while (sum(times) < 4) times <- c(times, elapsed(grow(x, y, num.trees = as.integer(arguments[3]))))
+  while (sum(times) < 4) times <- c(times, elapsed(grow(x, y)))
   cat(min(times), "\n")
 } else if (arguments[2] == "seeds") {
   for (seed in seq_len(as.integer(arguments[3]))) {

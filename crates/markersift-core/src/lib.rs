@@ -1,4 +1,4 @@
-//! Finds small biomarker panels in wide tables, and says honestly how good they are.
+//! The algorithms of markersift. The crate `markersift` exports the part that stays the same between releases.
 
 pub mod balance;
 pub mod context;

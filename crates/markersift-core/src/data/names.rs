@@ -4,11 +4,18 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use super::Note;
+use crate::random::Seed;
 
 /// Tells repeats apart in order of appearance: `TP53`, `TP53#2`, `TP53#3`.
 ///
 /// A number is skipped when it would give a name that the list already has.
 pub fn unique_names(names: &[String]) -> Vec<String> {
+    // Most tables have no repeats, which their sorted hashes show quickly.
+    let mut hashes: Vec<u64> = names.iter().map(|name| Seed(0).named(name).0).collect();
+    hashes.sort_unstable();
+    if hashes.windows(2).all(|pair| pair[0] != pair[1]) {
+        return names.to_vec();
+    }
     let mut last_number: HashMap<&str, u32> = names.iter().map(|name| (name.as_str(), 0)).collect();
     let mut unique = Vec::with_capacity(names.len());
     for name in names {

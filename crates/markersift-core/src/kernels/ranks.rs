@@ -60,6 +60,23 @@ impl Ranks {
         }
     }
 
+    /// Whether look-ups are likely to miss every cache.
+    #[inline(always)]
+    pub fn is_large(&self) -> bool {
+        self.bytes.len() > 1 << 24
+    }
+
+    /// Starts to fetch the ranks of `rows`, or the whole column if that is less, so that the waits for memory overlap.
+    #[inline(always)]
+    pub fn prefetch(&self, column: u32, rows: impl ExactSizeIterator<Item = u32>) {
+        let (start, len) = (self.bytes_from(column).as_ptr(), self.n_rows << self.shift);
+        if rows.len() * 64 < len {
+            rows.for_each(|row| prefetch(start.wrapping_add((row as usize) << self.shift)));
+        } else {
+            (0..len + 63).step_by(64).for_each(|byte| prefetch(start.wrapping_add(byte)));
+        }
+    }
+
     #[inline(always)]
     fn bytes_from(&self, column: u32) -> &[u8] {
         &self.bytes[column as usize * (self.n_rows << self.shift)..]
@@ -103,5 +120,15 @@ impl Ranks {
     pub fn lanes<S: Simd>(&self, words: &[S::u32s], row: u32) -> S::u32s {
         let byte = row << self.shift;
         (words[byte as usize / 4] >> (byte % 4 * 8)) & self.mask()
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code, unused_unsafe, unused_variables, reason = "only x86 has a stable prefetch")]
+fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that never faults, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
 }

@@ -149,6 +149,20 @@ fn best_cuts_with<S: Simd>(
         }
         let (runs, keys) = (&runs[..n_runs], &mut keys[..n_rows.next_multiple_of(BLOCK)]);
         fill(simd, ranks, requests, runs, &features, &mut words, keys);
+        // The next batch's ranks arrive while this one is sorted and scanned.
+        if ranks.is_large() {
+            let (mut wanted, mut first) = (n_lanes, candidate);
+            for Request { entries, candidates, .. } in &requests[request..] {
+                let next = &candidates[first..candidates.len().min(first + wanted)];
+                next.iter().for_each(|&feature| {
+                    ranks.prefetch(feature, entries.iter().map(|entry| entry.row))
+                });
+                (wanted, first) = (wanted - next.len(), 0);
+                if wanted == 0 {
+                    break;
+                }
+            }
+        }
         sort_lanes(keys);
         let (gains, cut_ranks, perfect) =
             scan(simd, &keys[..n_rows], &mut sums[..n_rows], packing, classes);

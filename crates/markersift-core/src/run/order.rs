@@ -1,8 +1,6 @@
 //! The canonical order of samples and features, and a digest that ignores any other.
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use crate::data::View;
+use crate::data::{Matrix, View};
 use crate::random::Seed;
 
 /// A key that puts `s2` before `s10`.
@@ -23,15 +21,18 @@ fn canonical_bits(value: f32) -> u32 {
     if value.is_nan() { u32::MAX } else { (value + 0.0).to_bits() }
 }
 
-/// The sum of a hash of each feature and of each sample.
-pub fn digest(view: &View, names: &[String], ids: &[&str], y: &[u8]) -> String {
-    let mut bytes = vec![[0; 4]; view.n_rows()];
+/// A sum over the features and samples of their hashes. `rows` are the samples that have a class, and `ids` theirs.
+pub fn digest(matrix: &Matrix, rows: &[usize], names: &[String], ids: &[&str], y: &[u8]) -> String {
+    // A factor for each sample lets a column be hashed as it lies, in one pass that vectorises.
+    let mut factors = vec![0; matrix.n_rows()];
+    rows.iter().zip(ids).for_each(|(&row, id)| factors[row] = Seed(0).named(id).0 as u32 | 1);
     let features = names.iter().enumerate().map(|(j, name)| {
-        bytes
-            .iter_mut()
-            .zip(view.column(j).measured())
-            .for_each(|(bytes, v)| *bytes = canonical_bits(v).to_le_bytes());
-        xxh3_64_with_seed(bytes.as_flattened(), Seed(0).named(name).0)
+        let terms = matrix
+            .column(j)
+            .iter()
+            .zip(&factors)
+            .map(|(&v, &factor)| u64::from(canonical_bits(v)) * u64::from(factor));
+        Seed(terms.fold(0, u64::wrapping_add)).named(name).0
     });
     let samples = ids.iter().zip(y).map(|(id, &class)| Seed(1 + u64::from(class)).named(id).0);
     format!("{:016x}", features.chain(samples).fold(0, u64::wrapping_add))

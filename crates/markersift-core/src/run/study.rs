@@ -65,7 +65,7 @@ impl Study {
                 pair[0]
             )));
         }
-        let digest = digest(&View::new(&matrix).with_rows(&rows), &features, &ids, &y);
+        let digest = digest(&matrix, &rows, &features, &ids, &y);
         notes.extend(date_warning(&features));
 
         let names = unique_names(&features);

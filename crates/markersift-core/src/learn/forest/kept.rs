@@ -202,6 +202,15 @@ fn withdraw(
                 (node.cursor, held, changed[tree]) = (0, 0, true);
                 trees[tree].unsplit(index);
             }
+            // Nothing can beat two pure children, so their parent takes new candidates without trying them.
+            let node = &mut trees[tree].nodes[index];
+            let is_perfect = node
+                .split
+                .is_some_and(|split| split.children.iter().all(|child| child.node().is_none()));
+            while is_perfect && held < after {
+                held += u32::from(pool.feature_at(node.seed, node.cursor).is_some());
+                node.cursor += 1;
+            }
             if held < after {
                 tasks.push(Task::new(trees, tree, index, after - held));
             }
