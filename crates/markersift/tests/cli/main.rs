@@ -3,6 +3,7 @@
 mod commands;
 #[cfg(unix)]
 mod faults;
+mod released;
 mod report;
 
 use std::collections::BTreeMap;
