@@ -13,6 +13,7 @@ import pandas as pd
 
 PEERS = Path(__file__).parent / "peers"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+METHODS = ["consensus", "rf-rfe", "iefs", "mi", "fcbf", "mrmr", "jmi", "anova", "svm-rfe", "elastic-net", "boruta"]
 
 Table = tuple[pd.DataFrame, pd.Series]
 

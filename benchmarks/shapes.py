@@ -9,11 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from common import Table, arguments, header, row, simulate, write
+from common import METHODS, Table, arguments, header, row, simulate, write
 
 import markersift
-
-METHODS = "consensus rf-rfe iefs mi fcbf mrmr jmi anova svm-rfe elastic-net boruta"
 
 
 def mapped(change: Callable[[np.ndarray], np.ndarray]) -> Table:
@@ -56,7 +54,7 @@ def main() -> None:
             table = SHAPES[name]()
             file = write(table, Path(folder) / "table.csv")
             cells = {"memory allowed": f"{12 * table[0].size / 1e6 + 200:.0f} MB", "default select": command(file)}
-            for method in METHODS.split():
+            for method in METHODS:
                 options = "--method", method, "--size", "20", "--no-validation"
                 cells[method] = f"{command(file, *options)}; Python {call(table, method)}"
             columns[name] = cells

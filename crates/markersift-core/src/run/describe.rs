@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::prepared::Prepared;
-use crate::data::View;
+use crate::data::{Matrix, View};
 use crate::kernels::{dense, level, sort::sort_columns};
 use crate::learn::first_max;
 use crate::pipeline::{Fitted, Task, Tuning};
@@ -118,17 +118,22 @@ impl Final {
 
 /// The class that a feature sets apart from the rest, and whether that class is the higher.
 /// Of two classes it is the positive one. Of more, it is the one that the method names, or else the one whose median
-/// is furthest from the rest's, with the AUC for ties.
+/// is furthest from the median of the other classes' medians, with the AUC for ties.
 fn marked_class(task: &Task, x: &View, named: Option<u8>) -> (u8, bool) {
     let (column, y) = (x.column(0), &task.data.y);
     let lead = |class: u8| {
         mann_whitney(column.iter().zip(y.iter()).map(|(v, &y)| (v.into(), y == class))) - 0.5
     };
+    let rows_of =
+        |class| (0..y.len()).filter(|&row| usize::from(y[row]) == class).collect::<Vec<_>>();
+    let medians = Matrix::from_fn(task.data.n_classes, 1, |class, _| {
+        median(x.with_rows(&rows_of(class)).column(0))
+    });
     let gap = |class: u8| {
-        let (inside, outside): (Vec<usize>, Vec<usize>) =
-            (0..y.len()).partition(|&row| y[row] == class);
-        let [inside, outside] = [inside, outside].map(|rows| median(x.with_rows(&rows).column(0)));
-        ((inside - outside).abs(), lead(class).abs())
+        let others: Vec<usize> =
+            (0..medians.n_rows()).filter(|&other| other != usize::from(class)).collect();
+        let typical = median(View::new(&medians).with_rows(&others).column(0));
+        ((medians.column(0)[usize::from(class)] - typical).abs(), lead(class).abs())
     };
     let clearest = || first_max(&(0..task.data.n_classes as u8).map(gap).collect::<Vec<_>>()) as u8;
     let class = task.positive.or(named).unwrap_or_else(clearest);

@@ -155,6 +155,16 @@ fn a_confounded_batch_is_reported_and_can_be_held_out() {
 }
 
 #[test]
+fn a_feature_marks_the_class_that_stands_furthest_out() {
+    let mut table = Simulated::new(&[5, 20, 5, 60], 1, 0, 0.0, 1);
+    table.x = Matrix::from_fn(90, 1, |row, _| {
+        [2.0, 4.0, 0.5, 0.0][table.y[row] as usize] + table.x.column(0)[row] / 10.0
+    });
+    let row = &select(table.dataset(), "method=anova size=1").panel[0];
+    assert_eq!((row.marks, row.up), (1, true));
+}
+
+#[test]
 fn twins_stand_in_for_each_other() {
     let mut dataset = signal(&[20, 20]);
     let twin = dataset.table.values.column(0).to_vec();
