@@ -177,7 +177,7 @@ impl Predictor {
             notes.push(Note::Warning(format!("Not scored, for having no class that the model knows{such}: {n_left_out} of the samples.")));
         }
         let groups: Vec<u32> = (0..y.len() as u32).collect();
-        Ok(Truth { y: &y, groups: &groups, n_classes: self.classes.len(), widening: 1.0 }
+        Ok(Truth { y: &y, groups: &groups, n_classes: self.classes.len(), n_folds: None }
             .performance(&[scores.with_rows(&rows)]))
     }
 

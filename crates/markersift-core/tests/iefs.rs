@@ -31,7 +31,8 @@ fn fit(
     vote: Vote,
 ) -> OneVsRestModel<KnnModel> {
     let learner = &Knn { neighbours: 3, balanced: false };
-    let learner = OneVsRest { learner, vote, classes: &selection.by_class, features };
+    let learner =
+        OneVsRest { calibration: None, learner, vote, classes: &selection.by_class, features };
     learner.fit(data, &Context::new(1)).unwrap()
 }
 

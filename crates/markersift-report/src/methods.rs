@@ -215,7 +215,7 @@ fn validated(results: &Results, validation: &Validation) -> Vec<String> {
         results.performance.as_ref().map(|performance| {
             let score = performance.balanced_accuracy.map(|share| 100.0 * share);
             format!(
-                "Balanced accuracy, the mean sensitivity of the classes over the pooled held-out predictions, was {:.1}% (95% interval {:.1} to {:.1}). The interval combines the classes' Wilson intervals, with standard errors widened {WIDENING} times for the dependence between folds.",
+                "Balanced accuracy, the mean sensitivity of the classes over the pooled held-out predictions, was {:.1}% (95% interval {:.1} to {:.1}). The interval combines the classes' Wilson intervals, with standard errors widened {WIDENING} times for the dependence between folds, and its upper end allows for the final model's larger training set.",
                 score.estimate, score.low, score.high
             )
         }),

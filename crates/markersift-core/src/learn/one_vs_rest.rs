@@ -7,8 +7,9 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::logistic::{Logistic, LogisticModel};
 use super::{Learner, Model, Scores};
-use crate::data::{Training, View};
+use crate::data::{Matrix, Training, View};
 use crate::select::iefs::{ClassFeatures, ClassPanel};
 use crate::{Context, Result};
 
@@ -32,6 +33,9 @@ pub struct OneVsRest<'a, L> {
     pub learner: &'a L,
     /// How the models decide together.
     pub vote: Vote,
+    /// Maps each model's log odds to a scale that the classes share, as Platt (1999) does. Margins need it, since each
+    /// SVM has its own unit.
+    pub calibration: Option<Logistic>,
     /// The problems, from the selection.
     pub classes: &'a [ClassPanel],
     /// The features of each problem.
@@ -51,6 +55,7 @@ struct Member<M> {
     class: u8,
     columns: Vec<usize>,
     model: M,
+    calibration: Option<LogisticModel>,
 }
 
 impl<L: Learner> Learner for OneVsRest<'_, L> {
@@ -70,20 +75,34 @@ impl<L: Learner> Learner for OneVsRest<'_, L> {
                 .unzip();
             let rows =
                 resampling.apply(&data.one_against_rest(class).with_features(&columns), &keys);
-            let model = self.learner.fit(&rows.training(), &context.child(class.into()))?;
-            Ok(Member { class, columns, model })
+            let (rows, context) = (rows.training(), &context.child(class.into()));
+            let model = self.learner.fit(&rows, context)?;
+            let calibration = self.calibration.map(|logistic| {
+                let odds = log_odds(&model.scores(&rows.x));
+                logistic.fit(&Training { x: View::new(&odds), ..rows.clone() }, context)
+            });
+            Ok(Member { class, columns, model, calibration: calibration.transpose()? })
         });
         let members = members.collect::<Result<_>>()?;
         Ok(OneVsRestModel { vote: self.vote, class_sizes: data.class_sizes(), members })
     }
 }
 
+/// The second class's log odds, as one finite feature.
+fn log_odds(scores: &Scores) -> Matrix {
+    let log = |row, class: usize| libm::log(scores.row(row)[class].max(1e-300));
+    Matrix::from_fn(scores.rows().len(), 1, |row, _| (log(row, 1) - log(row, 0)) as f32)
+}
+
 impl<M: Model> Model for OneVsRestModel<M> {
     fn scores(&self, x: &View) -> Scores {
         let n_classes = self.class_sizes.len();
         let mut weights = vec![0.0; x.n_rows() * n_classes];
-        for Member { class, columns, model } in &self.members {
-            let scores = model.scores(&x.with_columns(columns));
+        for Member { class, columns, model, calibration } in &self.members {
+            let mut scores = model.scores(&x.with_columns(columns));
+            if let Some(calibration) = calibration {
+                scores = calibration.scores(&View::new(&log_odds(&scores)));
+            }
             for (weights, scores) in weights.chunks_mut(n_classes).zip(scores.rows()) {
                 let claims = f64::from(scores[1] > scores[0]);
                 let (rest, own) = match self.vote {
@@ -104,10 +123,11 @@ impl<M: Model> Model for OneVsRestModel<M> {
 
     fn is_sound(&self, n_features: usize, n_classes: usize) -> bool {
         self.class_sizes.len() == n_classes
-            && self.members.iter().all(|Member { class, columns, model }| {
+            && self.members.iter().all(|Member { class, columns, model, calibration }| {
                 usize::from(*class) < n_classes
                     && columns.iter().all(|&column| column < n_features)
                     && model.is_sound(columns.len(), 2)
+                    && calibration.as_ref().is_none_or(|calibration| calibration.is_sound(1, 2))
             })
     }
 }

@@ -2,12 +2,17 @@
 
 use super::{OnColumns, Task};
 use crate::data::Training;
-use crate::learn::classifier::AnyModel;
-use crate::learn::one_vs_rest::OneVsRest;
+use crate::learn::classifier::{AnyModel, Kind};
+use crate::learn::logistic::Logistic;
+use crate::learn::one_vs_rest::{OneVsRest, Vote};
+use crate::prepare::scale::Scaling;
 use crate::select::Selection;
 use crate::select::iefs::ClassFeatures;
 use crate::settings::{Pipeline, Size};
 use crate::{Context, Result};
+
+/// Hardly a penalty, but it keeps the slope finite when the training rows are wholly apart.
+const CALIBRATION_COST: f64 = 100.0;
 
 /// The chosen features, best first, with each class's part of them where the method has such parts.
 #[derive(Clone, Debug)]
@@ -50,7 +55,16 @@ impl Panel {
         if selection.by_class.is_empty() {
             return task.learn(learner, self.features(), rows, context);
         }
+        let votes_by_margin = learner.kind == Kind::Svm
+            && pipeline.vote == Vote::Score
+            && selection.by_class.len() > 1;
+        let calibration = Logistic {
+            cost: CALIBRATION_COST,
+            balanced: pipeline.is_balanced(),
+            scaling: Scaling::Standard,
+        };
         let ensemble = OneVsRest {
+            calibration: votes_by_margin.then_some(calibration),
             learner,
             vote: pipeline.vote,
             classes: &selection.by_class,

@@ -108,7 +108,8 @@ impl<'a> Pooled<'a> {
     }
 
     fn truth(&self) -> Truth<'_> {
-        Truth::of_folds(&self.y, &self.plan.study.groups, self.plan.study.input.classes.len())
+        let (groups, n_classes) = (&self.plan.study.groups, self.plan.study.input.classes.len());
+        Truth { y: &self.y, groups, n_classes, n_folds: Some(self.plan.n_folds) }
     }
 
     /// For each repeat, what `row` gives for each sample from its fold's outcome and its place among the held rows.
@@ -226,7 +227,7 @@ impl<'a> Pooled<'a> {
             let (data, scores) =
                 (data.with_rows(&rows), scores.iter().map(|scores| scores.with_rows(&rows)));
             let (groups, _) = data.dense_groups();
-            let truth = Truth::of_folds(&data.y, &groups, data.n_classes);
+            let truth = Truth { y: &data.y, groups: &groups, ..self.truth() };
             let balanced_accuracy =
                 truth.performance(&scores.collect::<Vec<_>>()).balanced_accuracy;
             Batch { name: name.clone(), class_sizes: data.class_sizes(), balanced_accuracy }

@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 pub const Z: f64 = 1.959_964;
 
 /// Folds share training rows, so their errors are correlated and the binomial variance is too small (Bates et al.
-/// 2023); and the final model, with more rows, is a little better. This factor on the standard error was set by
-/// simulation: see `benchmarks/coverage.py`.
+/// 2023). This factor on the standard error was set by simulation: see `benchmarks/coverage.py`.
 pub const WIDENING: f64 = 1.6;
 
 /// A score with its 95% interval.
@@ -68,6 +67,18 @@ impl Estimate {
         }
     }
 
+    /// Raises the upper end for the final model, which has more rows than that of any of `n_folds` folds.
+    /// The odds of the skill above `chance` are taken to grow with the rows.
+    pub fn with_more_rows(self, n_folds: usize, chance: f64) -> Self {
+        if self.high <= chance {
+            return self;
+        }
+        let (skill, growth) =
+            ((self.high - chance) / (1.0 - chance), n_folds as f64 / (n_folds - 1) as f64);
+        let high = chance + (1.0 - chance) * growth * skill / (growth * skill + 1.0 - skill);
+        Self { high: high.clamp(self.high, 1.0), ..self }
+    }
+
     /// `estimate` plus and minus `reach`.
     pub fn around(estimate: f64, reach: f64) -> Self {
         Self { estimate, low: estimate - reach, high: estimate + reach }
@@ -100,6 +111,16 @@ mod tests {
         // Newcombe (1998) gives 0.2553 to 0.3662 for 81 of 263.
         let interval = Estimate::proportion(81.0 / 263.0, 263.0);
         assert!((interval.low - 0.2553).abs() < 1e-4 && (interval.high - 0.3662).abs() < 1e-4);
+    }
+
+    #[test]
+    fn more_rows_raise_only_the_upper_end() {
+        // A skill of a half has odds of 1, which a quarter more rows make 5 to 4.
+        let raised = Estimate { estimate: 0.6, low: 0.4, high: 0.75 }.with_more_rows(5, 0.5);
+        assert!(
+            (raised.high - (0.5 + 0.5 * 5.0 / 9.0)).abs() < 1e-12
+                && (raised.low, raised.estimate) == (0.4, 0.6)
+        );
     }
 
     #[test]

@@ -44,16 +44,11 @@ pub struct Truth<'a> {
     pub groups: &'a [u32],
     /// The number of classes.
     pub n_classes: usize,
-    /// The factor on standard errors: 1 for one model on new samples.
-    pub widening: f64,
+    /// The number of folds, if the predictions come from cross-validation and not from one model on new samples.
+    pub n_folds: Option<usize>,
 }
 
-impl<'a> Truth<'a> {
-    /// The truth for predictions from cross-validation.
-    pub fn of_folds(y: &'a [u8], groups: &'a [u32], n_classes: usize) -> Self {
-        Self { y, groups, n_classes, widening: WIDENING }
-    }
-
+impl Truth<'_> {
     /// How many independent cases the rows whose class passes `test` are worth, if a group's rows err together.
     pub fn worth(self, test: impl Fn(usize) -> bool) -> f64 {
         let mut sizes = vec![0.0; self.y.len()];
@@ -61,7 +56,7 @@ impl<'a> Truth<'a> {
         rows.for_each(|(_, &group)| sizes[group as usize] += 1.0);
         let (sum, squares) =
             sizes.iter().fold((0.0, 0.0), |(sum, squares), m| (sum + m, squares + m * m));
-        sum * sum / f64::max(squares, 1.0) / (self.widening * self.widening)
+        sum * sum / f64::max(squares, 1.0) / self.n_folds.map_or(1.0, |_| WIDENING * WIDENING)
     }
 
     /// For each row, the share of `repeats` that classified it correctly.
@@ -126,8 +121,12 @@ impl<'a> Truth<'a> {
         let worths = (0..k).map(|class| self.worth(|c| c == class)).filter(|&worth| worth > 0.0);
         let harmonic = (present.len() as f64).powi(2) / worths.map(f64::recip).sum::<f64>();
 
+        let balanced = Estimate::mean(&sensitivities, &equal, 1.0);
+
         Performance {
-            balanced_accuracy: Estimate::mean(&sensitivities, &equal, 1.0),
+            balanced_accuracy: self
+                .n_folds
+                .map_or(balanced, |count| balanced.with_more_rows(count, 1.0 / equal.len() as f64)),
             accuracy: Estimate::proportion((correct / n).min(1.0), self.worth(|_| true)),
             mcc: Estimate::proportion(mcc.clamp(-1.0, 1.0).midpoint(1.0), harmonic)
                 .map(|share| 2.0 * share - 1.0),
@@ -229,7 +228,7 @@ mod tests {
     #[test]
     fn metrics_match_a_count_by_hand() {
         let result =
-            Truth { y: &Y, groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_classes: 3, widening: 1.0 }
+            Truth { y: &Y, groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_classes: 3, n_folds: None }
                 .performance(&[scores()]);
         let close = |a: Estimate, b: f64| {
             assert!((a.estimate - b).abs() < 1e-12 && a.low < b && b < a.high, "{a:?}")
@@ -245,7 +244,7 @@ mod tests {
 
     #[test]
     fn intervals_count_groups_and_never_repeats() {
-        let truth = Truth { y: &Y, groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_classes: 3, widening: 1.0 };
+        let truth = Truth { y: &Y, groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_classes: 3, n_folds: None };
         let once = truth.performance(&[scores()]).balanced_accuracy;
         assert_eq!(truth.performance(&[scores(), scores()]).balanced_accuracy, once);
         let paired = Truth { groups: &[0, 0, 1, 1, 2, 2, 3, 3], ..truth };
