@@ -157,7 +157,9 @@ fn parts(results: &Results, pipeline: &Pipeline) -> Option<String> {
 
 fn sizing(pipeline: &Pipeline) -> String {
     let inner = format!("an inner cross-validation with up to {} folds", pipeline.inner_folds);
-    let rule = |rule| match rule {
+    let rule = |rule| {
+        match rule {
+        Rule::Auto => "the smallest size with the highest balanced accuracy (fewer than ten features had to lead by a standard error, or be perfect)".into(),
         Rule::Best => "the smallest size with the highest balanced accuracy".into(),
         Rule::Within(percent) => {
             format!("the smallest size with at least {percent}% of the highest balanced accuracy")
@@ -167,6 +169,7 @@ fn sizing(pipeline: &Pipeline) -> String {
                 .into()
         }
         Rule::Fixed(size) => format!("a size of {size}"),
+    }
     };
     match pipeline.sizing() {
         Size::Total(size) => format!("The panel's size was set in advance to {size}."),

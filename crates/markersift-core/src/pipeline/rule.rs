@@ -11,6 +11,8 @@ use crate::validate::metrics::mean;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Rule {
+    /// The highest score, but a panel of under ten features has to win clearly. So small a panel often wins by luck.
+    Auto,
     /// The highest score: Chen's HA.
     Best,
     /// At least this percentage of the highest score: Chen's 90% HA.
@@ -48,6 +50,8 @@ pub fn curve(sizes: &[usize], folds: &[&[f64]], n_held: usize) -> Vec<Point> {
     sizes.iter().enumerate().map(point).collect()
 }
 
+const SMALL: usize = 10;
+
 impl Rule {
     /// The size that this rule picks from `curve`, whose sizes ascend.
     pub fn pick(self, curve: &[Point]) -> usize {
@@ -56,6 +60,14 @@ impl Rule {
             |floor: f64| curve.iter().find(|point| point.mean >= floor - 1e-9).unwrap_or(&curve[0]);
         let best = first_from(curve.iter().map(|point| point.mean).fold(0.0, f64::max));
         match self {
+            Self::Auto => {
+                let rest = &curve[curve.partition_point(|point| point.size < SMALL)..];
+                let stays_perfect =
+                    curve.iter().all(|point| point.size < best.size || point.mean > 1.0 - 1e-9);
+                let is_clear =
+                    rest.iter().all(|point| point.mean < best.mean - best.standard_error - 1e-9);
+                if stays_perfect || is_clear { best.size } else { Self::Best.pick(rest) }
+            }
             Self::Best => best.size,
             Self::Within(percent) => first_from(best.mean * percent / 100.0).size,
             Self::Fixed(size) => size,
@@ -69,6 +81,7 @@ impl FromStr for Rule {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let rule = match text.split_once(':').unwrap_or((text, "")) {
+            ("auto", "") => Some(Self::Auto),
             ("best", "") => Some(Self::Best),
             ("one-se", "") => Some(Self::OneSe),
             ("within", percent) => percent
@@ -80,13 +93,16 @@ impl FromStr for Rule {
             ("fixed", size) => size.parse().ok().filter(|&size| size > 0).map(Self::Fixed),
             _ => None,
         };
-        rule.ok_or_else(|| "use best, within:PERCENT (such as within:90), fixed:N or one-se".into())
+        rule.ok_or_else(|| {
+            "use auto, best, within:PERCENT (such as within:90), fixed:N or one-se".into()
+        })
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::Auto => write!(f, "auto"),
             Self::Best => write!(f, "best"),
             Self::Within(percent) => write!(f, "within:{percent}"),
             Self::Fixed(size) => write!(f, "fixed:{size}"),
@@ -100,6 +116,15 @@ crate::serde_as_text!(Rule);
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn by_default_a_small_panel_has_to_win_clearly() {
+        let pick = |scores: [f64; 4]| Rule::Auto.pick(&curve(&[2, 5, 10, 20], &[&scores], 100));
+        assert_eq!(pick([0.91, 0.85, 0.89, 0.90]), 20);
+        assert_eq!(pick([0.80, 0.95, 0.89, 0.90]), 5);
+        assert_eq!(pick([1.0, 0.9, 1.0, 1.0]), 10);
+        assert_eq!(pick([0.9, 1.0, 1.0, 1.0]), 5);
+    }
 
     #[test]
     fn each_rule_takes_the_smallest_size_that_meets_it() {

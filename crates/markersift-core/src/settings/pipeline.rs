@@ -36,8 +36,8 @@ options! {
         size_per_class: Option<usize> = None, "N";
         /// The panel has exactly this many features.
         size: Option<usize> = None, "N";
-        /// How the size is chosen from tuning scores: best, within:PERCENT, fixed:N or one-se. The default is best,
-        /// or the method's own choice where it makes one.
+        /// How the size is chosen from tuning scores: auto, best, within:PERCENT, fixed:N or one-se. The default is
+        /// auto; for rf-rfe it is best, and fcbf and boruta choose for themselves.
         rule: Option<Rule> = None, "R";
         /// For two classes: also find the sensitivity at this specificity, such as 0.95.
         specificity: Option<f64> = None, "SHARE";
@@ -126,7 +126,7 @@ impl Pipeline {
             (.., Some(Rule::Fixed(size))) if !self.method.votes() => Size::Total(size),
             (.., Some(rule)) => Size::Tuned(rule),
             _ if self.selector().chooses_size() => Size::Own,
-            _ => Size::Tuned(Rule::Best),
+            _ => Size::Tuned(if self.method.votes() { Rule::Best } else { Rule::Auto }),
         }
     }
 

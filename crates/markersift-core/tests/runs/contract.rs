@@ -209,7 +209,7 @@ fn a_class_of_three_in_ten_folds_is_pooled_and_announced() {
 
 #[test]
 fn perfect_accuracy_at_many_sizes_takes_the_smallest() {
-    for words in each_method("rule=best no-validation") {
+    for words in each_method("rule=best no-validation").chain(["no-validation".into()]) {
         let results = select(Simulated::new(&[20, 20], 30, 30, 12.0, 10).dataset(), &words);
         // A vote can only take features that tie together, so there it is each fold that takes one.
         let tuning = results.tuning.unwrap();
