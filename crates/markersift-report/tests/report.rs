@@ -95,7 +95,7 @@ fn the_methods_follow_the_settings() {
         (
             Goal::Select,
             "method=rf-rfe trees=5 rule=within:90 folds=3 repeats=2",
-            "voted for its subset at the smallest size with at least 90%|of 5 trees|3-fold cross-validation, repeated 2 times|Genes 9(6)|equal weight",
+            "voted for its subset at the smallest size with at least 90%|of 5 trees|3-fold cross-validation, stratified by class, repeated 2 times|Genes 9(6)|equal weight",
             "shuffles",
         ),
         (
