@@ -47,20 +47,16 @@ def call(table: Table, method: str) -> str:
 
 
 def main() -> None:
-    """Prints a column a shape. Each method picks 20 features without validation; the default run is whole."""
-    columns = {}
+    """The default run is whole. Each method picks 20 features without validation."""
+    header("shape", "run", "command", "Python")
     for name in arguments(__doc__, SHAPES, data=False).only:
         with tempfile.TemporaryDirectory() as folder:
             table = SHAPES[name]()
             file = write(table, Path(folder) / "table.csv")
-            cells = {"memory allowed": f"{12 * table[0].size / 1e6 + 200:.0f} MB", "default select": command(file)}
+            row(name, "default", command(file), "")
             for method in METHODS:
                 options = "--method", method, "--size", "20", "--no-validation"
-                cells[method] = f"{command(file, *options)}; Python {call(table, method)}"
-            columns[name] = cells
-    header("", *columns)
-    for line in cells:
-        row(line, *(column[line] for column in columns.values()))
+                row(name, method, command(file, *options), call(table, method))
 
 
 if __name__ == "__main__":
