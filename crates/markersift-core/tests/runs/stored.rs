@@ -97,14 +97,11 @@ fn a_damaged_model_is_refused_or_still_predicts() {
                 any_scale: true,
                 ..Cohort::new(&dataset.table)
             };
-            let predicted = Predictor::from_json(value.to_string().as_bytes())
-                .and_then(|model| model.predict(cohort));
-            assert!(
-                predicted.as_ref().is_ok_and(|found| found.scores.has_shape(21, 3))
-                    || predicted.is_err(),
-                "{value}"
-            );
-            outcomes[usize::from(predicted.is_ok())] += 1;
+            let fits = Predictor::from_json(value.to_string().as_bytes()).and_then(|model| {
+                Ok(model.predict(cohort)?.scores.has_shape(21, model.classes.len()))
+            });
+            assert!(!matches!(fits, Ok(false)), "{value}");
+            outcomes[usize::from(fits.is_ok())] += 1;
         }
     }
     assert!(outcomes.iter().all(|&count| count > cases), "{outcomes:?}");
