@@ -98,13 +98,13 @@ def test_an_earlier_result_is_replaced_only_by_force(study, tmp_path):
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
-        ({"iner_folds": 5}, r'^iner_folds: there is no such option \(did you mean "inner_folds"'),
+        ({"iner_folds": 5}, r"^iner_folds: there is no such option \(did you mean `inner_folds`"),
         ({"folds": 3, "no_validation": True}, "^folds: it does not go with no_validation=True$"),
         ({"method": "mi", "drop": 1}, '^drop: it does not apply to method="mi" with classifier="logistic"$'),
         ({"size": [3, 4]}, "^size: select takes one value"),
         ({"size": False}, "^size: "),
         ({"positive": "--size 3"}, '^positive: there is no class "--size 3"'),
-        ({"groups": "G1x"}, '^groups: there is no column "G1x"'),
+        ({"groups": "G1x"}, '^groups: there is no column or row "G1x"'),
         ({"threads": 0}, "^threads: "),
     ],
 )

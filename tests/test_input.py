@@ -123,7 +123,7 @@ def test_covariates_come_by_name_or_as_arrays(study):
     for keep in (sheet[::-1], sheet.to_dict("list")):
         assert found(ms.select(X, y, keep=keep, **QUICK)) == found(result)
     assert result.predict(X, keep=sheet).equals(result.predict(X.join(sheet)))
-    with pytest.raises(ms.SettingError, match='no column "age"'):
+    with pytest.raises(ms.SettingError, match='no column or row "age"'):
         result.predict(X)
 
 
@@ -159,3 +159,12 @@ def test_depth_is_no_marker_and_a_panel_of_counts_needs_it():
     for predict in (result.predict, model.predict):
         with pytest.raises(ms.DataError, match="`depth`"):
             predict(X[["g0"]])
+
+
+def test_a_column_is_found_whatever_its_case_as_in_a_file(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(30, 4)), columns=["a", "b", "SEX", "Noise"]).assign(Dx=["ill", "well"] * 15)
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    options = {"ignore": "noise", "method": "anova", "size": 3, "no_validation": True}
+    for table in (frame, tmp_path / "table.csv"):
+        assert set(ms.select(table, "dx", **options).panel["feature"]) == {"a", "b", "SEX"}

@@ -13,7 +13,21 @@ if TYPE_CHECKING:
     from ._classifiers import IEFS, PanelClassifier, RandomForestClassifier
     from ._commands import compare, select
     from ._result import Result, load
-    from ._selectors import FCBF, JMI, MRMR, RFRFE, SVMRFE, Anova, Boruta, Consensus, ElasticNet, MutualInformation
+    from ._selectors import (
+        FCBF,
+        JMI,
+        MRMR,
+        RFRFE,
+        SVMRFE,
+        Anova,
+        Boruta,
+        Consensus,
+        ElasticNet,
+        Forward,
+        ForwardRanks,
+        MutualInformation,
+        RidgeRFE,
+    )
 
 __version__ = VERSION
 __all__ = [
@@ -30,11 +44,14 @@ __all__ = [
     "DataWarning",
     "ElasticNet",
     "FormatError",
+    "Forward",
+    "ForwardRanks",
     "MarkersiftError",
     "MutualInformation",
     "PanelClassifier",
     "RandomForestClassifier",
     "Result",
+    "RidgeRFE",
     "SettingError",
     "compare",
     "load",

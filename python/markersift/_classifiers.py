@@ -137,7 +137,7 @@ class PanelModel(Classifier, PanelEstimator):
         with respelled(self._keywords):
             is_summed = self._model.takes_counts and depth is None
             panel = self._model.features if is_named and not is_summed else ()
-            data = gather(X, {"depth": depth}, labelled=False, panel=panel)
+            data = gather(X, {"depth": depth}, panel)
             if not is_named:
                 data.features = self._features
             scores, notes = self._model.scores(data, self.any_scale, self._threads())

@@ -37,24 +37,24 @@ class Work:
 
 
 def run_job(work: Work, job: int) -> tuple[int, bytes]:
-    """One job's outcome."""
+    """One job's output."""
     return job, work.plan.run_job(job, work.threads)
 
 
 def run_jobs(work: Work, n_jobs: int, progress: Callable[[float], None] | None) -> list[bytes]:
-    """Every job's outcome."""
-    outcomes: dict[int, bytes] = {}
+    """Every job's output."""
+    outputs: dict[int, bytes] = {}
     can_stream = get_active_backend()[0].supports_return_generator
     for attempts_left in reversed(range(ATTEMPTS)):
-        calls = [delayed(run_job)(work, job) for job in range(n_jobs) if job not in outcomes]
+        calls = [delayed(run_job)(work, job) for job in range(n_jobs) if job not in outputs]
         try:
-            for job, outcome in Parallel(return_as="generator_unordered" if can_stream else "list")(calls):
-                outcomes[job] = outcome
+            for job, output in Parallel(return_as="generator_unordered" if can_stream else "list")(calls):
+                outputs[job] = output
                 if progress:
-                    progress(len(outcomes) / n_jobs)
+                    progress(len(outputs) / n_jobs)
             break
         except CancelledError:
             # Dask repeats the jobs of a lost worker, but cancels them if the only copy of the table went with it.
             if not attempts_left:
                 raise
-    return list(outcomes.values())
+    return list(outputs.values())

@@ -71,6 +71,8 @@ def _run(
 ) -> Result:
     if y is not None and label is not None:
         raise SettingError("label: it is another name for y; give one of them")
+    if y is None and label is None and not isinstance(X, str | os.PathLike):
+        raise SettingError("y: give each sample's class, or the name of the column that has it")
     columns = {keyword: keywords.pop(keyword, None) for keyword in (*DESIGN, *READING)}
     columns["label"] = label if y is None else y
     compares, options = command == "compare", as_text(keywords)
@@ -80,7 +82,7 @@ def _run(
     threads = int(is_spread) if threads is None else thread_count(threads, "threads")
     folder = None if out is None else _core.Folder(out, force)
 
-    data = gather(X, columns, labelled=True)
+    data = gather(X, columns)
     work = Work(data, compares, options, threads) if is_spread else None
     plan = _core.Plan(data, settings, threads)
     tell(plan.notes, KEYWORDS, quiet=quiet)

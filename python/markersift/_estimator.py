@@ -14,7 +14,7 @@ from sklearn.utils.validation import column_or_1d
 
 from . import _core
 from ._annotations import aligned, as_cells, index_of
-from ._messages import DataError, respell, tell
+from ._messages import DataError, Message, spell, tell
 from ._options import as_text, document, thread_count
 from ._tables import as_table, column_names, to_data
 
@@ -94,8 +94,8 @@ class Estimator(BaseEstimator):
             self.feature_names_in_ = np.asarray(names, dtype=object)
         return data, labels
 
-    def _tell(self, notes: Iterable[tuple[bool, str]]) -> None:
-        self.notes_ = [respell(text, self._keywords) for _, text in notes]
+    def _tell(self, notes: Iterable[tuple[bool, Message]]) -> None:
+        self.notes_ = [spell(message, self._keywords) for _, message in notes]
         tell(notes, self._keywords, quiet=not getattr(self, "verbose", False))
 
 
@@ -105,6 +105,7 @@ class PanelEstimator(Estimator):
 
     classifier: str | None = None
     rule: str | None = None
+    fold_vote: str | None = None
     inner_folds: int | None = None
     counts: str | None = None
     verbose: bool = False

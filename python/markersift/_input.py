@@ -1,6 +1,5 @@
 """The data of a command: a file or a table in memory, with columns given by name or as arrays."""
 
-import difflib
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,9 +9,9 @@ import pandas as pd
 
 from . import _core
 from ._annotations import aligned, as_cells, index_of
-from ._messages import SettingError
+from ._messages import setting_error
 from ._options import as_list
-from ._tables import as_table, column_names, is_frame, to_data
+from ._tables import as_table, column_at, column_names, is_frame, to_data
 
 # The options that have another name in Python.
 KEYWORDS = {"label": "y"}
@@ -24,25 +23,22 @@ Column = tuple[str, str, Any]
 """A column's role and name, and its values unless they are to be looked up."""
 
 
-def gather(X: Any, given: Mapping[str, Any], *, labelled: bool, panel: Sequence[str] = ()) -> _core.Data:
+def gather(X: Any, given: Mapping[str, Any], panel: Sequence[str] = ()) -> _core.Data:
     """Reads or copies `X`. `given` has any of `ROLES`, `READING` and `keep`. A model passes its `panel`."""
     columns = [_column(role, given[role]) for role in ROLES if given.get(role) is not None]
     columns += _covariates(given.get("keep"))
-    has_labels = given.get("label") is not None
+    how, arrays = _reading(given, columns, panel), [column for column in columns if column[2] is not None]
     if isinstance(X, str | os.PathLike):
-        data = _read(X, given, columns, panel, needs_labels=labelled and not has_labels)
-        columns = [(role, name, _with_text_ids(values)) for role, name, values in columns if values is not None]
-        index = pd.Index(data.samples) if columns else None
-    elif labelled and not has_labels:
-        raise SettingError("y: give each sample's class, or the name of the column that has it")
+        if is_frame(how["samples"]):
+            raise setting_error("samples", "with a file as X, give the sheet's path, or its columns as arrays")
+        data = _core.Data.read(X, how)
+        arrays = [(role, name, _with_text_ids(values)) for role, name, values in arrays]
+        index = pd.Index(data.samples) if arrays else None
     else:
-        data, index, columns = _copy(as_table(X), given, columns, panel)
-    for role, name, values in columns:
-        values = aligned(values, index, KEYWORDS.get(role, role))
-        if role == "depth":
-            data.depths = np.asarray(values, dtype=float).ravel().tolist()
-        else:
-            data.annotate(role, name, as_cells(values, KEYWORDS.get(role, role)))
+        data, index, arrays = _copy(as_table(X), how, arrays)
+    for role, name, values in arrays:
+        keyword = KEYWORDS.get(role, role)
+        data.annotate(role.replace("_", "-"), name, as_cells(aligned(values, index, keyword), keyword))
     return data
 
 
@@ -63,69 +59,46 @@ def _covariates(keep: Any) -> list[Column]:
     return [] if keep is None else [_column("keep", keep)]
 
 
+def _reading(given: Mapping[str, Any], columns: list[Column], panel: Sequence[str]) -> dict[str, Any]:
+    """The core's options for reading."""
+    named = [(role, name) for role, name, values in columns if values is None]
+    how = dict.fromkeys(ROLES) | dict(named) | {keyword: given.get(keyword) for keyword in READING}
+    return how | {
+        "keep": [name for role, name in named if role == "keep"],
+        "id": None if how["id"] is None else str(how["id"]),
+        "ignore": list(map(str, as_list(how["ignore"]))),
+        "expected_features": list(panel),
+    }
+
+
 def _with_text_ids(values: Any) -> Any:
     """A file's ids are text, whatever pandas made of them."""
     has_ids = isinstance(values, pd.Series) and not isinstance(values.index, pd.RangeIndex)
     return values.set_axis(values.index.astype(str)) if has_ids else values
 
 
-def _read(
-    path: Any, given: Mapping[str, Any], columns: list[Column], panel: Sequence[str], *, needs_labels: bool
-) -> _core.Data:
-    if is_frame(given.get("samples")):
-        raise SettingError("samples: with a file as X, give the sheet's path, or its columns as arrays")
-    named = [(role, name) for role, name, values in columns if values is None]
-    how = dict.fromkeys(ROLES) | dict(named) | {keyword: given.get(keyword) for keyword in READING}
-    keep = [name for role, name in named if role == "keep"]
-    lists = {"keep": keep, "ignore": as_list(given.get("ignore")), "expected_features": list(panel)}
-    return _core.Data.read(path, how | lists, needs_labels)
-
-
-def _copy(
-    X: Any, given: Mapping[str, Any], columns: list[Column], panel: Sequence[str]
-) -> tuple[_core.Data, Any, list[Column]]:
-    """The features of `X`, its index, and `columns` with the named ones looked up."""
-    for keyword in ("orientation", "worksheet"):
-        if given.get(keyword) is not None:
-            raise SettingError(f"{keyword}: it applies to a file; a table in memory has a row a sample")
-    sheet = given.get("samples")
+def _copy(X: Any, how: dict[str, Any], arrays: list[Column]) -> tuple[_core.Data, Any, list[Column]]:
+    """The features of `X`, its index, and `arrays` with the columns that `how` names."""
+    sheet, index = how["samples"], index_of(X)
     if sheet is not None and not isinstance(sheet, pd.DataFrame):
-        raise SettingError("samples: with a table in memory, give a pandas data frame indexed by sample id")
-    names, aside = column_names(X), set()
-
-    def look_up(keyword: str, name: Any, sheet: Any = None) -> Any:
-        aside.add(name)
-        if name in column_names(sheet):
-            return sheet[name]
-        if name in names:
-            return np.asarray(X[name])
-        close = difflib.get_close_matches(str(name), map(str, column_names(sheet) + names), 1)
-        hint = f' (did you mean "{close[0]}"?)' if close else ""
-        raise SettingError(f'{KEYWORDS.get(keyword, keyword)}: there is no column "{name}"{hint}')
-
-    for name in as_list(given.get("ignore")):
-        look_up("ignore", name)
-    index = index_of(X)
-    if given.get("id") is not None:
-        columns = [(role, name, _in_order(values, index)) for role, name, values in columns]
-        index = pd.Index(look_up("id", given["id"]))
-    found = [(role, name, look_up(role, name, sheet) if values is None else values) for role, name, values in columns]
+        raise setting_error("samples", "with a table in memory, give a pandas data frame indexed by sample id")
+    names, sheet_names = (list(map(str, column_names(table))) for table in (X, sheet))
+    named, features = _core.lay_out(names, sheet_names, how | {"samples": None})
+    found = []
+    for role, in_sheet, place in named:
+        name = (sheet_names if in_sheet else names)[place]
+        values = how["samples"].iloc[:, place] if in_sheet else column_at(X, place)
+        if role == "id":
+            arrays = [(role, name, _in_order(values, index)) for role, name, values in arrays]
+            index = pd.Index(values)
+        else:
+            found.append((role, name, values))
     if index is None and sheet is not None:
         index = sheet.index
-    features = (_panel_columns(names, panel) or None) if panel else None
-    if features is None and not aside.isdisjoint(names):
-        features = [place for place, name in enumerate(names) if name not in aside]
     samples = None if index is None else list(map(str, index.tolist()))
-    return to_data(X, samples, features), index, found
+    return to_data(X, samples, features if len(features) < len(names) else None), index, arrays + found
 
 
 def _in_order(values: Any, index: Any) -> Any:
     """A series that shares the table's `index` is in its order, whichever column has the ids."""
     return values.to_numpy() if isinstance(values, pd.Series) and values.index.equals(index) else values
-
-
-def _panel_columns(names: list[Any], panel: Sequence[str]) -> list[int]:
-    """The places of what may be the panel's features. The core matches them, and names those that are absent."""
-    # The second feature called TP53 is TP53#2.
-    wanted = {form.casefold() for name in panel for form in (name, name.rpartition("#")[0] or name)}
-    return [place for place, name in enumerate(names) if str(name).casefold() in wanted]

@@ -1,6 +1,5 @@
 """Exceptions, warnings and progress, with options spelled as Python's keywords."""
 
-import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -8,10 +7,36 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
-from . import _core
+Message = list[tuple[str, str, str]]
+"""The parts of a message: each one's kind, its words or an option's name, and an option's value."""
 
 
-class MarkersiftError(Exception):
+def spell(message: Message, keywords: Mapping[str, str]) -> str:
+    """`message` with options as keywords. `keywords` has those that go by another name."""
+
+    def part(place: int, kind: str, text: str, value: str) -> str:
+        keyword = keywords.get(text, text.replace("-", "_"))
+        match kind:
+            case "option":
+                return f"`{keyword}`" if place else keyword
+            case "switch":
+                return f"{keyword}=True"
+            case "setting":
+                return f"{keyword}={value}" if value.replace(".", "", 1).isdecimal() else f'{keyword}="{value}"'
+        return text
+
+    return "".join(part(place, *each) for place, each in enumerate(message))
+
+
+class Spelled(Exception):
+    """An exception whose message may name options."""
+
+    def __init__(self, message: str | Message) -> None:
+        self.parts = [("text", message, "")] if isinstance(message, str) else message
+        super().__init__(spell(self.parts, {}))
+
+
+class MarkersiftError(Spelled):
     """The base of this package's exceptions."""
 
 
@@ -27,55 +52,36 @@ class FormatError(MarkersiftError, ValueError):
     """A stored model or result is damaged, or from a newer release."""
 
 
+class ResultExistsError(Spelled, FileExistsError):
+    """A folder already holds a result."""
+
+
 class DataWarning(UserWarning):
     """A reason to doubt the data or the result."""
 
 
-_WORDS = {name: words for name, _, _, words, _ in _core.options()}
-SWITCHES = {name for name, *_, is_switch in _core.options() if is_switch} | {"any-scale", "force"}
-# Text in quotes is the user's, and is matched only to be passed over.
-_FLAG = re.compile(r'"[^"\n]*"|(?<![\w-])--(?P<name>[a-z][a-z0-9-]*)(?P<rest>:| "[^"\n]*"| [\w:%-]+(?:\.\d+)?)?')
-_HINT = re.compile(r'(?<=no such option \(did you mean ")[\w-]+')
-
-
-def respell(text: str, keywords: Mapping[str, str]) -> str:
-    """Turns `--inner-folds 5` into `inner_folds=5`. `keywords` has the options that go by another name."""
-
-    def keyword(match: re.Match[str]) -> str:
-        name, rest = match["name"], match["rest"] or ""
-        if name is None:
-            return match[0]
-        spelled, value = keywords.get(name, name.replace("-", "_")), rest.strip()
-        if rest == ":":
-            return f"{spelled}:"
-        if name in SWITCHES:
-            return f"{spelled}=True{rest}"
-        if re.fullmatch(r'".*"|[\d.]+', value):
-            return f"{spelled}={value}"
-        if value in _WORDS.get(name, ()) or re.search(r"\d|^best$|^one-se$", value):
-            return f'{spelled}="{value}"'
-        return f"`{spelled}`{rest}"
-
-    return _HINT.sub(lambda match: match[0].replace("-", "_"), _FLAG.sub(keyword, text))
+def setting_error(option: str, problem: str) -> SettingError:
+    """An error in one option, which goes by its command-line name."""
+    return SettingError([("option", option, ""), ("text", f": {problem}", "")])
 
 
 @contextmanager
 def respelled(keywords: Mapping[str, str]) -> Iterator[None]:
-    """Respells the message of an error that passes through."""
+    """Spells the options of an error that passes through with `keywords`."""
     try:
         yield
-    except (MarkersiftError, FileExistsError) as error:
-        error.args = (respell(str(error), keywords),)
+    except Spelled as error:
+        error.args = (spell(error.parts, keywords),)
         raise
 
 
-def tell(notes: Iterable[tuple[bool, str]], keywords: Mapping[str, str], *, quiet: bool) -> None:
+def tell(notes: Iterable[tuple[bool, Message]], keywords: Mapping[str, str], *, quiet: bool) -> None:
     """Issues the warnings, and unless `quiet` prints the other notes."""
-    for is_warning, text in notes:
+    for is_warning, message in notes:
         if is_warning:
-            warnings.warn(respell(text, keywords), DataWarning, stacklevel=_depth_in_package())
+            warnings.warn(spell(message, keywords), DataWarning, stacklevel=_depth_in_package())
         elif not quiet:
-            print(f"note: {respell(text, keywords)}", file=sys.stderr)
+            print(f"note: {spell(message, keywords)}", file=sys.stderr)
 
 
 def _depth_in_package() -> int:

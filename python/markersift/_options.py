@@ -8,9 +8,10 @@ from numbers import Integral
 from typing import Any
 
 from . import _core
-from ._messages import SWITCHES, SettingError, respell
+from ._messages import setting_error
 
 Options = list[tuple[str, str]]
+SWITCHES = {name for name, *_, is_switch in _core.options() if is_switch}
 
 
 def as_text(keywords: Mapping[str, Any]) -> Options:
@@ -24,9 +25,9 @@ def as_text(keywords: Mapping[str, Any]) -> Options:
             given = [f"{new}={'+'.join(map(str, as_list(old)))}" for new, old in given.items()]
         values = as_list(given)
         if not values:
-            raise SettingError(f"--{name}: give at least one value")
+            raise setting_error(name, "give at least one value")
         if any(value is None for value in values):
-            raise SettingError(f'--{name}: a list cannot hold None; the word is "none"')
+            raise setting_error(name, 'a list cannot hold None; the word is "none"')
         options += [(name, str(value)) for value in values]
     return options
 
@@ -41,7 +42,7 @@ def as_list(given: Any) -> list[Any]:
 def thread_count(n_jobs: Any, keyword: str) -> int:
     """As scikit-learn counts: -1 is every core, and -2 all but one. The core takes 0 for every core."""
     if not isinstance(n_jobs, Integral) or n_jobs == 0 or int(n_jobs) > 1024:
-        raise SettingError(f"{keyword}: use 1 to 1,024, or -1 for every core")
+        raise setting_error(keyword, "use 1 to 1,024, or -1 for every core")
     count = int(n_jobs)
     return count if count > 0 else 0 if count == -1 else max(1, (os.cpu_count() or 1) + 1 + count)
 
@@ -55,5 +56,5 @@ def document(target: Any, keywords: Mapping[str, str], only: Iterable[str] | Non
             facts = [f"{{{', '.join(map(repr, words))}}}"] if words else []
             facts += [f"default {default}"] if default else []
             lines.append(f"{keyword} : {', '.join(facts) or 'optional'}")
-            lines += textwrap.wrap(respell(help, keywords), 100, initial_indent="    ", subsequent_indent="    ")
+            lines += textwrap.wrap(help, 100, initial_indent="    ", subsequent_indent="    ")
     target.__doc__ = "\n".join(lines)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._annotations import index_of
 from ._input import KEYWORDS, READING, gather
-from ._messages import DataError, SettingError, respell, respelled, tell
+from ._messages import DataError, SettingError, respelled, spell, tell
 from ._tables import as_table, is_frame
 
 
@@ -51,7 +51,7 @@ class Result:
     @cached_property
     def performance(self) -> pd.DataFrame:
         """A row a metric, with its `estimate` and the interval from `low` to `high`. Empty without validation."""
-        return _metrics(self.record["performance"], [entry["name"] for entry in self.record["input"]["classes"]])
+        return _by_metric(self._results.performance())
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -64,12 +64,12 @@ class Result:
     @property
     def warnings(self) -> list[str]:
         """Reasons for doubt."""
-        return [respell(text, KEYWORDS) for text in self.record["warnings"]]
+        return [spell(message, KEYWORDS) for is_warning, message in self._results.notes if is_warning]
 
     @property
     def notes(self) -> list[str]:
         """Choices that were made for you."""
-        return [respell(text, KEYWORDS) for text in self.record["notes"]]
+        return [spell(message, KEYWORDS) for is_warning, message in self._results.notes if not is_warning]
 
     def predict(self, X: Any, *, any_scale: bool = False, **columns: Any) -> pd.DataFrame:
         """Classifies a new cohort: a row a sample, with `predicted` and a score for each class.
@@ -90,7 +90,7 @@ class Result:
             model, data = self._cohort(X, y, columns)
             performance, notes = model.evaluate(data, any_scale)
         tell(notes, KEYWORDS, quiet=True)
-        return _metrics(json.loads(performance), model.classes)
+        return _by_metric(performance)
 
     def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes the files that the command writes. `force=True` replaces an earlier result."""
@@ -108,10 +108,10 @@ class Result:
         # A sample's depth is summed over all features.
         is_summed = model.takes_counts and columns.get("depth") is None and not is_path
         given = {"label": y, "keep": model.covariates, **columns}
-        return model, gather(X, given, labelled=False, panel=() if is_summed else model.features)
+        return model, gather(X, given, () if is_summed else model.features)
 
     def __repr__(self) -> str:
-        return respell(self._results.summary(), KEYWORDS)
+        return spell(self._results.summary(), KEYWORDS)
 
     def _repr_html_(self) -> str:
         return self._results.html()
@@ -123,8 +123,5 @@ def load(folder: str | os.PathLike[str]) -> Result:
     return Result(results, None if results.compares else _core.Model.load(path.parent if path.is_file() else path))
 
 
-def _metrics(performance: dict[str, Any] | None, classes: list[str]) -> pd.DataFrame:
-    rows = {name: value for name, value in (performance or {}).items() if isinstance(value, dict)}
-    for name, scores in zip(classes, performance["by_class"] if performance else (), strict=False):
-        rows |= {f"{metric}_{name}": value for metric, value in (scores or {}).items() if isinstance(value, dict)}
-    return pd.DataFrame.from_dict(rows, orient="index", columns=["estimate", "low", "high"])
+def _by_metric(columns: list[tuple[str, list[Any]]]) -> pd.DataFrame:
+    return pd.DataFrame(dict(columns)).set_index("metric").rename_axis(None)

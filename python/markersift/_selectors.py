@@ -69,6 +69,23 @@ class SVMRFE(Selector, method="svm-rfe"):
 
 
 @estimator
+class RidgeRFE(Selector, method="ridge-rfe"):
+    """Recursive elimination with ridge regression on rank-normalised values."""
+
+    step: int | str | None = None
+
+
+@estimator
+class Forward(Selector, method="forward"):
+    """Forward selection for logistic regression on standardised values."""
+
+
+@estimator
+class ForwardRanks(Selector, method="forward-ranks"):
+    """Forward selection for logistic regression on rank-normalised values."""
+
+
+@estimator
 class Boruta(Selector, method="boruta"):
     """A race of the features against their shuffled copies (Kursa and Rudnicki 2010)."""
 

@@ -75,15 +75,16 @@ def _frame_block(X: Any, places: Sequence[int]) -> NDArray[Any]:
         # polars would turn dates into numbers.
         if not isinstance(X, pd.DataFrame) and not any(kind.is_temporal() for kind in set(X.dtypes)):
             return _floats(X[:, list(places)].to_numpy())
-        return np.array([_floats(_column(X, place)) for place in places]).T
+        return np.array([_floats(column_at(X, place)) for place in places]).T
     except (DataError, TypeError):
         names, samples = column_names(X), X.index if isinstance(X, pd.DataFrame) else range(len(X))
         for place in places:
-            _check_numbers(names[place], samples, _column(X, place))
+            _check_numbers(names[place], samples, column_at(X, place))
         raise
 
 
-def _column(X: Any, place: int) -> NDArray[Any]:
+def column_at(X: Any, place: int) -> NDArray[Any]:
+    """One column of a data frame."""
     if not isinstance(X, pd.DataFrame):
         return np.asarray(X[:, place])
     # pandas' public ways to take thousands of columns can cost more than the run, so its own is used while it lasts.

@@ -1,7 +1,8 @@
 //! Tables with a known truth, for tests and benchmarks.
 
-use crate::data::{Annotation, Dataset, Matrix, Table, Training, View};
+use crate::data::{Annotation, Dataset, Matrix, Table, View};
 use crate::random::Seed;
+use crate::target::Training;
 
 /// Standard normal values, in which a few leading features mark a class each.
 #[derive(Clone, Debug)]

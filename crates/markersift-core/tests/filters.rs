@@ -1,10 +1,11 @@
 //! The information filters against known values and against plain versions of their definitions.
 
-use markersift_core::data::{Training, View};
-use markersift_core::prepare::bins::{Binning, Bins};
+use markersift_core::data::View;
 use markersift_core::select::anova::f_scores;
 use markersift_core::select::{Selection, Selector, fcbf::Fcbf, jmi::Jmi, mi::Mi, mrmr::Mrmr};
 use markersift_core::simulate::Simulated;
+use markersift_core::target::Training;
+use markersift_core::transform::bins::{Binning, Bins};
 use markersift_core::{Context, Matrix};
 
 fn select(selector: &dyn Selector, data: &Training, depth: usize) -> Selection {

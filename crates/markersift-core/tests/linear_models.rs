@@ -3,28 +3,34 @@
 //! The reference values are from scikit-learn and glmnet, run to tight tolerances on the tables that [`table`] makes.
 
 use markersift_core::context::Monitor;
-use markersift_core::data::{Training, View};
+use markersift_core::data::Scores;
+use markersift_core::data::View;
 use markersift_core::learn::logistic::Logistic;
 use markersift_core::learn::svm::Svm;
-use markersift_core::learn::{Learner, Model, Scores};
+use markersift_core::learn::{Learner, Model};
 use markersift_core::linear::Path;
-use markersift_core::prepare::scale::{Scaler, Scaling};
 use markersift_core::select::elastic_net::ElasticNet;
 use markersift_core::select::eliminate::Step;
 use markersift_core::select::ridge_rfe::RidgeRfe;
 use markersift_core::select::svm_rfe::SvmRfe;
-use markersift_core::select::{Selection, Selector};
+use markersift_core::select::{AnySelector, Selection, Selector};
 use markersift_core::simulate::Simulated;
+use markersift_core::target::Balance;
+use markersift_core::target::Training;
+use markersift_core::transform::scale::{Scaler, Scaling};
 use markersift_core::{Context, Error, Matrix};
 use serde::{Serialize, de::DeserializeOwned};
 
-const SVM: Svm = Svm { cost: 2.0, balanced: true };
-const LOGISTIC: Logistic = Logistic { cost: 0.5, balanced: true, scaling: Scaling::Standard };
-const SVM_RFE: SvmRfe =
-    SvmRfe { cost: 1.0, balanced: true, scaling: Scaling::Standard, step: Step::Count(1) };
-const RIDGE_RFE: RidgeRfe =
-    RidgeRfe { penalty: 2.0, balanced: true, scaling: Scaling::Standard, step: Step::Count(1) };
-const LASSO: ElasticNet = ElasticNet { l1_ratio: 1.0, balanced: true };
+const SVM: Svm = Svm { cost: 2.0 };
+const LOGISTIC: Logistic = Logistic { cost: 0.5, scaling: Scaling::Standard };
+const SVM_RFE: SvmRfe = SvmRfe { cost: 1.0, scaling: Scaling::Standard, step: Step::Count(1) };
+
+const LASSO: ElasticNet = ElasticNet { l1_ratio: 1.0 };
+
+/// With λ = 2.
+fn ridge_rfe(data: &Training, step: Step) -> AnySelector {
+    AnySelector::new(RidgeRfe { penalty: 2.0 / data.n_rows() as f64, step }).on(Scaling::Standard)
+}
 
 fn table(name: &str) -> Simulated {
     let (sizes, n_features): (&[usize], _) = match name {
@@ -43,9 +49,9 @@ where
 {
     let fitted = learner.fit(data, &Context::new(0)).unwrap();
     let model: L::Model = serde_json::from_str(&serde_json::to_string(&fitted).unwrap()).unwrap();
-    assert!(model == fitted && model.is_sound(data.n_features(), data.n_classes));
-    assert!(!model.is_sound(data.n_features() + 1, data.n_classes));
-    assert!(!model.is_sound(data.n_features(), data.n_classes + 1));
+    assert!(model == fitted && model.is_sound(data.n_features(), data.classes().count));
+    assert!(!model.is_sound(data.n_features() + 1, data.classes().count));
+    assert!(!model.is_sound(data.n_features(), data.classes().count + 1));
     assert_eq!(model.scores(&data.x.with_rows(&[])).rows().len(), 0);
     model.scores(&data.x)
 }
@@ -67,7 +73,7 @@ fn assert_close(scores: Scores, expected: &[f64], tolerance: f64) {
 fn svm_equals_weka_on_a_line() {
     let x = Matrix::new(6, 1, vec![6., 0., 5., 1., 4., 2.]);
     let data = Training::new(View::new(&x), &[1, 0, 1, 0, 1, 0], 2);
-    for (row, &x) in scores(Svm { cost: 1.0, balanced: false }, &data).rows().zip(x.values()) {
+    for (row, &x) in scores(Svm { cost: 1.0 }, &data).rows().zip(x.values()) {
         assert!(((row[1] / row[0]).ln() - (f64::from(x) / 3.0 - 1.0)).abs() < 1e-6);
     }
 }
@@ -106,7 +112,11 @@ fn eliminations_rank_as_scikit_learn_does() {
         rows.sort_by_key(|row| row % 3);
         let data = table.training().with_rows(&rows);
         assert_eq!(&select(&SVM_RFE, &data).ranking[..by_svm.len()], by_svm, "{name}");
-        assert_eq!(&select(&RIDGE_RFE, &data).ranking[..by_ridge.len()], by_ridge, "{name}");
+        assert_eq!(
+            &select(&ridge_rfe(&data, Step::Count(1)), &data).ranking[..by_ridge.len()],
+            by_ridge,
+            "{name}"
+        );
     }
 }
 
@@ -118,7 +128,7 @@ fn path_equals_glmnet_at_its_eleventh_lambda() {
     for (name, l1_ratio, lambda, expected) in
         [("two", 0.5, 0.217_977_6, two), ("wide", 1.0, 0.194_049_5, wide)]
     {
-        let mut path = Path::new(&table(name).training(), l1_ratio, false);
+        let mut path = Path::new(&table(name).training().weighted(Balance::None), l1_ratio);
         assert!((0..10).all(|_| path.advance(&Context::new(0)).unwrap()));
         assert!((path.lambda() - lambda).abs() < 1e-6);
         assert_eq!(path.coefficients().count(), expected.len());
@@ -140,7 +150,7 @@ fn path_stays_optimal_on_heavy_tails_until_the_classes_separate() {
         let share = |&class: &u8| 1.0 / (sizes.len() * sizes[class as usize]) as f64;
         let weights: Vec<f64> = normal.y.iter().map(share).collect();
         let z = Scaler::standard(&data.x, &weights).apply(&data.x);
-        let mut path = Path::new(&data, l1_ratio, true);
+        let mut path = Path::new(&data, l1_ratio);
         while path.advance(&Context::new(0)).unwrap() {
             let mut coefficients = vec![vec![0.0; 25]; width];
             path.coefficients().for_each(|(j, output, value)| coefficients[output][j] = value);
@@ -211,8 +221,10 @@ fn awkward_tables_give_finite_answers_with_constants_last() {
                 }
             }
             let constant = |&j: &usize| x.column(j).iter().all(|&value| value == x.column(j)[0]);
-            let ridge = ElasticNet { l1_ratio: 0.0, balanced: false };
-            for selector in [&SVM_RFE as &dyn Selector, &RIDGE_RFE, &LASSO, &ridge] {
+            let ridge = ElasticNet { l1_ratio: 0.0 };
+            for selector in
+                [&SVM_RFE as &dyn Selector, &ridge_rfe(&data, Step::Count(1)), &LASSO, &ridge]
+            {
                 let Selection { mut ranking, scores, .. } = select(selector, &data);
                 assert!(ranking.iter().is_sorted_by_key(constant), "{sizes:?} {scores:?}");
                 assert!(scores.iter().all(|score| score.is_finite()) && scores[0] == 0.0);
@@ -232,7 +244,7 @@ fn many_rows_find_the_markers_with_the_same_bits_on_any_threads() {
         let selections = pool.install(|| {
             [
                 select(&SvmRfe { step, ..SVM_RFE }, &data),
-                select(&RidgeRfe { step, ..RIDGE_RFE }, &data),
+                select(&ridge_rfe(&data, step), &data),
                 LASSO.select(&data, 10, &Context::new(0)).unwrap(),
             ]
         });
@@ -248,7 +260,7 @@ fn every_method_stops_when_cancelled() {
     let (monitor, table) = (Monitor::default(), table("tall"));
     monitor.cancel();
     let (data, context) = (table.training(), Context::monitored(0, monitor));
-    for selector in [&SVM_RFE as &dyn Selector, &RIDGE_RFE, &LASSO] {
+    for selector in [&SVM_RFE as &dyn Selector, &ridge_rfe(&data, Step::Count(1)), &LASSO] {
         assert!(matches!(selector.select(&data, 5, &context), Err(Error::Cancelled)));
     }
     assert!(matches!(SVM.fit(&data, &context), Err(Error::Cancelled)));

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use markersift_core::data::{Annotation, Note, Table, list_some, unique_names};
+use markersift_core::data::{Annotation, Table, list_some, unique_names};
+use markersift_core::message;
+use markersift_core::message::{Note, option};
 
 use crate::error::{Result, no_such_column, refuse};
 use crate::formats::{Source, check_has_values};
 use crate::layout::Layout;
 use crate::orient::orientation;
+use crate::roles::{Names, Place, Role};
 use crate::sheet::{Join, Samples};
-use crate::strips::Words;
 use crate::values::{has_decimal_comma, values};
+use crate::vectors::Words;
 use crate::vocabulary::same_name;
 use crate::{Error, Input, ReadOptions, Reading, Reason};
 
@@ -26,9 +29,11 @@ pub(crate) fn assemble(
     let mut notes = Vec::new();
     if let (Some(name), others @ [_, ..]) = (&source.worksheet, &source.other_worksheets[..]) {
         let others = list_some(others);
-        notes.push(Note::Info(format!(
-            "Read the worksheet \"{name}\"; --worksheet can choose {others}."
-        )));
+        notes.push(Note::Info(message![
+            "Read the worksheet \"{name}\"; ",
+            option("worksheet"),
+            " can choose {others}."
+        ]));
     }
     let words = Words::new(&source.grid);
     let orientation = orientation(source, &words, samples, options, &mut notes)?;
@@ -44,35 +49,28 @@ pub(crate) fn assemble(
 
     let ids = sample_ids(&layout);
     if sheet.is_some() && layout.id.is_none() {
-        refuse!(
-            "the table has no sample ids to join the sample sheet on; name their column with --id"
-        );
+        refuse!([
+            "the table has no sample ids to join the sample sheet on; name their column with ",
+            option("id")
+        ]);
     }
     let join = sheet.map(|sheet| sheet.join(&ids, &mut notes)).transpose()?;
-    let known = Known { layout: &layout, join };
-    let find = |option, name: &Option<String>| {
-        name.as_ref().map(|name| known.find(option, name)).transpose()
-    };
-    let labels = match samples {
-        Some(Samples::Classes(labels)) => Some(by_position(labels, ids.len(), options)?),
-        _ => find("label", &options.label)?,
-    };
-    if !layout.fields.is_rows
-        || options.id.as_ref().is_some_and(|id| !same_name(&layout.name(0), id))
-    {
-        find("id", &options.id)?;
+    let known = Known::new(&layout, join);
+    let mut columns = Vec::new();
+    if let Some(Samples::Classes(labels)) = samples {
+        columns.push((Role::Label, by_position(labels, ids.len(), options)?));
     }
-    let column =
-        |option, name| Ok::<_, Error>(find(option, name)?.map(|(annotation, _)| annotation));
-    let covariates = options.keep.iter().map(|name| Ok(known.find("keep", name)?.0));
-    let covariates = covariates.collect::<Result<_>>()?;
-    let (groups, batches) = (column("groups", &options.groups)?, column("batch", &options.batch)?);
-    let folds = column("fold-column", &options.fold_column)?;
-    let depths =
-        column("depth", &options.depth)?.map(|column| depths(&column, &ids)).transpose()?;
+    // With features in rows, the id may name the column of their names, which is no field.
+    let names_features = |typed: &str| layout.fields.is_rows && same_name(&layout.name(0), typed);
+    for (role, typed) in
+        options.columns().filter(|&(role, typed)| role != Role::Id || !names_features(typed))
+    {
+        columns.push((role, known.find(role, typed)?));
+    }
 
     let values = values(&layout, &ids)?;
-    let (labels, label_place) = labels.unzip();
+    let label_place =
+        columns.iter().find(|(role, _)| *role == Role::Label).map(|(_, (_, place))| place.clone());
     let reading = Reading {
         format: source.format.to_owned(),
         separator: source.separator.map(str::to_owned),
@@ -88,7 +86,7 @@ pub(crate) fn assemble(
     note_set_aside(&reading, &mut notes);
     let table = Table {
         samples: distinct(&ids, &mut notes),
-        features: feature_names(&layout),
+        features: known.into_feature_names(),
         descriptions: layout.descriptions.map(|record| {
             layout
                 .features
@@ -98,50 +96,60 @@ pub(crate) fn assemble(
         }),
         values,
     };
-    Ok(Input { table, labels, groups, batches, folds, covariates, depths, notes, reading })
+    let mut input = Input { table, notes, reading, ..Input::default() };
+    columns.into_iter().try_for_each(|(role, (column, _))| input.annotate(role, column))?;
+    Ok(input)
 }
 
 /// All that is known of the samples: the sheet's fields, then the table's.
 struct Known<'a> {
     layout: &'a Layout<'a>,
     join: Option<Join<'a>>,
+    in_sheet: Vec<String>,
+    /// The names of the layout's annotations, and then of its features.
+    in_table: Vec<String>,
 }
 
-impl Known<'_> {
-    /// The annotation that `option` names, and where it is.
-    fn find(&self, option: &'static str, typed: &str) -> Result<(Annotation, String)> {
-        let Self { layout, join } = self;
-        let pick = |mut fields: Vec<(usize, String)>| {
-            fields.retain(|(_, name)| same_name(name, typed));
-            if fields.iter().any(|(_, name)| name == typed) {
-                fields.retain(|(_, name)| name == typed);
-            }
-            if fields.len() > 1 {
-                refuse!("{} columns are named \"{typed}\"; rename all but one", fields.len());
-            }
-            Ok(fields.pop())
-        };
-        if let Some(join) = join
-            && let Some((field, name)) =
-                pick(join.fields.texts_at(0).map(Into::into).enumerate().collect())?
-        {
-            let place = format!("the sample sheet's {} \"{name}\"", join.fields.noun());
-            return Ok((Annotation { name, values: join.cells(field)? }, place));
+impl<'a> Known<'a> {
+    fn new(layout: &'a Layout<'a>, join: Option<Join<'a>>) -> Self {
+        let in_sheet =
+            join.iter().flat_map(|join| join.fields.texts_at(0)).map(Into::into).collect();
+        let annotations =
+            layout.annotations.iter().map(|&(field, _)| layout.name(field).into_owned());
+        Self {
+            layout,
+            join,
+            in_sheet,
+            in_table: annotations.chain(feature_names(layout)).collect(),
         }
-        let in_table =
-            layout.annotations.iter().map(|&(field, _)| (field, layout.name(field).into_owned()));
-        if let Some((field, name)) = pick(in_table.collect())? {
-            return Ok((Annotation { name, values: layout.cells(field) }, layout.describe(field)));
+    }
+
+    /// The annotation that an option names, and where it is.
+    fn find(&self, role: Role, typed: &str) -> Result<(Annotation, String)> {
+        let Self { layout, join, in_sheet, in_table } = self;
+        match (Names { sheet: in_sheet, table: in_table }.find(role.into(), typed)?, join) {
+            (Place::Sheet(field), Some(join)) => {
+                let name = in_sheet[field].clone();
+                let place = format!("the sample sheet's {} \"{name}\"", join.fields.noun());
+                Ok((Annotation { name, values: join.cells(field)? }, place))
+            }
+            (Place::Table(place), _) if place < layout.annotations.len() => {
+                let (field, _) = layout.annotations[place];
+                Ok((
+                    Annotation { name: in_table[place].clone(), values: layout.cells(field) },
+                    layout.describe(field),
+                ))
+            }
+            _ => Err(no_such_column(role.into(), typed, &self.annotation_names())),
         }
-        Err(no_such_column(
-            option,
-            typed,
-            &[self.annotation_names(), feature_names(layout)].concat(),
-        ))
+    }
+
+    fn into_feature_names(mut self) -> Vec<String> {
+        self.in_table.split_off(self.layout.annotations.len())
     }
 
     fn annotation_names(&self) -> Vec<String> {
-        let Self { layout, join } = self;
+        let Self { layout, join, .. } = self;
         let in_table = layout.annotations.iter().filter(|(field, _)| Some(*field) != layout.id);
         let in_sheet = join.iter().flat_map(|join| join.fields.texts_at(0));
         let names = in_sheet.chain(in_table.map(|&(field, _)| layout.name(field)));
@@ -155,8 +163,8 @@ fn by_position(
     options: &ReadOptions,
 ) -> Result<(Annotation, String)> {
     if options.label.is_some() {
-        let problem = "a CLS file holds the labels, so leave this option out".to_owned();
-        return Err(Error::Setting { option: "label", problem });
+        let problem = "a CLS file holds the labels, so leave this option out";
+        return Err(Error::Setting { option: "label", problem: problem.into() });
     }
     if labels.len() != n_samples {
         refuse!(
@@ -187,9 +195,11 @@ fn distinct(ids: &[String], notes: &mut Vec<Note>) -> Vec<String> {
     let repeats =
         list_some(unique.iter().zip(ids).filter(|(new, old)| new != old).map(|(new, _)| new));
     if !repeats.is_empty() {
-        notes.push(Note::Warning(format!(
-            "Sample ids repeat, and are told apart as {repeats}. Samples of one subject need --groups."
-        )));
+        notes.push(Note::Warning(message![
+            "Sample ids repeat, and are told apart as {repeats}. Samples of one subject need ",
+            option("groups"),
+            "."
+        ]));
     }
     unique
 }
@@ -203,22 +213,11 @@ fn feature_names(layout: &Layout) -> Vec<String> {
     layout.features.iter().zip(1..).map(name).collect()
 }
 
-fn depths(column: &Annotation, ids: &[String]) -> Result<Vec<f64>> {
-    let depth = |(cell, id): (&String, &String)| match cell.parse::<f64>() {
-        Ok(depth) if depth.is_finite() && depth > 0.0 => Ok(depth),
-        _ => refuse!(
-            "sample \"{id}\" has \"{cell}\" as its \"{}\"; a depth must be a positive number",
-            column.name
-        ),
-    };
-    column.values.iter().zip(ids).map(depth).collect()
-}
-
 fn note_set_aside(reading: &Reading, notes: &mut Vec<Note>) {
     let mut by_reason: BTreeMap<Reason, Vec<&str>> = BTreeMap::new();
     for set_aside in &reading.set_aside {
         by_reason.entry(set_aside.reason).or_default().push(&set_aside.name);
     }
-    let note = |(reason, names)| Note::Info(format!("Set aside ({reason}): {}.", list_some(names)));
+    let note = |(reason, names)| Note::info(format!("Set aside ({reason}): {}.", list_some(names)));
     notes.extend(by_reason.into_iter().map(note));
 }

@@ -1,7 +1,8 @@
 //! Why a file was not read.
 
 use markersift_core::data::list_some;
-use markersift_core::did_you_mean;
+use markersift_core::message::Message;
+use markersift_core::{did_you_mean, message};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -14,18 +15,18 @@ pub enum Error {
         /// The option as the command line spells it, without the dashes.
         option: &'static str,
         /// What is wrong, and the remedy.
-        problem: String,
+        problem: Message,
     },
     /// The file cannot be opened, is damaged, is past a limit or holds values that cannot be used.
     #[error("{0}")]
-    Data(String),
+    Data(Message),
 }
 
 impl Error {
     /// Puts the file's name before a fault of its content.
     pub(crate) fn in_file(self, file: &str) -> Self {
         match self {
-            Self::Data(problem) => Self::Data(format!("{file}: {problem}")),
+            Self::Data(problem) => Self::Data(message!["{file}: ", problem]),
             setting => setting,
         }
     }
@@ -40,15 +41,24 @@ impl From<Error> for markersift_core::Error {
     }
 }
 
-/// Returns an [`Error::Data`] with a formatted message.
+/// Returns an [`Error::Data`] with a formatted message, or with the parts in brackets as for `message!`.
 macro_rules! refuse {
-    ($($message:tt)*) => { return Err($crate::Error::Data(format!($($message)*))) };
+    ([$($part:expr),+ $(,)?]) => {
+        return Err($crate::Error::Data(markersift_core::message![$($part),+]))
+    };
+    ($($message:tt)*) => { return Err($crate::Error::Data(format!($($message)*).into())) };
 }
 pub(crate) use refuse;
 
+impl From<markersift_core::Error> for Error {
+    fn from(error: markersift_core::Error) -> Self {
+        Self::Data(error.message())
+    }
+}
+
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::Data(format!("the file is cut short, damaged or unreadable ({error})"))
+        Self::Data(format!("the file is cut short, damaged or unreadable ({error})").into())
     }
 }
 
@@ -61,6 +71,6 @@ pub(crate) fn no_such_column(
     let (hint, some) = (did_you_mean(typed, names()), list_some(names()));
     Error::Setting {
         option,
-        problem: format!("there is no column or row \"{typed}\"{hint}; there are {some}"),
+        problem: format!("there is no column or row \"{typed}\"{hint}; there are {some}").into(),
     }
 }

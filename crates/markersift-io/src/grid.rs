@@ -135,7 +135,7 @@ impl Grid {
 
 /// A grid's rows or its columns, so that one piece of code serves both orientations.
 ///
-/// A row or column is a "strip". A cell is given by its strip and its place along that strip.
+/// A row or column is a "vector". A cell is given by its vector and its place along that vector.
 #[derive(Clone, Copy)]
 pub(crate) struct Side<'a> {
     grid: &'a Grid,
@@ -143,7 +143,7 @@ pub(crate) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    /// The strips that cross these.
+    /// The vectors that cross these.
     pub fn across(self) -> Self {
         Self { is_rows: !self.is_rows, ..self }
     }
@@ -157,20 +157,20 @@ impl<'a> Side<'a> {
     }
 
     #[inline]
-    fn index(self, strip: usize, place: usize) -> usize {
-        let (row, column) = if self.is_rows { (strip, place) } else { (place, strip) };
+    fn index(self, vector: usize, place: usize) -> usize {
+        let (row, column) = if self.is_rows { (vector, place) } else { (place, vector) };
         row * self.grid.n_columns + column
     }
 
     #[inline]
-    pub fn value(self, strip: usize, place: usize) -> f32 {
-        self.grid.values[self.index(strip, place)]
+    pub fn value(self, vector: usize, place: usize) -> f32 {
+        self.grid.values[self.index(vector, place)]
     }
 
     /// The cell as written if that was kept, else its number spelled afresh.
-    pub fn text(self, strip: usize, place: usize) -> Cow<'a, str> {
+    pub fn text(self, vector: usize, place: usize) -> Cow<'a, str> {
         let Grid { texts, text, values, .. } = self.grid;
-        let index = self.index(strip, place);
+        let index = self.index(vector, place);
         match texts.binary_search_by_key(&(index as u32), |&(index, _)| index) {
             Ok(found) => {
                 let start = found.checked_sub(1).map_or(0, |before| texts[before].1);
@@ -181,19 +181,19 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// Each strip's cell at `place`; at 0, the strips' names.
+    /// Each vector's cell at `place`; at 0, the vectors' names.
     pub fn texts_at(self, place: usize) -> impl Iterator<Item = Cow<'a, str>> {
-        (0..self.len()).map(move |strip| self.text(strip, place))
+        (0..self.len()).map(move |vector| self.text(vector, place))
     }
 
-    /// The cells of one strip after its name.
-    pub fn body(self, strip: usize) -> impl Iterator<Item = Cow<'a, str>> {
-        self.across().texts_at(strip).skip(1)
+    /// The cells of one vector after its name.
+    pub fn body(self, vector: usize) -> impl Iterator<Item = Cow<'a, str>> {
+        self.across().texts_at(vector).skip(1)
     }
 
     /// Where a cell is, for a message.
-    pub fn locate(self, strip: usize, place: usize) -> String {
-        let (index, n_columns) = (self.index(strip, place), self.grid.n_columns);
+    pub fn locate(self, vector: usize, place: usize) -> String {
+        let (index, n_columns) = (self.index(vector, place), self.grid.n_columns);
         format!("line {}, column {}", self.grid.lines[index / n_columns], index % n_columns + 1)
     }
 }

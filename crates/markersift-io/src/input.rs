@@ -3,13 +3,15 @@
 use std::fmt;
 
 use markersift_core::Dataset;
-use markersift_core::data::{Annotation, Note, Table, list_some};
+use markersift_core::data::{Annotation, Table, list_some};
+use markersift_core::message;
+use markersift_core::message::{Note, option};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Orientation};
 
 /// A table with the annotations that were asked for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Input {
     /// The features.
     pub table: Table,
@@ -37,9 +39,13 @@ impl Input {
         let Self { table, labels, groups, batches, folds, covariates, notes, reading, .. } = self;
         let Some(labels) = labels else {
             let problem = match &reading.annotations[..] {
-                [] => "name the column of classes, in the table or in a sheet given by --samples"
-                    .into(),
-                names => format!("name the column of classes; there are {}", list_some(names)),
+                [] => message![
+                    "name the column of classes, in the table or in a sheet given by ",
+                    option("samples")
+                ],
+                names => {
+                    format!("name the column of classes; there are {}", list_some(names)).into()
+                }
             };
             return Err(Error::Setting { option: "label", problem });
         };
@@ -48,7 +54,7 @@ impl Input {
 }
 
 /// How a file was understood. It displays as one line.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     /// The format, such as `delimited text` or `GCT 1.2`.
     pub format: String,

@@ -1,7 +1,7 @@
 //! Tells a grid's samples and features from its names, annotations, row numbers and totals.
 //!
-//! Whichever way the table lies, a "field" is a strip with a cell for each sample (a feature or an
-//! annotation of samples), and a "record" is a strip that crosses those (a sample or an annotation
+//! Whichever way the table lies, a "field" is a vector with a cell for each sample (a feature or an
+//! annotation of samples), and a "record" is a vector that crosses those (a sample or an annotation
 //! of features).
 
 use std::borrow::Cow;
@@ -13,8 +13,9 @@ use crate::cell::WORD;
 use crate::error::{Result, no_such_column};
 use crate::formats::Source;
 use crate::grid::{Grid, Side};
+use crate::roles::Asked;
 use crate::sheet::Sheet;
-use crate::strips::{Strips, Words, name_column};
+use crate::vectors::{Vectors, Words, name_column};
 use crate::vocabulary::{self, is_sample_id, same_name};
 use crate::{Orientation, ReadOptions, Reason, SetAside};
 
@@ -45,8 +46,8 @@ impl<'a> Layout<'a> {
     ) -> Result<Self> {
         let grid = &source.grid;
         let rows =
-            Strips { side: grid.rows(), is_text: &words.rows, n_declared: source.annotation_rows };
-        let columns = Strips {
+            Vectors { side: grid.rows(), is_text: &words.rows, n_declared: source.annotation_rows };
+        let columns = Vectors {
             side: grid.columns(),
             is_text: &words.columns,
             n_declared: source.annotation_columns,
@@ -115,30 +116,20 @@ impl<'a> Layout<'a> {
             .collect()
     }
 
-    fn sort_fields(&mut self, fields: Strips, sheet: Option<&Sheet>, options: &ReadOptions) {
+    fn sort_fields(&mut self, fields: Vectors, sheet: Option<&Sheet>, options: &ReadOptions) {
         let expected: HashSet<&str> =
             options.expected_features.iter().map(String::as_str).collect();
-        // A name in another case is the field asked for only if nothing has the name as typed:
-        // the label `sex` must not take the gene `SEX` out of the table.
+
         let is_exact = |typed: &str| (0..fields.side.len()).any(|field| self.name(field) == typed);
         let in_sheet = |typed: &str| {
             sheet
                 .is_some_and(|sheet| sheet.fields().texts_at(0).any(|name| same_name(&name, typed)))
         };
-        let asked: Vec<(&str, bool)> = options
-            .columns()
-            .map(|(_, typed)| (typed, is_exact(typed) || in_sheet(typed)))
-            .collect();
+        let asked = Asked::new(options, |typed| is_exact(typed) || in_sheet(typed));
         for field in 0..fields.side.len() {
             let name = self.name(field);
             let is_header = field == 0 && fields.side.is_rows;
-            if is_header
-                || asked.iter().any(
-                    |&(typed, is_strict)| {
-                        if is_strict { name == typed } else { same_name(&name, typed) }
-                    },
-                )
-            {
+            if is_header || asked.contains(&name) {
                 self.annotations.push((field, None));
             } else if expected.contains(&*name) && !fields.is_declared(field) {
                 self.features.push(field);
@@ -152,7 +143,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn sort_records(&mut self, records: Strips, options: &ReadOptions) {
+    fn sort_records(&mut self, records: Vectors, options: &ReadOptions) {
         for record in (0..records.side.len()).filter(|&record| Some(record) != self.names) {
             let name = self.record_name(record);
             let is_annotation = self.fields.is_rows && vocabulary::is_feature_annotation(&name);

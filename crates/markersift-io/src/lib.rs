@@ -19,6 +19,7 @@ mod assemble;
 mod cell;
 mod error;
 mod formats;
+mod frame;
 mod grid;
 mod header;
 mod input;
@@ -27,10 +28,11 @@ pub mod limits;
 mod lines;
 mod options;
 mod orient;
+mod roles;
 mod row;
 mod sheet;
-mod strips;
 mod values;
+mod vectors;
 mod vocabulary;
 
 use std::fs::File;
@@ -38,11 +40,14 @@ use std::io::{self, Read};
 use std::path::Path;
 
 pub use error::Error;
+pub use frame::FrameLayout;
 pub use input::{Input, Reading, Reason, SetAside};
 pub use options::{Orientation, ReadOptions};
+pub use roles::{Place, Role};
 
 use formats::Content;
 use grid::Verbatim;
+use markersift_core::message::option;
 use sheet::{Samples, Sheet};
 
 /// Reads the table at `path`, or on standard input if `path` is `-`.
@@ -60,7 +65,11 @@ pub fn read_from(bytes: impl Read, name: &str, options: &ReadOptions) -> Result<
         .and_then(|content| match content {
             Content::Table(source) => assemble::assemble(&source, samples.as_ref(), options),
             Content::Classes(_) => {
-                error::refuse!("a CLS file holds only labels; give it to --samples, with its table")
+                error::refuse!([
+                    "a CLS file holds only labels; give it to ",
+                    option("samples"),
+                    ", with its table"
+                ])
             }
         })
         .map_err(|error| error.in_file(name))

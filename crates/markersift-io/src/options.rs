@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Role;
+
 /// Which way a table lies.
 #[derive(
     Clone,
     Copy,
     Debug,
+    Default,
     PartialEq,
     Eq,
     Serialize,
@@ -21,6 +24,7 @@ use serde::{Deserialize, Serialize};
 #[strum(serialize_all = "kebab-case")]
 pub enum Orientation {
     /// A row a sample and a column a feature.
+    #[default]
     SamplesInRows,
     /// A row a feature and a column a sample, as in an expression matrix.
     FeaturesInRows,
@@ -61,17 +65,17 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     /// Each column of annotations that is asked for, after the option that asks.
-    pub(crate) fn columns(&self) -> impl Iterator<Item = (&'static str, &str)> {
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (Role, &str)> {
         let single = [
-            ("label", &self.label),
-            ("groups", &self.groups),
-            ("batch", &self.batch),
-            ("fold-column", &self.fold_column),
-            ("depth", &self.depth),
-            ("id", &self.id),
+            (Role::Label, &self.label),
+            (Role::Groups, &self.groups),
+            (Role::Batch, &self.batch),
+            (Role::FoldColumn, &self.fold_column),
+            (Role::Depth, &self.depth),
+            (Role::Id, &self.id),
         ];
         let single =
             single.into_iter().filter_map(|(option, name)| Some((option, name.as_deref()?)));
-        single.chain(self.keep.iter().map(|name| ("keep", name.as_str())))
+        single.chain(self.keep.iter().map(|name| (Role::Keep, name.as_str())))
     }
 }

@@ -3,14 +3,16 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use markersift_core::data::{Note, list_some};
+use markersift_core::data::list_some;
+use markersift_core::message;
+use markersift_core::message::{Note, option};
 
 use crate::Orientation::{self, FeaturesInRows, SamplesInRows};
 use crate::error::{Result, no_such_column, refuse};
 use crate::formats::Source;
 use crate::grid::{Grid, Side};
 use crate::sheet::{Samples, Sheet};
-use crate::strips::{Words, name_column};
+use crate::vectors::{Words, name_column};
 use crate::vocabulary::{is_feature_annotation, is_feature_id, is_sample_id, same_name};
 use crate::{Error, ReadOptions};
 
@@ -41,7 +43,7 @@ fn cannot_tell<T>(why: &str) -> Result<T> {
     let problem = format!(
         "{why}, so it is not clear which way the table lies; give {SamplesInRows} or {FeaturesInRows}"
     );
-    Err(Error::Setting { option: "orientation", problem })
+    Err(Error::Setting { option: "orientation", problem: problem.into() })
 }
 
 /// The orientation that has plainly more evidence.
@@ -70,22 +72,25 @@ fn by_sheet(
     options: &ReadOptions,
 ) -> Result<Orientation> {
     let count = |side: Side, is_text: &[bool]| {
-        let may_be_ids = |&strip: &usize| {
-            let name = side.text(strip, 0);
+        let may_be_ids = |&vector: &usize| {
+            let name = side.text(vector, 0);
             let is_named = options.id.as_ref().is_some_and(|id| same_name(&name, id));
-            strip == 0 || is_text[strip] || is_named || is_sample_id(&name)
+            vector == 0 || is_text[vector] || is_named || is_sample_id(&name)
         };
-        let strips = (0..side.len()).filter(may_be_ids);
-        strips.map(|strip| sheet.best_match(side.body(strip)).0).max().unwrap_or(0)
+        let vectors = (0..side.len()).filter(may_be_ids);
+        vectors.map(|vector| sheet.best_match(side.body(vector)).0).max().unwrap_or(0)
     };
     match (count(grid.columns(), &words.columns), count(grid.rows(), &words.rows)) {
-        (0, 0) => refuse!(
-            "no sample id is in both the table and the sample sheet. The table's header has {} and its \
-             rows are {}; the sheet has {}. Make the ids the same, or name their column with --id",
-            list_some(grid.rows().body(0)),
-            list_some(grid.columns().body(names).take(3)),
-            sheet.some_ids()
-        ),
+        (0, 0) => refuse!([
+            format!(
+                "no sample id is in both the table and the sample sheet. The table's header has {} and its \
+             rows are {}; the sheet has {}. Make the ids the same, or name their column with ",
+                list_some(grid.rows().body(0)),
+                list_some(grid.columns().body(names).take(3)),
+                sheet.some_ids()
+            ),
+            option("id")
+        ]),
         (down, along) => stronger(down, along)
             .map_or_else(|| cannot_tell("the sheet's ids are in both the header and a column"), Ok),
     }
@@ -159,10 +164,14 @@ fn by_names(grid: &Grid, words: &Words) -> Option<Orientation> {
 fn by_shape(grid: &Grid, words: &Words, notes: &mut Vec<Note>) -> Orientation {
     // By custom a bare matrix has features in rows, so it must be far wider than long to be read otherwise.
     let factor = if has_annotations(&words.columns) { 1 } else { 4 };
-    notes.push(Note::Warning(
-        "Nothing in the table says which way it lies, so that is guessed from its shape. \
-         --label, --samples or --orientation settles it."
-            .to_owned(),
-    ));
+    notes.push(Note::Warning(message![
+        "Nothing in the table says which way it lies, so that is guessed from its shape. ",
+        option("label"),
+        ", ",
+        option("samples"),
+        " or ",
+        option("orientation"),
+        " settles it."
+    ]));
     if grid.n_columns() > factor * grid.n_rows() { SamplesInRows } else { FeaturesInRows }
 }

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use markersift_core::data::{Note, is_missing, level_key, list_some};
+use markersift_core::data::{is_missing, level_key, list_some};
+
+use markersift_core::message::{Note, option};
 
 use crate::ReadOptions;
 use crate::error::{Result, refuse};
@@ -94,12 +96,12 @@ impl Sheet {
     /// Finds each of the table's `ids` in the sheet.
     pub fn join(&self, ids: &[String], notes: &mut Vec<Note>) -> Result<Join<'_>> {
         let (1.., Some(id_field)) = self.best_match(ids.iter().map(Cow::from)) else {
-            refuse!(
-                "no sample id is in both the table and the sample sheet. The table has {}; the sheet \
-                 has {}. Make them the same, or name the column of ids with --id",
-                list_some(ids),
-                self.some_ids()
-            );
+            let (in_table, in_sheet) = (list_some(ids), self.some_ids());
+            refuse!([
+                "no sample id is in both the table and the sample sheet. The table has {in_table}; the sheet \
+                 has {in_sheet}. Make them the same, or name the column of ids with ",
+                option("id")
+            ]);
         };
         let fields = self.fields();
         let listed: Vec<Cow<str>> = fields.across().texts_at(id_field).collect();
@@ -134,7 +136,7 @@ impl Sheet {
                 list_some(respelled),
             ),
         ] {
-            notes.extend((!ids.is_empty()).then(|| Note::Warning(format!("{what}: {ids}."))));
+            notes.extend((!ids.is_empty()).then(|| Note::warning(format!("{what}: {ids}."))));
         }
         Ok(Join { fields, id_field, records })
     }

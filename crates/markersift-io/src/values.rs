@@ -1,6 +1,8 @@
 //! The matrix of a table's features, and the checks on its cells.
 
-use markersift_core::data::{Matrix, Note};
+use markersift_core::data::Matrix;
+use markersift_core::message;
+use markersift_core::message::{Note, option};
 
 use crate::cell::{self, BAD_NUMBER, Spellings};
 use crate::error::{Result, refuse};
@@ -19,17 +21,21 @@ pub(crate) fn values(layout: &Layout, ids: &[String]) -> Result<Matrix> {
             continue;
         };
         let advice = if values[start + row].to_bits() == BAD_NUMBER {
-            "write a finite number, without thousands separators, units or signs such as <, or leave the cell empty"
+            "write a finite number, without thousands separators, units or signs such as <, or leave the cell empty".into()
         } else {
-            "leave the cell empty or write NA if it is missing, or set the feature aside with --ignore"
+            message![
+                "leave the cell empty or write NA if it is missing, or set the feature aside with ",
+                option("ignore")
+            ]
         };
-        refuse!(
-            "{}: sample \"{}\" has \"{:.60}\" for the feature \"{}\", which is not a usable number; {advice}",
+        let problem = format!(
+            "{}: sample \"{}\" has \"{:.60}\" for the feature \"{}\", which is not a usable number; ",
             fields.locate(field, samples[row]),
             ids[row],
             fields.text(field, samples[row]),
             layout.name(field)
         );
+        refuse!([problem, advice]);
     }
     Ok(Matrix::new(samples.len(), features.len(), values))
 }
@@ -60,10 +66,9 @@ pub(crate) fn has_decimal_comma(
         )
     } else {
         if may_group_by_point && source.separator == Some("tab") {
-            notes.push(Note::Warning(
+            notes.push(Note::warning(
                 "Every number with a point has the form 1.234, and is read as a decimal. \
-                 If the point marks thousands, save the table without it."
-                    .to_owned(),
+                 If the point marks thousands, save the table without it.",
             ));
         }
         return Ok(has_comma(seen));

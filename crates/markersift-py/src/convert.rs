@@ -1,8 +1,8 @@
 //! The library's plain values as Python's.
 
 use markersift_core::Error;
-use markersift_core::data::Note;
-use markersift_core::learn::Scores;
+use markersift_core::data::Scores;
+use markersift_core::message::{Message, Note, Part};
 use markersift_report::tables::{Cell, Frame};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
@@ -13,19 +13,27 @@ use serde::de::DeserializeOwned;
 
 use crate::error::Result;
 
-/// Whether each note is a warning, and its text.
-pub type Notes = Vec<(bool, String)>;
+/// Each part of a message: its kind, its words or an option's name, and an option's value.
+pub type Parts = Vec<(&'static str, String, String)>;
+/// Whether each note is a warning, and its message.
+pub type Notes = Vec<(bool, Parts)>;
 /// Named columns.
 pub type Columns = Vec<(String, Vec<Py<PyAny>>)>;
 /// Column numbers, best first, and their scores.
 pub type Ranked<'py> = (Bound<'py, PyArray1<isize>>, Bound<'py, PyArray1<f64>>);
 
-pub fn notes(notes: &[Note]) -> Notes {
-    let plain = |note: &Note| match note {
-        Note::Info(text) => (false, text.clone()),
-        Note::Warning(text) => (true, text.clone()),
+pub fn parts(message: &Message) -> Parts {
+    let plain = |part: &Part| match part.clone() {
+        Part::Text(text) => ("text", text, String::new()),
+        Part::Option(name) => ("option", name, String::new()),
+        Part::Switch(name) => ("switch", name, String::new()),
+        Part::Setting(name, value) => ("setting", name, value),
     };
-    notes.iter().map(plain).collect()
+    message.parts().iter().map(plain).collect()
+}
+
+pub fn notes(notes: &[Note]) -> Notes {
+    notes.iter().map(|note| (note.is_warning(), parts(note.message()))).collect()
 }
 
 pub fn columns(py: Python, Frame(columns): Frame) -> PyResult<Columns> {

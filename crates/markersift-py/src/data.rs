@@ -5,24 +5,20 @@ use std::path::PathBuf;
 
 use markersift_core::data::Annotation;
 use markersift_core::{Dataset, Error, Matrix, Table};
-use markersift_io::{ReadOptions, limits};
+use markersift_io::{FrameLayout, Input, Place, ReadOptions, limits};
 use numpy::ndarray::{ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::convert::{pack, unpack};
-use crate::error::{Result, SettingError};
+use crate::error::Result;
 
 /// So many rows are turned into columns at once, which keeps their cache lines at hand.
 const BAND: usize = 256;
 
 /// The one copy of the user's table. Whatever learns from it takes it, and leaves this empty.
 #[pyclass(module = "markersift._core")]
-pub struct Data {
-    pub dataset: Dataset,
-    #[pyo3(set)]
-    pub depths: Option<Vec<f64>>,
-}
+pub struct Data(pub Input);
 
 /// Neighbouring columns, in any layout.
 #[derive(FromPyObject)]
@@ -34,7 +30,7 @@ enum Block<'py> {
 /// [`ReadOptions`], from a dict.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct Reading {
+pub struct Reading {
     label: Option<String>,
     samples: Option<PathBuf>,
     groups: Option<String>,
@@ -47,6 +43,59 @@ struct Reading {
     orientation: Option<String>,
     worksheet: Option<String>,
     expected_features: Vec<String>,
+}
+
+impl Reading {
+    fn options(self) -> Result<ReadOptions> {
+        let Self {
+            label,
+            samples,
+            groups,
+            batch,
+            fold_column,
+            keep,
+            depth,
+            ignore,
+            id,
+            orientation,
+            worksheet,
+            expected_features,
+        } = self;
+        let unknown = |_| Error::setting("orientation", "use samples-in-rows or features-in-rows");
+        let orientation = orientation.map(|way| way.parse().map_err(unknown)).transpose()?;
+        Ok(ReadOptions {
+            label,
+            samples,
+            groups,
+            batch,
+            fold_column,
+            keep,
+            depth,
+            ignore,
+            id,
+            orientation,
+            worksheet,
+            expected_features,
+        })
+    }
+}
+
+/// The role of each column that `how` names, whether it is in the sheet, and its place there.
+type Named = Vec<(&'static str, bool, usize)>;
+
+/// Sorts the columns of a data frame and of its sheet: those that options name, and the features.
+#[pyfunction]
+pub fn lay_out(
+    table: Vec<String>,
+    sheet: Vec<String>,
+    how: Reading,
+) -> Result<(Named, Vec<usize>)> {
+    let FrameLayout { roles, features } = FrameLayout::new(&table, &sheet, &how.options()?)?;
+    let named = roles.into_iter().map(|(role, place)| match place {
+        Place::Sheet(place) => (role.into(), true, place),
+        Place::Table(place) => (role.into(), false, place),
+    });
+    Ok((named.collect(), features))
 }
 
 #[pymethods]
@@ -74,75 +123,46 @@ impl Data {
             descriptions: None,
             values: Matrix::new(n_rows, n_columns, values),
         };
-        Ok(Self { dataset: Dataset { table, ..Dataset::default() }, depths: None })
+        Ok(Self(Input { table, ..Input::default() }))
     }
 
     /// Reads a file as the command line does.
     #[staticmethod]
-    fn read(py: Python, path: PathBuf, how: Reading, needs_labels: bool) -> Result<Self> {
-        let orientation = how.orientation.map(|way| way.parse()).transpose();
-        let orientation = orientation.map_err(|_| {
-            Error::setting("orientation", "use samples-in-rows or features-in-rows")
-        })?;
-        let options = ReadOptions {
-            label: how.label,
-            samples: how.samples,
-            groups: how.groups,
-            batch: how.batch,
-            fold_column: how.fold_column,
-            keep: how.keep,
-            depth: how.depth,
-            ignore: how.ignore,
-            id: how.id,
-            orientation,
-            worksheet: how.worksheet,
-            expected_features: how.expected_features,
-        };
-        let mut input = py.detach(|| markersift_io::read(path, &options))?;
-        if !needs_labels {
-            input.labels.get_or_insert_default();
-        }
-        Ok(Self { depths: input.depths.take(), dataset: input.into_dataset()? })
+    fn read(py: Python, path: PathBuf, how: Reading) -> Result<Self> {
+        let options = how.options()?;
+        Ok(Self(py.detach(|| markersift_io::read(path, &options))?))
     }
 
     /// Sets the column that the command line's option `role` names.
-    fn annotate(&mut self, role: &str, name: String, values: Vec<String>) -> PyResult<()> {
-        let (column, dataset) = (Annotation { name, values }, &mut self.dataset);
-        match role {
-            "label" => dataset.labels = column,
-            "groups" => dataset.groups = Some(column),
-            "batch" => dataset.batches = Some(column),
-            "fold_column" => dataset.folds = Some(column),
-            "keep" => dataset.covariates.push(column),
-            _ => return Err(SettingError::new_err(format!("{role}: there is no such column"))),
-        }
-        Ok(())
+    fn annotate(&mut self, role: &str, name: String, values: Vec<String>) -> Result<()> {
+        let role = role.parse().map_err(|_| Error::setting(role, "it names no column"))?;
+        Ok(self.0.annotate(role, Annotation { name, values })?)
     }
 
     #[getter]
     fn samples(&self) -> &[String] {
-        &self.dataset.table.samples
+        &self.0.table.samples
     }
 
     #[setter]
     fn set_features(&mut self, names: Vec<String>) {
-        self.dataset.table.features = names;
+        self.0.table.features = names;
     }
 
     fn pack<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u8>> {
-        PyArray1::from_vec(py, py.detach(|| pack(&self.dataset)))
+        PyArray1::from_vec(py, py.detach(|| pack(&self.0)))
     }
 
     #[staticmethod]
     fn unpack(py: Python, packed: PyReadonlyArray1<u8>) -> Result<Self> {
         let bytes = packed.as_slice().map_err(PyErr::from)?;
-        Ok(Self { dataset: py.detach(|| unpack(bytes))?, depths: None })
+        Ok(Self(py.detach(|| unpack(bytes))?))
     }
 }
 
 impl Data {
-    pub fn take(&mut self) -> Dataset {
-        take(&mut self.dataset)
+    pub fn take(&mut self) -> markersift_core::Result<Dataset> {
+        Ok(take(&mut self.0).into_dataset()?)
     }
 }
 

@@ -4,10 +4,13 @@ use std::io;
 
 use markersift::folder;
 use markersift_core::Error;
-use pyo3::exceptions::{PyFileExistsError, PyKeyboardInterrupt};
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::{PyErr, import_exception};
 
+use crate::convert::parts;
+
 import_exception!(markersift._messages, SettingError);
+import_exception!(markersift._messages, ResultExistsError);
 import_exception!(markersift._messages, DataError);
 import_exception!(markersift._messages, FormatError);
 
@@ -30,12 +33,12 @@ impl From<PyErr> for Raised {
 
 impl From<Error> for Raised {
     fn from(error: Error) -> Self {
-        let text = error.to_string();
+        let message = (parts(&error.message()),);
         Self(match error {
-            Error::Setting { .. } => SettingError::new_err(text),
-            Error::Data(_) => DataError::new_err(text),
-            Error::Stored(_) => FormatError::new_err(text),
-            Error::Cancelled => PyKeyboardInterrupt::new_err(text),
+            Error::Setting { .. } => SettingError::new_err(message),
+            Error::Data(_) => DataError::new_err(message),
+            Error::Stored(_) => FormatError::new_err(message),
+            Error::Cancelled => PyKeyboardInterrupt::new_err(error.to_string()),
         })
     }
 }
@@ -50,7 +53,7 @@ impl From<folder::Error> for Raised {
     fn from(error: folder::Error) -> Self {
         let text = error.to_string();
         Self(match error {
-            folder::Error::Exists(_) => PyFileExistsError::new_err(text),
+            folder::Error::Exists(_) => ResultExistsError::new_err((parts(&error.message()),)),
             folder::Error::Io { cause, .. } => io::Error::new(cause.kind(), text).into(),
             folder::Error::Stored(..) => FormatError::new_err(text),
         })

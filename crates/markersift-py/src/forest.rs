@@ -30,7 +30,7 @@ impl Forest {
         data: &Data,
         threads: usize,
     ) -> Result<Bound<'py, PyArray2<f64>>> {
-        Ok(convert::scores(py, &py.detach(|| self.0.scores(&data.dataset.table, threads))?))
+        Ok(convert::scores(py, &py.detach(|| self.0.scores(&data.0.table, threads))?))
     }
 }
 
@@ -45,7 +45,7 @@ pub fn grow_forest<'py>(
     threads: usize,
 ) -> Result<(Forest, Vec<String>, Importances<'py>, Importances<'py>, f64, Notes)> {
     let run =
-        watch(py, None, |monitor| ForestRun::new(data.take(), &settings.0, threads, monitor))?;
+        watch(py, None, |monitor| ForestRun::new(data.take()?, &settings.0, threads, monitor))?;
     let [gini, permutation] = [run.gini, run.permutation].map(|all| PyArray1::from_vec(py, all));
     let notes = convert::notes(&run.notes);
     Ok((Forest(run.forest), run.classes, gini, permutation, run.out_of_bag_accuracy, notes))

@@ -13,12 +13,12 @@ mod watch;
 mod _core {
     use std::ffi::OsString;
 
-    use markersift_core::settings::{Pipeline, Protocol, label_options};
+    use markersift_core::settings::{label_options, pipeline_options, protocol_options};
     use pyo3::prelude::*;
 
     #[pymodule_export]
     use crate::{
-        data::Data,
+        data::{Data, lay_out},
         forest::{Forest, grow_forest},
         model::Model,
         plan::{Plan, Settings},
@@ -35,11 +35,11 @@ mod _core {
     }
 
     /// A setting's name, help, default and allowed words, and whether it is a switch.
-    type Offer = (String, String, Option<String>, Vec<&'static str>, bool);
+    type Offer = (&'static str, &'static str, Option<String>, Vec<&'static str>, bool);
 
     #[pyfunction]
     fn options() -> Vec<Offer> {
-        let all = [label_options(), Pipeline::options(), Protocol::options()].concat();
+        let all = [label_options(), pipeline_options(), protocol_options()].concat();
         all.into_iter()
             .map(|o| (o.name, o.help, o.default, o.choices, o.value.is_empty()))
             .collect()

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use markersift::folder;
 use markersift_core::run::on_threads;
 use markersift_core::{Cohort, Predictions, Predictor, Stored};
+use markersift_io::Input;
 use markersift_report::tables;
 use numpy::PyArray2;
 use pyo3::prelude::*;
@@ -49,7 +50,7 @@ impl Model {
 
     #[getter]
     fn takes_counts(&self) -> bool {
-        self.0.counted_features.is_some()
+        self.0.takes_counts()
     }
 
     fn scores<'py>(
@@ -66,17 +67,18 @@ impl Model {
     /// The table that the command prints.
     fn predict(&self, py: Python, data: &Data, any_scale: bool) -> Result<(Columns, Notes)> {
         let found = self.apply(py, data, any_scale, 0)?;
-        let table = tables::cohort(&self.0, &data.dataset.table.samples, &found);
+        let table = tables::cohort(&self.0, &data.0.table.samples, &found);
         Ok((convert::columns(py, table)?, convert::notes(&found.notes)))
     }
 
-    /// The scores against the cohort's labels, as JSON.
-    fn evaluate(&self, py: Python, data: &Data, any_scale: bool) -> Result<(String, Notes)> {
+    /// The scores against the cohort's labels.
+    fn evaluate(&self, py: Python, data: &Data, any_scale: bool) -> Result<(Columns, Notes)> {
         let Predictions { scores, mut notes, .. } = self.apply(py, data, any_scale, 0)?;
-        let evaluate = || self.0.evaluate(&scores, &data.dataset.labels, &mut notes);
+        let labels = data.0.labels.clone().unwrap_or_default();
+        let evaluate = || self.0.evaluate(&scores, &labels, &mut notes);
         let performance = py.detach(|| on_threads(0, evaluate))?;
-        let json = serde_json::to_string(&performance).expect("every key is a string");
-        Ok((json, convert::notes(&notes)))
+        let table = tables::performance(Some(&performance), self.0.classes.iter());
+        Ok((convert::columns(py, table)?, convert::notes(&notes)))
     }
 }
 
@@ -88,10 +90,9 @@ impl Model {
         any_scale: bool,
         threads: usize,
     ) -> Result<Predictions> {
-        let Data { dataset, depths } = data;
-        let (table, covariates) = (&dataset.table, &dataset.covariates[..]);
+        let Input { table, covariates, depths, notes, .. } = &data.0;
         let cohort = Cohort { table, covariates, depths: depths.as_deref(), any_scale };
         let found = py.detach(|| on_threads(threads, || self.0.predict(cohort)))?;
-        Ok(Predictions { notes: [&dataset.notes[..], &found.notes].concat(), ..found })
+        Ok(Predictions { notes: [&notes[..], &found.notes].concat(), ..found })
     }
 }

@@ -37,7 +37,7 @@ fn finished(py: Python, Run { results, predictor, ranking }: Run) -> Finished {
 impl Plan {
     #[new]
     fn new(py: Python, data: &mut Data, settings: &Settings, threads: usize) -> Result<Self> {
-        let plan = || markersift_core::Plan::new(data.take(), settings.0.clone());
+        let plan = || markersift_core::Plan::new(data.take()?, settings.0.clone());
         Ok(Self(py.detach(|| markersift_core::run::on_threads(threads, plan))?))
     }
 
@@ -80,9 +80,9 @@ impl Plan {
         watch(py, None, |monitor| Ok(pack(&self.0.run_job(job, threads, monitor)?)))
     }
 
-    fn merge<'py>(&self, py: Python<'py>, outcomes: Vec<PyBackedBytes>) -> Result<Finished<'py>> {
-        let outcomes = outcomes.iter().map(|bytes| unpack(bytes)).collect::<Result<_>>()?;
-        let merge = || self.0.merge(outcomes);
+    fn merge<'py>(&self, py: Python<'py>, outputs: Vec<PyBackedBytes>) -> Result<Finished<'py>> {
+        let outputs = outputs.iter().map(|bytes| unpack(bytes)).collect::<Result<_>>()?;
+        let merge = || self.0.merge(outputs);
         Ok(finished(py, py.detach(|| markersift_core::run::on_threads(0, merge))?))
     }
 }

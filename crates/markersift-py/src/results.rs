@@ -7,7 +7,7 @@ use markersift_core::{Goal, Stored};
 use markersift_report::{summary, tables};
 use pyo3::prelude::*;
 
-use crate::convert::{Columns, columns};
+use crate::convert::{Columns, Notes, Parts, columns, notes, parts};
 use crate::error::Result;
 use crate::model::Model;
 
@@ -44,8 +44,18 @@ impl Results {
         self.0.to_json()
     }
 
-    fn summary(&self) -> String {
-        summary::text(&self.0)
+    #[getter]
+    fn notes(&self) -> Notes {
+        notes(&self.0.findings)
+    }
+
+    fn summary(&self) -> Parts {
+        parts(&summary::text(&self.0))
+    }
+
+    fn performance(&self, py: Python) -> PyResult<Columns> {
+        let classes = self.0.input.classes.iter().map(|class| &class.name);
+        columns(py, tables::performance(self.0.performance.as_ref(), classes))
     }
 
     fn html(&self) -> String {

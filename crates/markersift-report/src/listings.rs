@@ -1,8 +1,8 @@
 //! The tables of the page.
 
-use markersift_core::learn::first_max;
-use markersift_core::results::{Entrant, Estimate, PanelFeature};
-use markersift_core::validate::metrics::mean;
+use markersift_core::data::first_max;
+use markersift_core::data::mean;
+use markersift_core::schema::{ComparisonRow, Estimate, PanelFeature};
 use markersift_core::{Goal, Results};
 
 use crate::draw::colour;
@@ -122,16 +122,16 @@ pub fn panel(results: &Results, most: usize) -> Option<Listing> {
 /// The best `most` settings of a comparison, and its baselines.
 pub fn leaders(results: &Results, most: usize) -> Option<Listing> {
     let ranked = (1..).zip(&results.comparison);
-    let ranked: Vec<(usize, &Entrant)> =
-        ranked.filter(|(rank, entrant)| *rank <= most || entrant.is_baseline).collect();
-    let rows = || ranked.iter().map(|(_, entrant)| entrant);
+    let ranked: Vec<(usize, &ComparisonRow)> =
+        ranked.filter(|(rank, compared)| *rank <= most || compared.is_baseline).collect();
+    let rows = || ranked.iter().map(|(_, compared)| compared);
     let reading = format!(
         "The leaders' own scores are optimistic for having won. A setting whose difference from the best spans 0 may be as good.{}",
         rest_in("comparison.tsv", most, results.comparison.len())
     );
     let names = tables::varying_options(results);
-    let setting = |entrant: &Entrant| {
-        let options = tables::options(results, entrant);
+    let setting = |compared: &ComparisonRow| {
+        let options = tables::options(results, compared);
         Entry::words(summary::setting(options.iter().filter(|(name, _)| names.contains(name))))
     };
     let size = |size: f64| Entry::number(size, format!("{size:.0}"));

@@ -1,7 +1,7 @@
 //! The report as one HTML page, and its head as a fragment for notebooks. The templates escape all text.
 
 use askama::Template;
-use markersift_core::results::Estimate;
+use markersift_core::schema::Estimate;
 use markersift_core::{Goal, Results};
 
 use crate::figures::Figure;
@@ -15,7 +15,7 @@ struct Page<'a> {
     overview: Overview,
     sections: Vec<Section<'a>>,
     methods: &'a str,
-    references: Vec<&'static str>,
+    references: &'a [&'a str],
 }
 
 #[derive(Template)]
@@ -101,8 +101,7 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
         },
     ];
     sections.retain(|section| !section.blocks.is_empty());
-    let methods = &methods::paragraph(results);
-    let references = methods::references(methods);
+    let (methods, references) = &methods::section(results);
     render(&Page { results, overview: Overview::new(results), sections, methods, references })
 }
 
@@ -157,9 +156,11 @@ impl Overview {
             }),
         ];
         let doubt = summary::doubt(results);
-        let mut findings = summary::findings(results);
-        findings.retain(|line| Some(line.as_str()) != doubt);
-        findings.extend(summary::next_step(results));
+        let findings = summary::findings(results).into_iter().chain(summary::next_step(results));
+        let findings = findings
+            .map(|line| line.to_string())
+            .filter(|line| Some(line.as_str()) != doubt)
+            .collect();
         Self {
             title: format!("{title} for “{}”", input.label),
             data: summary::data(input),

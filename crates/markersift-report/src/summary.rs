@@ -1,8 +1,11 @@
 //! A run in a few plain lines: what was read, what was found, and how far to trust it.
 
 use comfy_table::{Table, presets};
-use markersift_core::results::{Estimate, Input, Performance, Permutation, Validation};
-use markersift_core::settings::Balance;
+use markersift_core::message;
+use markersift_core::message::{Message, option, setting as with_value, switch};
+use markersift_core::schema::{
+    Estimate, Input, Performance, Permutation, PipelineRecord, Validation,
+};
 use markersift_core::{Goal, Results};
 
 use crate::tables;
@@ -10,17 +13,21 @@ use crate::tables;
 const LISTED: usize = 10;
 
 /// The closing summary.
-pub fn text(results: &Results) -> String {
+pub fn text(results: &Results) -> Message {
     let mut lines = vec![data(&results.input), String::new()];
     lines.extend(match results.settings.goal {
         Goal::Select => panel(results),
         Goal::Compare => leaders(results),
     });
-    lines.push(String::new());
+    let mut lines: Vec<Message> =
+        lines.into_iter().map(Message::from).chain(next_step(results)).collect();
+    lines.push(Message::default());
     lines.extend(findings(results));
-    lines.extend(results.warnings.iter().map(|warning| format!("Warning: {warning}")));
+    let warnings = results.findings.iter().filter(|note| note.is_warning());
+    lines.extend(warnings.map(|warning| message!["Warning: ", warning.message().clone()]));
     // Names come from the user's file, and must not drive the terminal.
-    lines.join("\n").replace(|c: char| c.is_control() && c != '\n', " ")
+    Message::join(lines, "\n")
+        .map_text(|text| text.replace(|c: char| c.is_control() && c != '\n', " "))
 }
 
 /// What was read, in a sentence.
@@ -40,9 +47,13 @@ pub fn data(input: &Input) -> String {
 }
 
 /// The scores and what they mean, a sentence or two each, the headline first.
-pub fn findings(results: &Results) -> Vec<String> {
+pub fn findings(results: &Results) -> Vec<Message> {
+    scores(results).into_iter().map(Message::from).chain(advice(results)).collect()
+}
+
+fn scores(results: &Results) -> Vec<String> {
     let (Some(performance), Some(validation)) = (&results.performance, &results.validation) else {
-        return doubt(results).map(str::to_owned).into_iter().chain(advice(results)).collect();
+        return doubt(results).map(str::to_owned).into_iter().collect();
     };
     let (score, chance) = (performance.balanced_accuracy, 100.0 * results.chance());
     let repeats = match validation.repeats.len() {
@@ -62,7 +73,7 @@ pub fn findings(results: &Results) -> Vec<String> {
     lines.extend(doubt(results).map(str::to_owned));
     lines.push(other_metrics(performance));
     lines.extend(checks(results, validation));
-    lines.extend(advice(results));
+
     lines
 }
 
@@ -78,9 +89,19 @@ pub(crate) fn doubt(results: &Results) -> Option<&'static str> {
 }
 
 /// How to go on from a comparison.
-pub(crate) fn next_step(results: &Results) -> Option<String> {
+pub(crate) fn next_step(results: &Results) -> Option<Message> {
     let pipeline = &results.settings.pipelines[results.winner()?.pipeline];
-    Some(format!("For the best setting's panel, run select with {pipeline}"))
+    let given =
+        pipeline.values().filter(|(name, _)| name == "method" || pipeline.given.contains(name));
+    let spelled = given.map(
+        |(name, value)| if value == "true" { switch(&name) } else { with_value(&name, value) },
+    );
+    Some(message!["For the best setting's panel, run select with ", Message::join(spelled, " ")])
+}
+
+/// Whether the classes counted equally.
+pub(crate) fn is_balanced(pipeline: &PipelineRecord) -> bool {
+    pipeline.get("balance").as_deref() == Some("classes")
 }
 
 /// The metrics beside the headline.
@@ -143,24 +164,30 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
     lines
 }
 
-fn advice(results: &Results) -> Vec<String> {
+fn advice(results: &Results) -> Vec<Message> {
     let is_select = results.settings.goal == Goal::Select;
     let advice = [
         (
-            is_select && results.settings.pipelines[0].balance == Balance::Classes,
-            "The model counts classes equally, so its scores are not risks in any population.",
+            is_select && is_balanced(results.pipeline()),
+            "The model counts classes equally, so its scores are not risks in any population."
+                .into(),
         ),
         (
             is_select && results.input.counts,
-            "The model takes raw counts: to predict, give the whole count table, or the panel's counts with --depth.",
+            message![
+                "The model takes raw counts: to predict, give the whole count table, or the panel's counts with ",
+                option("depth"),
+                "."
+            ],
         ),
     ];
-    advice.into_iter().filter(|(applies, _)| *applies).map(|(_, line)| line.to_owned()).collect()
+    advice.into_iter().filter(|(applies, _)| *applies).map(|(_, line)| line).collect()
 }
 
 fn panel(results: &Results) -> Vec<String> {
-    let (size, pipeline) = (results.panel.len(), &results.settings.pipelines[0]);
-    let (method, classifier) = (pipeline.method, pipeline.learner().kind);
+    let size = results.panel.len();
+    let [method, classifier] =
+        ["method", "classifier"].map(|name| results.pipeline().get(name).unwrap_or_default());
     let rows = results.panel.iter().take(LISTED).map(|row| {
         let marks = format!(
             "{} in {}",
@@ -189,16 +216,16 @@ fn leaders(results: &Results) -> Vec<String> {
         .comparison
         .iter()
         .enumerate()
-        .filter(|(place, entrant)| *place < LISTED || entrant.is_baseline);
-    let rows = shown.map(|(_, entrant)| {
-        let options = tables::options(results, entrant);
+        .filter(|(place, compared)| *place < LISTED || compared.is_baseline);
+    let rows = shown.map(|(_, compared)| {
+        let options = tables::options(results, compared);
         let value = |name: &String| {
             options.iter().find(|(option, _)| option == name).map(|(_, value)| value.clone())
         };
         let scores = [
-            format!("{:.0}", entrant.panel_size),
-            entrant.performance.balanced_accuracy.to_string(),
-            entrant.difference.map(points).unwrap_or_default(),
+            format!("{:.0}", compared.panel_size),
+            compared.performance.balanced_accuracy.to_string(),
+            compared.difference.map(points).unwrap_or_default(),
         ];
         names.iter().map(|name| value(name).unwrap_or_default()).chain(scores).collect()
     });
@@ -206,10 +233,7 @@ fn leaders(results: &Results) -> Vec<String> {
         "The leaders of {} settings. Their own scores are optimistic for having won:",
         results.settings.pipelines.len()
     );
-    [title, columns([header.map(str::to_owned).collect()].into_iter().chain(rows))]
-        .into_iter()
-        .chain(next_step(results))
-        .collect()
+    [title, columns([header.map(str::to_owned).collect()].into_iter().chain(rows))].into()
 }
 
 /// Rows of cells as aligned text.

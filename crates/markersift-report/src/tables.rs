@@ -1,8 +1,8 @@
 //! The tables of a run, for files and for data frames.
 
-use markersift_core::learn::Scores;
-use markersift_core::results::{Entrant, Estimate, PanelFeature};
-use markersift_core::settings::Pipeline;
+use markersift_core::data::Scores;
+use markersift_core::schema::{ComparisonRow, Estimate, Metric, PanelFeature, Performance};
+
 use markersift_core::{Predictions, Predictor, Results};
 
 /// Named columns of equal length.
@@ -180,35 +180,76 @@ pub fn cohort(predictor: &Predictor, samples: &[String], predictions: &Predictio
 }
 
 /// The options of a comparison's row, with their values. A baseline has only those of its classifier.
-pub fn options(results: &Results, entrant: &Entrant) -> Vec<(String, String)> {
-    let pipeline = &results.settings.pipelines[entrant.pipeline];
-    let mut values = pipeline.values();
-    if entrant.is_baseline {
-        let own = pipeline.learner().kind.options();
-        values
-            .retain(|(name, _)| ["classifier", "balance"].iter().chain(own).any(|own| own == name));
-        values.insert(0, ("method".into(), "all-features".into()));
+pub fn options(results: &Results, compared: &ComparisonRow) -> Vec<(String, String)> {
+    if !compared.is_baseline {
+        return results.settings.pipelines[compared.pipeline].values().collect();
     }
-    values
+    [vec![("method".into(), "all-features".into())], classifier_options(results, compared)].concat()
 }
 
-/// The options that tell the rows of a comparison apart: the method, the classifier, and whichever others vary.
+/// The options of a row's classifier, with their values.
+pub(crate) fn classifier_options(
+    results: &Results,
+    compared: &ComparisonRow,
+) -> Vec<(String, String)> {
+    let pipeline = &results.settings.pipelines[compared.pipeline];
+    pipeline.values().filter(|(name, _)| pipeline.of_classifier.contains(name)).collect()
+}
+
+/// The options that tell the rows of a comparison apart: the method, the classifier, the size, and whichever others
+/// the user varied.
 pub fn varying_options(results: &Results) -> Vec<String> {
-    let all: Vec<Vec<(String, String)>> =
-        results.settings.pipelines.iter().map(Pipeline::values).collect();
-    let varies = |name: &String| {
-        let mut values =
-            all.iter().flatten().filter(|(option, _)| option == name).map(|(_, value)| value);
+    let pipelines = &results.settings.pipelines;
+    let mut names = vec!["method".to_owned(), "classifier".to_owned()];
+    for pipeline in pipelines {
+        // Each pipeline lists its options in one common order, so a new one goes before the next that is known.
+        let mut place = names.len();
+        for name in pipeline.given.iter().rev() {
+            match names.iter().position(|known| known == name) {
+                Some(known) => place = known.max(2),
+                None => names.insert(place, name.clone()),
+            }
+        }
+    }
+    names.retain(|name| {
+        let mut values = pipelines.iter().filter_map(|pipeline| pipeline.get(name));
         let is_key = ["method", "classifier", "size", "size-per-class"].contains(&name.as_str());
         values.next().is_some_and(|first| is_key || values.any(|value| value != first))
-    };
-    Pipeline::options().into_iter().map(|option| option.name).filter(varies).collect()
+    });
+    names
+}
+
+/// A row a metric, with its interval: those of all classes, and then each class's own.
+pub fn performance<'a>(
+    performance: Option<&Performance>,
+    classes: impl Iterator<Item = &'a String>,
+) -> Frame {
+    let mut rows: Vec<(String, Estimate)> = Vec::new();
+    if let Some(performance) = performance {
+        rows.extend(Metric::ALL.map(|metric| (metric.to_string(), performance.get(metric))));
+        for (name, own) in
+            classes.zip(&performance.by_class).filter_map(|(name, own)| Some((name, (*own)?)))
+        {
+            let each = [
+                ("sensitivity", own.sensitivity),
+                ("specificity", own.specificity),
+                ("auc", own.auc),
+            ];
+            rows.extend(each.map(|(metric, score)| (format!("{metric}_{name}"), score)));
+        }
+    }
+    let mut frame = Frame::default();
+    frame.add("metric", rows.iter().map(|(name, _)| &**name));
+    frame.add("estimate", rows.iter().map(|(_, score)| score.estimate));
+    frame.add("low", rows.iter().map(|(_, score)| score.low));
+    frame.add("high", rows.iter().map(|(_, score)| score.high));
+    frame
 }
 
 /// A row for each setting and baseline, best first.
 pub fn comparison(results: &Results) -> Frame {
     let (mut frame, rows) = (Frame::default(), || results.comparison.iter());
-    let settings: Vec<_> = rows().map(|entrant| options(results, entrant)).collect();
+    let settings: Vec<_> = rows().map(|compared| options(results, compared)).collect();
     for name in varying_options(results) {
         let values =
             settings.iter().map(|values| values.iter().find(|(option, _)| *option == name));
@@ -218,17 +259,17 @@ pub fn comparison(results: &Results) -> Frame {
         frame.add(&name.replace('-', "_"), values.map(|value| value.map(cell)));
     }
     frame.add("panel_size", rows().map(|row| row.panel_size));
-    let mut add = |name: &str, of: &dyn Fn(&Entrant) -> Option<Estimate>| {
+    let mut add = |name: &str, of: &dyn Fn(&ComparisonRow) -> Option<Estimate>| {
         frame.add_any(name, rows().map(|row| of(row).map(|score| score.estimate)));
         frame.add_any(&format!("{name}_low"), rows().map(|row| of(row).map(|score| score.low)));
         frame.add_any(&format!("{name}_high"), rows().map(|row| of(row).map(|score| score.high)));
     };
-    add("balanced_accuracy", &|row| Some(row.performance.balanced_accuracy));
+    let headline = results.headline.metric;
+    add(&headline.to_string(), &|row| Some(row.performance.get(headline)));
     add("difference", &|row| row.difference);
-    add("accuracy", &|row| Some(row.performance.accuracy));
-    add("mcc", &|row| Some(row.performance.mcc));
-    add("auc_macro", &|row| Some(row.performance.auc_macro));
-    add("auc_weighted", &|row| Some(row.performance.auc_weighted));
+    for metric in Metric::ALL.into_iter().filter(|&metric| metric != headline) {
+        add(&metric.to_string(), &|row| Some(row.performance.get(metric)));
+    }
     add("stability", &|row| row.stability);
     add("threshold_sensitivity", &|row| {
         row.at_specificity.as_ref().map(|reached| reached.sensitivity)

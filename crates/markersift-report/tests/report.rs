@@ -125,11 +125,13 @@ fn the_methods_follow_the_settings() {
 
 #[test]
 fn every_paper_that_a_method_cites_has_its_reference() {
-    let mut results = run(Goal::Select, "method=anova size=1 no-validation=true");
     for method in Method::all() {
-        results.settings.pipelines[0].method = method;
+        let results = run(Goal::Select, &format!("method={method} size=1 no-validation=true"));
         let text = methods(&results);
-        let cited = method.summary().split(['(', ')']).filter_map(|part| part.rsplit_once(' '));
+        let cited = results.glossary[&format!("method:{method}")]
+            .text
+            .split(['(', ')'])
+            .filter_map(|part| part.rsplit_once(' '));
         for (authors, year) in
             cited.filter(|(_, year)| year.len() == 4 && year.parse::<u16>().is_ok())
         {

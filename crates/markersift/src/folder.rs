@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use markersift_core::{Goal, Predictor, Results, Stored};
+use markersift_core::message::{Message, switch};
+use markersift_core::{Goal, Predictor, Results, Stored, message};
 use markersift_report::tables;
 
 const RESULTS: &str = "results.json";
@@ -22,7 +23,7 @@ pub(crate) static SAVING: Mutex<()> = Mutex::new(());
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The folder holds an earlier result.
-    #[error("{} exists; choose another folder, or replace the earlier result with --force", .0.display())]
+    #[error("{}", self.message())]
     Exists(PathBuf),
     /// The system refused.
     #[error("cannot {action} {}: {cause}", path.display())]
@@ -37,6 +38,18 @@ pub enum Error {
     /// A file is damaged, or from a newer release.
     #[error("{}: {}", .0.display(), .1)]
     Stored(PathBuf, markersift_core::Error),
+}
+
+impl Error {
+    /// What to tell the user.
+    pub fn message(&self) -> Message {
+        let Self::Exists(path) = self else { return self.to_string().into() };
+        let path = path.display();
+        message![
+            "{path} exists; choose another folder, or replace the earlier result with ",
+            switch("force")
+        ]
+    }
 }
 
 fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -27,9 +27,11 @@ pub mod cli;
 mod commands;
 pub mod folder;
 
-pub use markersift_core::data::{Annotation, Note};
+pub use markersift_core::data::Annotation;
+pub use markersift_core::message::{Message, Note, Part};
+pub use markersift_core::schema as results;
 pub use markersift_core::{
     Cohort, Dataset, Error, Goal, Matrix, Monitor, Plan, Predictions, Predictor, Results, Run,
-    Settings, Stored, Table, results,
+    Settings, Stored, Table,
 };
 pub use markersift_io::{ReadOptions, read};

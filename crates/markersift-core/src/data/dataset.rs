@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Matrix;
+use crate::message::Note;
 use crate::{Error, Result};
 
 /// Named values, without labels.
@@ -24,12 +25,12 @@ impl Table {
         let (n, p) = (self.values.n_rows(), self.values.n_columns());
         let descriptions_fit = self.descriptions.as_ref().is_none_or(|all| all.len() == p);
         if self.samples.len() != n || self.features.len() != p || !descriptions_fit {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "the names do not fit a table of {n} samples by {p} features"
             )));
         }
         if n == 0 || p == 0 {
-            return Err(Error::Data(format!("the table has {n} samples and {p} features")));
+            return Err(Error::data(format!("the table has {n} samples and {p} features")));
         }
         let has_infinity =
             |&j: &usize| self.values.column(j).iter().fold(false, |any, v| any | v.is_infinite());
@@ -37,7 +38,7 @@ impl Table {
         let cells = self.values.column(j).iter().zip(&self.samples);
         cells.filter(|(value, _)| value.is_infinite()).try_for_each(|(value, sample)| {
             let feature = &self.features[j];
-            Err(Error::Data(format!("the sample \"{sample}\" has {value} in the feature \"{feature}\"; use a finite number, or leave it missing")))
+            Err(Error::data(format!("the sample \"{sample}\" has {value} in the feature \"{feature}\"; use a finite number, or leave it missing")))
         })
     }
 }
@@ -58,7 +59,7 @@ impl Annotation {
         if len == n_samples {
             Ok(())
         } else {
-            Err(Error::Data(format!("\"{name}\" has {len} values for {n_samples} samples")))
+            Err(Error::data(format!("\"{name}\" has {len} values for {n_samples} samples")))
         }
     }
 }
@@ -82,12 +83,13 @@ pub struct Dataset {
     pub notes: Vec<Note>,
 }
 
-/// Something that the user should know, in a plain sentence.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Note {
-    /// A choice that was made for the user.
-    Info(String),
-    /// A reason to doubt the data or the result.
-    Warning(String),
+impl Dataset {
+    /// Refuses a table or a column that is out of shape.
+    pub fn check(&self) -> Result<()> {
+        let Self { table, labels, groups, batches, folds, covariates, .. } = self;
+        table.check()?;
+        let mut columns =
+            [labels].into_iter().chain(groups).chain(batches).chain(folds).chain(covariates);
+        columns.try_for_each(|column| column.check(table.samples.len()))
+    }
 }

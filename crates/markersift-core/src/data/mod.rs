@@ -1,17 +1,15 @@
-//! Tables as users give them, and the views that algorithms read.
+//! Tables as users give them, the views that algorithms read, and the scores that models give.
 
+mod cells;
 mod dataset;
-mod inspect;
-mod labels;
 mod matrix;
 mod names;
-mod training;
+mod scores;
 mod view;
 
-pub use dataset::{Annotation, Dataset, Note, Table};
-pub use inspect::{Inspection, identical_rows};
-pub use labels::{LabelOptions, Labels, MAX_CLASSES, is_missing, level_key};
+pub use cells::{is_missing, level_key, level_number};
+pub use dataset::{Annotation, Dataset, Table};
 pub use matrix::Matrix;
-pub use names::{date_warning, list_some, unique_names};
-pub use training::Training;
+pub use names::{list_some, list_up_to, unique_names};
+pub use scores::{Scores, first_max, mean};
 pub use view::{Column, View};

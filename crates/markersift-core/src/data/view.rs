@@ -1,5 +1,6 @@
 //! Subsets of a matrix as index lists, so that no fold or step copies the table.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Matrix;
@@ -101,6 +102,16 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The cells side by side in memory. They are copied only if the view is not its whole matrix, without gaps.
+    pub fn to_dense(&self) -> Cow<'a, Matrix> {
+        let Self { matrix, rows, columns, .. } = self;
+        let is_whole = rows.iter().copied().eq(0..matrix.n_rows() as u32)
+            && columns.iter().map(|source| source.index).eq(0..matrix.n_columns() as u32)
+            && (0..columns.len())
+                .all(|j| columns[j].fill.is_nan() || !self.column(j).may_have_gaps());
+        if is_whole { Cow::Borrowed(matrix) } else { Cow::Owned(self.to_matrix()) }
+    }
+
     /// A copy of the cells.
     pub fn to_matrix(&self) -> Matrix {
         let mut values = Vec::with_capacity(self.n_rows() * self.n_columns());
@@ -123,7 +134,13 @@ impl<'a> Column<'a> {
     /// The value in one row.
     #[inline]
     pub fn get(self, row: usize) -> f32 {
-        self.filled(self.values[self.rows[row] as usize])
+        self.filled(self.measured_at(row))
+    }
+
+    /// The value in one row, or NaN if it is missing.
+    #[inline]
+    pub fn measured_at(self, row: usize) -> f32 {
+        self.values[self.rows[row] as usize]
     }
 
     /// The values in row order.
@@ -154,6 +171,12 @@ impl<'a> Column<'a> {
             }),
             false => values.fold(0, |mask, value| 2 * mask + u64::from(value <= threshold)),
         }
+    }
+
+    /// Whether two of the values that are not missing differ.
+    pub fn varies(self) -> bool {
+        let mut measured = self.measured().filter(|value| !value.is_nan());
+        measured.next().is_some_and(|first| measured.any(|value| value != first))
     }
 
     /// Whether all values are equal.

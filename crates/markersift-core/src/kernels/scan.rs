@@ -80,8 +80,8 @@ impl<S: Simd> Best<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::data::first_max;
     use crate::kernels::levels;
-    use crate::learn::first_max;
     use crate::random::Seed;
 
     #[test]

@@ -110,7 +110,7 @@ pub fn best_cuts(level: Level, ranks: &Ranks, packing: Packing, requests: &[Requ
 
 /// Neighbouring lanes that serve one request.
 #[derive(Clone, Copy, Default)]
-struct Run {
+struct LaneRun {
     request: usize,
     first_candidate: usize,
     first_lane: usize,
@@ -132,14 +132,14 @@ fn best_cuts_with<S: Simd>(
     let mut sums = vec![[S::f32s::splat(simd, 0.0); 3]; longest];
     let mut cuts = vec![Cut::default(); requests.len()];
     let (mut request, mut candidate) = (0, 0);
-    let (mut runs, mut features) = ([Run::default(); 16], [0; 16]);
+    let (mut runs, mut features) = ([LaneRun::default(); 16], [0; 16]);
     while request < requests.len() {
         let (mut n_runs, mut lane, mut n_rows, mut classes) = (0, 0, 0, 0);
         while lane < n_lanes && request < requests.len() {
             let Request { entries, classes: own, candidates } = requests[request];
             let len = (n_lanes - lane).min(candidates.len() - candidate);
             features[lane..lane + len].copy_from_slice(&candidates[candidate..candidate + len]);
-            runs[n_runs] = Run { request, first_candidate: candidate, first_lane: lane, len };
+            runs[n_runs] = LaneRun { request, first_candidate: candidate, first_lane: lane, len };
             (n_runs, lane, n_rows, classes) =
                 (n_runs + 1, lane + len, n_rows.max(entries.len()), classes | own);
             candidate += len;
@@ -190,7 +190,7 @@ fn fill<S: Simd>(
     simd: S,
     ranks: &Ranks,
     requests: &[Request],
-    runs: &[Run],
+    runs: &[LaneRun],
     features: &[u32; 16],
     words: &mut [S::u32s],
     keys: &mut [S::u32s],

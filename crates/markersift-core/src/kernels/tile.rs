@@ -42,7 +42,7 @@ impl Synthetic {
 
 /// Neighbours in sorted order that have one class, and either one value or values that no other row has.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Run {
+pub struct ClassRun {
     /// The rows up to its end.
     pub end: u32,
     /// The gaps between distinct values up to its end, counting one after the last row.
@@ -54,7 +54,7 @@ pub struct Run {
     key: u64,
 }
 
-impl Run {
+impl ClassRun {
     /// Its last value.
     pub fn value(&self) -> f32 {
         f64::from_bits(self.key) as f32
@@ -126,17 +126,17 @@ impl Tile {
     }
 
     /// Calls `visit(lane, runs)` for each column in turn, with its runs in ascending order after an empty one.
-    pub fn runs(&self, level: Level, y: &[u8], mut visit: impl FnMut(usize, &[Run])) {
+    pub fn runs(&self, level: Level, y: &[u8], mut visit: impl FnMut(usize, &[ClassRun])) {
         dispatch!(level, simd => self.runs_with(simd, y, &mut visit));
     }
 
     #[inline(always)]
-    fn runs_with<S: Simd>(&self, simd: S, y: &[u8], visit: &mut dyn FnMut(usize, &[Run])) {
+    fn runs_with<S: Simd>(&self, simd: S, y: &[u8], visit: &mut dyn FnMut(usize, &[ClassRun])) {
         let (n, lanes) = (self.rows.len(), S::f64s::LEN);
         let mut keys = vec![S::f64s::splat(simd, f64::MAX); n.next_multiple_of(BLOCK) + 1];
         let zero = S::u64s::splat(simd, 0);
         let (mut marks, mut runs) =
-            (vec![(zero, zero); n.div_ceil(64)], vec![Run::default(); n + 1]);
+            (vec![(zero, zero); n.div_ceil(64)], vec![ClassRun::default(); n + 1]);
         for first in (0..self.n_columns).step_by(lanes) {
             for ((key, row), &class) in keys.iter_mut().zip(&self.rows).zip(y) {
                 // The class goes in the low bits, which a widened value leaves free. The tiny term is lost on every
@@ -164,7 +164,7 @@ impl Tile {
                         class_sum += (row as u32 + 1 - end) * u32::from(key as u8);
                         end = row as u32 + 1;
                         let (gaps, open) = (gaps + up_to.count_ones(), up_to >> 63 == 1);
-                        runs[count] = Run { end, gaps, class_sum, open, key };
+                        runs[count] = ClassRun { end, gaps, class_sum, open, key };
                         count += 1;
                         ends &= ends - 1;
                     }
@@ -249,7 +249,7 @@ mod tests {
                     }
                     assert_eq!(tile.column(j).collect::<Vec<_>>(), plain);
                     let fields =
-                        |r: &Run| (r.end, r.gaps, r.class_sum, r.open, r.value(), r.class());
+                        |r: &ClassRun| (r.end, r.gaps, r.class_sum, r.open, r.value(), r.class());
                     assert_eq!(runs.iter().map(fields).collect::<Vec<_>>(), plain_runs(&plain, &y));
                     plain.sort_by(f32::total_cmp);
                     assert_eq!(tile.sorted(level).column(j).collect::<Vec<_>>(), plain);

@@ -1,29 +1,29 @@
 //! k nearest neighbours (Aha, Kibler and Albert 1991), by Euclidean distance after scaling each feature's training
 //! range to [0, 1]. All rows tied at the k-th distance vote.
 //!
-//! A class scores its share of the vote, plus a trace that grows with the nearness of its nearest row. The trace
+//! Rows vote by their weights. A class scores its share of the vote, plus a trace that grows with the nearness of its nearest row. The trace
 //! settles tied votes and makes the scores continuous. Cost: scored rows x training rows x features.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Learner, Model, Scores};
-use crate::data::{Matrix, Training, View};
+use super::{Learner, Model};
+use crate::data::Scores;
+use crate::data::{Matrix, View};
 use crate::kernels::distance::{QUERIES, least, squared_distances};
 use crate::kernels::level;
-use crate::prepare::scale::{Scaler, Scaling};
+use crate::target::Training;
+use crate::transform::scale::{Scaler, Scaling};
 use crate::{Context, Result};
 
 /// The weight of nearness, where the whole vote weighs 1.
 const TRACE: f64 = 1e-4;
 
 /// The nearest-neighbour classifier.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Knn {
     /// The k.
     pub neighbours: usize,
-    /// A row's vote is divided by the size of its class.
-    pub balanced: bool,
 }
 
 /// The training rows, scaled and ordered by class.
@@ -42,12 +42,12 @@ impl Learner for Knn {
     fn fit(&self, data: &Training, context: &Context) -> Result<KnnModel> {
         context.check()?;
         let mut order: Vec<usize> = (0..data.n_rows()).collect();
-        order.sort_by_key(|&row| data.y[row]);
+        order.sort_by_key(|&row| data.classes().of_row[row]);
         let (scaler, rows) = Scaling::Range.fit(&data.x.with_rows(&order));
         Ok(KnnModel {
             neighbours: self.neighbours.max(1),
-            class_sizes: data.class_sizes(),
-            class_weights: data.class_weights(self.balanced),
+            class_sizes: data.classes().sizes(),
+            class_weights: data.classes().class_weights(),
             scaler,
             rows,
         })
@@ -103,11 +103,14 @@ impl Model for KnnModel {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::target::Balance;
 
     /// The scores of one row, with a second feature that was constant in training.
-    fn scores(knn: Knn, x: &[f32], y: &[u8], query: f32) -> Vec<f64> {
+    fn scores(knn: Knn, balance: Balance, x: &[f32], y: &[u8], query: f32) -> Vec<f64> {
         let x = Matrix::from_fn(y.len(), 2, |row, j| if j == 0 { x[row] } else { 5.0 });
-        let model = knn.fit(&Training::new(View::new(&x), y, 3), &Context::new(0)).unwrap();
+        let model = knn
+            .fit(&Training::new(View::new(&x), y, 3).weighted(balance), &Context::new(0))
+            .unwrap();
         assert!(model.is_sound(2, 3) && !model.is_sound(3, 3) && !model.is_sound(2, 2));
         let scores = model.scores(&View::new(&Matrix::new(1, 2, vec![query, -1e30])));
         scores.rows().flatten().copied().collect()
@@ -121,16 +124,16 @@ mod tests {
     #[test]
     fn all_rows_tied_at_the_last_distance_vote() {
         let (x, y) = ([4., 5., 2., 6., 6., 0., 8., 8.], [1, 0, 0, 1, 0, 0, 0, 0]);
-        let knn = Knn { neighbours: 3, balanced: false };
-        assert_near(&scores(knn, &x, &y, 4.0), [0.6, 0.4]);
-        assert_near(&scores(Knn { balanced: true, ..knn }, &x, &y, 4.0), [1.0 / 3.0, 2.0 / 3.0]);
-        assert_near(&scores(Knn { neighbours: 99, ..knn }, &x, &y, f32::MAX), [0.75, 0.25]);
+        let knn = Knn { neighbours: 3 };
+        assert_near(&scores(knn, Balance::None, &x, &y, 4.0), [0.6, 0.4]);
+        assert_near(&scores(knn, Balance::Classes, &x, &y, 4.0), [1.0 / 3.0, 2.0 / 3.0]);
+        assert_near(&scores(Knn { neighbours: 99 }, Balance::None, &x, &y, f32::MAX), [0.75, 0.25]);
     }
 
     #[test]
     fn the_nearer_class_wins_a_tied_vote() {
         for (query, winner) in [(0.4, 0), (0.6, 1), (1.0, 1)] {
-            let scores = scores(Knn { neighbours: 2, balanced: false }, &[0., 1.], &[0, 1], query);
+            let scores = scores(Knn { neighbours: 2 }, Balance::None, &[0., 1.], &[0, 1], query);
             assert_near(&scores, [0.5, 0.5]);
             assert!(scores[winner] > scores[1 - winner]);
         }

@@ -6,22 +6,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Learner, Model, Scores};
-use crate::data::{Training, View};
+use super::{Learner, Model};
+use crate::data::Scores;
+use crate::data::View;
 use crate::kernels::{dense::softmax, level};
-use crate::linear::{Cholesky, Design, Gram, LinearMap, MAX_GRAM_ROWS, Primal, Softmax, Targets};
-use crate::prepare::scale::Scaling;
+use crate::linear::{Cholesky, Design, Gram, LinearMap, MAX_GRAM_ROWS, Primal, Responses, Softmax};
+use crate::target::Training;
+use crate::transform::scale::Scaling;
 use crate::{Context, Result};
 
 const MAX_ITERATIONS: usize = 1000;
 
 /// Logistic regression.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Logistic {
     /// C, which is positive: the smaller, the stronger the penalty.
     pub cost: f64,
-    /// Whether each class, rather than each row, counts equally.
-    pub balanced: bool,
     /// The scale on which weights are penalised.
     pub scaling: Scaling,
 }
@@ -33,7 +33,7 @@ impl Learner for Logistic {
         let (scaler, table) = self.scaling.fit(&data.x);
         let features: Vec<usize> = (0..data.n_features()).collect();
         let design = Design::new(&table, &features);
-        let loss = Softmax(Targets::new(data, self.cost, self.balanced));
+        let loss = Softmax(Responses::new(data, self.cost));
         let mut fit = Primal::default();
         if data.n_rows() <= MAX_GRAM_ROWS.min(data.n_features() / 2) {
             let factor = Cholesky::new(&Gram::new(&design, context)?, |_| 0.0, context)?;
@@ -50,7 +50,7 @@ impl Learner for Logistic {
         } else {
             fit.fit(&design, &loss, MAX_ITERATIONS, context)?;
         }
-        let (n_classes, classes) = (data.n_classes, data.present_classes());
+        let (n_classes, classes) = (data.classes().count, data.classes().present());
         let Primal { weights, biases, .. } = fit;
         Ok(LogisticModel(LinearMap { n_classes, classes, scaler, weights, biases }))
     }

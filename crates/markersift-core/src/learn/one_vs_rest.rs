@@ -1,51 +1,63 @@
-//! The classifier of IEFS: a two-class model for each class, on that class's own features and resampled rows.
+//! One against the rest: a two-class model for each class, on that class's own features and resampled rows.
 //!
 //! Cost: one fit a class, on up to twice the rows.
-
-use std::collections::HashMap;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::logistic::{Logistic, LogisticModel};
-use super::{Learner, Model, Scores};
-use crate::data::{Matrix, Training, View};
-use crate::select::iefs::{ClassFeatures, ClassPanel};
+use super::{Learner, Model};
+use crate::data::Scores;
+use crate::data::{Matrix, View};
+use crate::resample::Resampling;
+use crate::target::Training;
+use crate::transform::scale::Scaling;
 use crate::{Context, Result};
 
 crate::words! {
     /// How the classes' models decide together.
-    #[derive(Default)]
-    pub enum Vote {
+
+    pub enum ClassVote {
         /// Each class gets its own model's score.
-        #[default]
+
         Score,
         /// Each model claims the row or does not. A row that none claims gets the classes' shares of the training rows.
         Hard,
     }
 }
 
-/// Learns from the rows that the selection saw, with the columns of `features.panel` followed by any covariates.
-/// Every class uses the covariates.
-#[derive(Clone, Copy, Debug)]
-pub struct OneVsRest<'a, L> {
+/// Maps each model's margins to a scale that the classes share, as Platt (1999) does. The penalty is hardly one, but it
+/// keeps the slope finite when the training rows are wholly apart.
+const CALIBRATION: Logistic = Logistic { cost: 100.0, scaling: Scaling::Standard };
+
+/// Learns from the rows that the problems were made for. Every class uses the covariates.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OneVsRest<L> {
     /// Fits each two-class problem.
-    pub learner: &'a L,
+    pub learner: L,
     /// How the models decide together.
-    pub vote: Vote,
-    /// Maps each model's log odds to a scale that the classes share, as Platt (1999) does. Margins need it, since each
-    /// SVM has its own unit.
-    pub calibration: Option<Logistic>,
-    /// The problems, from the selection.
-    pub classes: &'a [ClassPanel],
-    /// The features of each problem.
-    pub features: &'a ClassFeatures,
+    pub vote: ClassVote,
+    /// One for each class, or one in all for two classes.
+    pub problems: Vec<ClassProblem>,
+}
+
+/// One class against the rest.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClassProblem {
+    /// The class.
+    pub class: u8,
+    /// The candidates that it uses.
+    pub columns: Vec<usize>,
+    /// For each of those, the number that settles its synthetic values.
+    pub keys: Vec<usize>,
+    /// The rows that it learns from.
+    pub resampling: Resampling,
 }
 
 /// A fitted model for each class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OneVsRestModel<M> {
-    vote: Vote,
+    vote: ClassVote,
     class_sizes: Vec<usize>,
     members: Vec<Member<M>>,
 }
@@ -58,33 +70,40 @@ struct Member<M> {
     calibration: Option<LogisticModel>,
 }
 
-impl<L: Learner> Learner for OneVsRest<'_, L> {
+impl<L: Learner> Learner for OneVsRest<L> {
     type Model = OneVsRestModel<L::Model>;
 
     fn fit(&self, data: &Training, context: &Context) -> Result<Self::Model> {
-        let panel = &self.features.panel;
-        let places: HashMap<usize, usize> = panel.iter().copied().zip(0..).collect();
-        let problems = self.classes.par_iter().zip(&self.features.by_class);
-        let members = problems.map(|(&ClassPanel { class, ref resampling, .. }, features)| {
-            // A covariate's key is one that no feature has, whatever the size of the panel.
-            let covariates = (panel.len()..data.n_features()).zip((0..usize::MAX).rev());
-            let (columns, keys): (Vec<usize>, Vec<usize>) = features
-                .iter()
-                .map(|feature| (places[feature], *feature))
-                .chain(covariates)
-                .unzip();
-            let rows =
-                resampling.apply(&data.one_against_rest(class).with_features(&columns), &keys);
-            let (rows, context) = (rows.training(), &context.child(class.into()));
-            let model = self.learner.fit(&rows, context)?;
-            let calibration = self.calibration.map(|logistic| {
-                let odds = log_odds(&model.scores(&rows.x));
-                logistic.fit(&Training { x: View::new(&odds), ..rows.clone() }, context)
-            });
-            Ok(Member { class, columns, model, calibration: calibration.transpose()? })
-        });
+        let members =
+            self.problems.par_iter().map(|problem| self.fit_member(problem, data, context));
         let members = members.collect::<Result<_>>()?;
-        Ok(OneVsRestModel { vote: self.vote, class_sizes: data.class_sizes(), members })
+        Ok(OneVsRestModel { vote: self.vote, class_sizes: data.classes().sizes(), members })
+    }
+}
+
+impl<L: Learner> OneVsRest<L> {
+    fn fit_member(
+        &self,
+        problem: &ClassProblem,
+        data: &Training,
+        context: &Context,
+    ) -> Result<Member<L::Model>> {
+        let (class, columns) = (problem.class, data.model_columns(&problem.columns));
+        // A covariate's key is one that no feature has, whatever the size of the panel.
+        let keys: Vec<usize> =
+            problem.keys.iter().copied().chain((0..usize::MAX).rev()).take(columns.len()).collect();
+        let rows =
+            problem.resampling.apply(&data.one_against_rest(class).with_features(&columns), &keys);
+        let (rows, context) = (rows.training(), &context.child(class.into()));
+        let model = self.learner.fit(&rows, context)?;
+        let compares_margins = self.learner.gives_margins()
+            && self.vote == ClassVote::Score
+            && self.problems.len() > 1;
+        let calibration = compares_margins.then(|| {
+            let odds = log_odds(&model.scores(&rows.x));
+            CALIBRATION.fit(&rows.with_values(View::new(&odds)), context)
+        });
+        Ok(Member { class, columns, model, calibration: calibration.transpose()? })
     }
 }
 
@@ -106,8 +125,8 @@ impl<M: Model> Model for OneVsRestModel<M> {
             for (weights, scores) in weights.chunks_mut(n_classes).zip(scores.rows()) {
                 let claims = f64::from(scores[1] > scores[0]);
                 let (rest, own) = match self.vote {
-                    Vote::Score => (scores[0], scores[1]),
-                    Vote::Hard => (1.0 - claims, claims),
+                    ClassVote::Score => (scores[0], scores[1]),
+                    ClassVote::Hard => (1.0 - claims, claims),
                 };
                 if n_classes == 2 {
                     weights.fill(rest);

@@ -6,20 +6,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Learner, Model, Scores};
-use crate::data::{Training, View};
+use super::{Learner, Model};
+use crate::data::Scores;
+use crate::data::View;
 use crate::kernels::{dense::exp, level};
-use crate::linear::{LinearMap, Pairwise, ScaledTable, pairs};
-use crate::prepare::scale::Scaler;
+use crate::linear::{LinearMap, Pairwise, SvmTable, pairs};
+use crate::target::Training;
+use crate::transform::scale::Scaler;
 use crate::{Context, Result};
 
 /// A linear SVM.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Svm {
     /// C, which is positive: the smaller, the wider the margin.
     pub cost: f64,
-    /// Whether each class, rather than each row, counts equally.
-    pub balanced: bool,
 }
 
 impl Learner for Svm {
@@ -27,20 +27,22 @@ impl Learner for Svm {
 
     fn fit(&self, data: &Training, context: &Context) -> Result<SvmModel> {
         let scaler = Scaler::range(&data.x);
-        let table = ScaledTable::scaled_by(data, |data| scaler.apply(&data.x), context)?;
+        let table = SvmTable::new(data, |data| scaler.apply(&data.x), context)?;
         let features: Vec<usize> = (0..data.n_features()).collect();
-        let classes = data.present_classes();
+        let classes = data.classes().present();
         let n_pairs = pairs(classes.len()).count();
         let (mut weights, mut biases) = (vec![0.0; features.len() * n_pairs], Vec::new());
-        Pairwise::new(&table, self.cost, self.balanced).fit(
-            &features,
-            context,
-            |fitted, bias| {
-                weights.chunks_mut(n_pairs).zip(fitted).for_each(|(all, &w)| all[biases.len()] = w);
-                biases.push(bias);
-            },
-        )?;
-        Ok(SvmModel(LinearMap { n_classes: data.n_classes, classes, scaler, weights, biases }))
+        Pairwise::new(&table, self.cost).fit(&features, context, |fitted, bias| {
+            weights.chunks_mut(n_pairs).zip(fitted).for_each(|(all, &w)| all[biases.len()] = w);
+            biases.push(bias);
+        })?;
+        Ok(SvmModel(LinearMap {
+            n_classes: data.classes().count,
+            classes,
+            scaler,
+            weights,
+            biases,
+        }))
     }
 }
 

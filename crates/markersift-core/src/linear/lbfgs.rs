@@ -33,12 +33,12 @@ impl Primal {
         max_iterations: usize,
         context: &Context,
     ) -> Result<Vec<f64>> {
-        let problem = Problem::new(design, loss);
-        let mut point = self.start(design.features, problem.width);
-        problem.shift_biases(&mut point, 1.0);
-        let slopes = problem.minimise(&mut point, max_iterations, context)?;
-        problem.shift_biases(&mut point, -1.0);
-        self.biases = point.split_off(problem.n_weights);
+        let objective = Objective::new(design, loss);
+        let mut point = self.start(design.features, objective.width);
+        objective.shift_biases(&mut point, 1.0);
+        let slopes = objective.minimise(&mut point, max_iterations, context)?;
+        objective.shift_biases(&mut point, -1.0);
+        self.biases = point.split_off(objective.n_weights);
         (self.weights, self.features) = (point, design.features.to_vec());
         Ok(slopes)
     }
@@ -54,8 +54,8 @@ impl Primal {
     }
 }
 
-/// The problem on centred features, where the biases hardly depend on the weights. A point ends with its biases.
-struct Problem<'a, L> {
+/// The objective on centred features, where the biases hardly depend on the weights. A point ends with its biases.
+struct Objective<'a, L> {
     design: &'a Design<'a>,
     loss: &'a L,
     means: Vec<f64>,
@@ -63,9 +63,9 @@ struct Problem<'a, L> {
     n_weights: usize,
 }
 
-impl<'a, L: Loss> Problem<'a, L> {
+impl<'a, L: Loss> Objective<'a, L> {
     fn new(design: &'a Design<'a>, loss: &'a L) -> Self {
-        let (costs, width) = (&loss.targets().costs, loss.targets().n_outputs());
+        let (costs, width) = (&loss.responses().costs, loss.responses().n_outputs());
         let total: f64 = costs.iter().sum();
         let means = design.products(costs).iter().map(|sum| sum / total).collect();
         Self { design, loss, means, width, n_weights: design.features.len() * width }
@@ -77,7 +77,7 @@ impl<'a, L: Loss> Problem<'a, L> {
         max_iterations: usize,
         context: &Context,
     ) -> Result<Vec<f64>> {
-        let tolerance = TOLERANCE * self.loss.targets().costs.iter().sum::<f64>();
+        let tolerance = TOLERANCE * self.loss.responses().costs.iter().sum::<f64>();
         let mut outputs = self.outputs(point);
         let mut slopes = outputs.clone();
         self.loss.differentiate(&mut slopes);

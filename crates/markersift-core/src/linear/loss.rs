@@ -1,36 +1,36 @@
 //! Convex losses of a linear model's outputs. The solver needs only their derivatives.
 
-use crate::data::Training;
 use crate::kernels::dense::softmax;
 use crate::kernels::level;
+use crate::target::Training;
 
 /// A sum of losses, one for each row.
 pub trait Loss {
     /// What the outputs aim at.
-    fn targets(&self) -> &Targets;
+    fn responses(&self) -> &Responses;
 
     /// Replaces `outputs` with the derivatives of the loss by them.
     fn differentiate(&self, outputs: &mut [f64]);
 }
 
 /// Which rows belong to each output's class, and what each row's loss counts for.
-pub struct Targets {
+pub struct Responses {
     /// 1 for a row of the output's class, and otherwise 0.
     pub members: Vec<f64>,
     pub costs: Vec<f64>,
 }
 
-impl Targets {
+impl Responses {
     /// An output for each class that has rows, or for the later one alone if two have.
-    /// A row costs `cost` times its class's weight.
-    pub fn new(data: &Training, cost: f64, balanced: bool) -> Self {
-        let present = data.present_classes();
+    /// A row costs `cost` times its weight.
+    pub fn new(data: &Training, cost: f64) -> Self {
+        let (y, present) = (&data.classes().of_row, data.classes().present());
         let outputs = &present[usize::from(present.len() == 2)..];
-        let members = outputs.iter().flat_map(|class| data.y.iter().map(move |y| y == class));
-        let weights = data.class_weights(balanced);
+        let members = outputs.iter().flat_map(|class| y.iter().map(move |y| y == class));
+
         Self {
             members: members.map(f64::from).collect(),
-            costs: data.y.iter().map(|&class| cost * weights[class as usize]).collect(),
+            costs: data.y.weights().into_iter().map(|weight| cost * weight).collect(),
         }
     }
 
@@ -50,10 +50,10 @@ impl Targets {
 }
 
 /// Minus the log of the probability of the row's class. A lone output competes with an output of 0.
-pub struct Softmax(pub Targets);
+pub struct Softmax(pub Responses);
 
 impl Loss for Softmax {
-    fn targets(&self) -> &Targets {
+    fn responses(&self) -> &Responses {
         &self.0
     }
 
@@ -64,10 +64,10 @@ impl Loss for Softmax {
 }
 
 /// Half the squared distance from 1 for a member, and from -1 for another row.
-pub struct Squares(pub Targets);
+pub struct Squares(pub Responses);
 
 impl Loss for Squares {
-    fn targets(&self) -> &Targets {
+    fn responses(&self) -> &Responses {
         &self.0
     }
 
@@ -79,18 +79,18 @@ impl Loss for Squares {
 /// max(0, 1 - margin), with its corner rounded over `width` and shifted by an estimate of the `dual` solution.
 /// The derivatives at its minimum are minus a better estimate, and at the true one it has the hinge's minimum.
 pub struct RoundedHinge<'a> {
-    pub targets: &'a Targets,
+    pub responses: &'a Responses,
     pub dual: &'a [f64],
     pub width: f64,
 }
 
 impl Loss for RoundedHinge<'_> {
-    fn targets(&self) -> &Targets {
-        self.targets
+    fn responses(&self) -> &Responses {
+        self.responses
     }
 
     fn differentiate(&self, outputs: &mut [f64]) {
-        let rows = self.targets.members.iter().zip(&self.targets.costs).zip(self.dual);
+        let rows = self.responses.members.iter().zip(&self.responses.costs).zip(self.dual);
         for (output, ((member, cost), dual)) in outputs.iter_mut().zip(rows) {
             let pull = dual + cost * (2.0 * member - 1.0 - *output) / self.width;
             *output = -pull.max((member - 1.0) * cost).min(member * cost);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::View;
 use crate::kernels::dense::add_multiples;
 use crate::kernels::level;
-use crate::prepare::scale::Scaler;
+use crate::transform::scale::Scaler;
 
 /// A scale, and then a weighted sum of the features for each output.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::loss::RoundedHinge;
-use super::{Design, Gram, Primal, ScaledTable, Targets, smo, suits_dual};
+use super::{Design, Gram, Primal, Responses, SvmTable, smo, suits_dual};
 use crate::{Context, Result};
 
 /// The widths of the hinge's corner, round by round.
@@ -25,21 +25,21 @@ pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
 
 /// The machines of the [`pairs`] of classes that have rows. A positive output is for the later class.
 pub struct Pairwise<'a> {
-    table: &'a ScaledTable<'a>,
+    table: &'a SvmTable<'a>,
     gram: Option<Gram>,
     machines: Vec<Machine>,
 }
 
 struct Machine {
     runs: Vec<Range<usize>>,
-    targets: Targets,
+    responses: Responses,
     dual: Vec<f64>,
     primal: Primal,
 }
 
 impl<'a> Pairwise<'a> {
-    pub fn new(table: &'a ScaledTable<'a>, cost: f64, balanced: bool) -> Self {
-        let (runs, costs) = (table.class_runs(), Targets::new(&table.data, cost, balanced).costs);
+    pub fn new(table: &'a SvmTable<'a>, cost: f64) -> Self {
+        let (runs, costs) = (table.class_runs(), Responses::new(&table.data, cost).costs);
         let machines = pairs(runs.len()).map(|(first, second)| {
             let rows = runs[first].clone().chain(runs[second].clone());
             let (members, costs): (_, Vec<_>) =
@@ -47,7 +47,7 @@ impl<'a> Pairwise<'a> {
             Machine {
                 runs: vec![runs[first].clone(), runs[second].clone()],
                 dual: vec![0.0; costs.len()],
-                targets: Targets { members, costs },
+                responses: Responses { members, costs },
                 primal: Primal::default(),
             }
         });
@@ -89,11 +89,11 @@ impl Machine {
                 Some(gram) => gram.part(&design),
                 None => Gram::new(&design, context)?,
             };
-            let bias = smo::solve(&gram, &self.targets, &mut self.dual, context)?;
+            let bias = smo::solve(&gram, &self.responses, &mut self.dual, context)?;
             return Ok((design.products(&self.dual), bias));
         }
         for width in WIDTHS {
-            let loss = RoundedHinge { targets: &self.targets, dual: &self.dual, width };
+            let loss = RoundedHinge { responses: &self.responses, dual: &self.dual, width };
             let slopes = self.primal.fit(&design, &loss, ITERATIONS_A_WIDTH, context)?;
             self.dual = slopes.iter().map(|slope| -slope).collect();
         }

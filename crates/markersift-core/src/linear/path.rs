@@ -6,11 +6,12 @@
 //! Cost, for each λ and class: about one pass over the table, and many over the features in the model.
 
 use super::loss::Loss;
-use super::{Design, Softmax, Targets};
-use crate::data::{Matrix, Training};
+use super::{Design, Responses, Softmax};
+use crate::data::Matrix;
 use crate::kernels::dense::{add_multiples, axpy, dot, exp, multiply};
 use crate::kernels::level;
-use crate::prepare::scale::Scaler;
+use crate::target::Training;
+use crate::transform::scale::Scaler;
 use crate::{Context, Result};
 
 const N_LAMBDAS: usize = 100;
@@ -68,23 +69,24 @@ struct Term {
 
 impl Path {
     /// Stands at the first λ. `l1_ratio` is α.
-    pub fn new(data: &Training, l1_ratio: f64, balanced: bool) -> Self {
+    pub fn new(data: &Training, l1_ratio: f64) -> Self {
         let n = data.n_rows();
-        let targets = Targets::new(data, 1.0 / n as f64, balanced);
-        let outputs = targets.members.chunks(n).map(|members| {
-            let share = dot(level(), members, &targets.costs);
-            let rest = if targets.n_outputs() == 1 { (1.0 - share).max(f64::EPSILON) } else { 1.0 };
+        let responses = Responses::new(data, 1.0 / n as f64);
+        let outputs = responses.members.chunks(n).map(|members| {
+            let share = dot(level(), members, &responses.costs);
+            let rest =
+                if responses.n_outputs() == 1 { (1.0 - share).max(f64::EPSILON) } else { 1.0 };
             let value = libm::log(share / rest);
             Output { intercept: Term { value, previous: value }, terms: Vec::new() }
         });
         let last_share = if n < data.n_features() { 1e-2 } else { 1e-4 };
         let mut path = Self {
-            table: Scaler::standard(&data.x, &targets.costs).apply(&data.x),
+            table: Scaler::standard(&data.x, &responses.costs).apply(&data.x),
             features: (0..data.n_features()).collect(),
             outputs: outputs.collect(),
-            logits: vec![0.0; targets.members.len()],
-            odds: vec![0.0; targets.members.len()],
-            loss: Softmax(targets),
+            logits: vec![0.0; responses.members.len()],
+            odds: vec![0.0; responses.members.len()],
+            loss: Softmax(responses),
             l1_ratio,
             lambda: 0.0,
             decay: libm::pow(last_share, 1.0 / (N_LAMBDAS - 1) as f64),
@@ -249,7 +251,7 @@ impl Path {
 
     /// The second derivative of the loss by each row's logit for one output, and minus the first.
     fn quadratic_model(&self, output: usize) -> (Vec<f64>, Vec<f64>) {
-        let (n, Targets { members, costs }) = (self.table.n_rows(), &self.loss.0);
+        let (n, Responses { members, costs }) = (self.table.n_rows(), &self.loss.0);
         let totals = self.total_odds();
         let rows =
             self.odds[output * n..].iter().zip(totals).zip(&members[output * n..]).zip(costs);
@@ -291,7 +293,7 @@ impl Path {
     }
 
     fn deviance(&self) -> f64 {
-        let Targets { members, costs } = &self.loss.0;
+        let Responses { members, costs } = &self.loss.0;
         let mut losses: Vec<f64> = self.total_odds().into_iter().map(libm::log).collect();
         for (place, (member, logit)) in members.iter().zip(&self.logits).enumerate() {
             losses[place % costs.len()] -= member * logit;

@@ -4,7 +4,7 @@
 //! With signs y, it maximises yᵀa - ½ aᵀKa where Σ a = 0 and each yᵢaᵢ lies in [0, costᵢ]. Then w = Xᵀa.
 //! Cost: n a step, and usually a few times n steps.
 
-use super::{Gram, Targets};
+use super::{Gram, Responses};
 use crate::kernels::dense::{add_multiples, axpy};
 use crate::kernels::level;
 use crate::kernels::scan::{MIN_CURVATURE, best_partner, steepest};
@@ -19,10 +19,15 @@ const FINE_STEPS_A_ROW: usize = 20;
 const MAX_STEPS_A_ROW: usize = 1000;
 
 /// Moves the feasible `dual` to the optimum, and returns the bias.
-pub fn solve(gram: &Gram, targets: &Targets, dual: &mut [f64], context: &Context) -> Result<f64> {
+pub fn solve(
+    gram: &Gram,
+    responses: &Responses,
+    dual: &mut [f64],
+    context: &Context,
+) -> Result<f64> {
     let (level, diagonal) = (level(), gram.diagonal());
     let bounds = |row: usize| {
-        let (member, cost) = (targets.members[row], targets.costs[row]);
+        let (member, cost) = (responses.members[row], responses.costs[row]);
         ((member - 1.0) * cost, member * cost)
     };
     let barriers = |row: usize, value: f64| {
@@ -34,7 +39,7 @@ pub fn solve(gram: &Gram, targets: &Targets, dual: &mut [f64], context: &Context
     to_fall.resize(diagonal.len(), f64::NEG_INFINITY);
     to_rise.resize(diagonal.len(), f64::NEG_INFINITY);
 
-    let mut slopes: Vec<f64> = targets.members.iter().map(|member| 2.0 * member - 1.0).collect();
+    let mut slopes: Vec<f64> = responses.members.iter().map(|member| 2.0 * member - 1.0).collect();
     slopes.resize(diagonal.len(), 0.0);
     let negated: Vec<f64> = dual.iter().map(|value| -value).collect();
     add_multiples(level, |row| gram.row(row), &negated, &mut [&mut slopes]);

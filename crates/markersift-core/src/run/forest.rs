@@ -4,12 +4,16 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::on_threads;
-use super::study::Study;
-use crate::data::{Dataset, Note, Table, View};
+use crate::audit;
+use crate::data::{Dataset, Scores, Table, View};
+use crate::learn::Model;
+use crate::learn::classifier::Classifier;
 use crate::learn::forest::ForestModel;
-use crate::learn::{Model, Scores};
-use crate::prepare::impute::{impute, median};
+use crate::message::Note;
+use crate::schema::Metric;
 use crate::settings::Settings;
+use crate::study::Study;
+use crate::transform::impute::{impute, median};
 use crate::{Context, Error, Monitor, Result};
 
 /// A forest that scores tables with the training table's columns.
@@ -40,35 +44,40 @@ pub struct ForestRun {
 }
 
 impl ForestRun {
-    /// Grows the first pipeline's forest on `dataset`, which has no covariates.
+    /// Grows the first pipeline's forest on the values of `dataset` as they are, without its covariates.
     pub fn new(
         dataset: Dataset,
         settings: &Settings,
         threads: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
-        settings.check()?;
+        let pipeline = &settings.pipelines[0];
+        let Classifier::Forest(forest) = pipeline.classifier else {
+            return Err(Error::setting("classifier", "it must be the forest"));
+        };
         let context = Context::monitored(settings.protocol.seed, monitor.clone());
         on_threads(threads, || {
-            let (study, notes) =
-                Study::new(Dataset { covariates: Vec::new(), ..dataset }, settings)?;
-            let all: Vec<usize> = (0..study.y.len()).collect();
-            let (data, n_features) = (impute(&study.data(), &all), study.names.len());
-            let grown = settings.pipelines[0].forest().fit_appraised(&data, &context)?;
+            let mut notes = Vec::new();
+            let mut study =
+                Study::new(Dataset { covariates: Vec::new(), ..dataset }, settings, &mut notes)?;
+            audit::of_values(&mut study, settings, &mut notes)?;
+            let all: Vec<usize> = (0..study.ids.len()).collect();
+            let (data, n_features) =
+                (impute(&study.data().weighted(pipeline.search.balance), &all), study.names.len());
+            let grown = forest.fit_with_oob(&data, &context)?;
             let by_column = |values: &[f64], total: f64| {
                 let mut all = vec![0.0; n_features];
-                study.columns.iter().zip(values).for_each(|(&j, value)| all[j] = value / total);
+                study.candidates.iter().zip(values).for_each(|(&j, value)| all[j] = value / total);
                 all
             };
-            let predicted = grown.out_of_bag.predicted();
-            let n_right = predicted.iter().zip(&study.y).filter(|(a, b)| a == b).count();
+
             let fills = fills(&grown.model, &data.x);
-            let columns = study.columns.clone();
+            let columns = study.candidates.clone();
             Ok(Self {
-                classes: study.input.classes.iter().map(|class| class.name.clone()).collect(),
+                classes: study.label.classes.clone(),
                 permutation: by_column(&grown.permutation, 1.0),
                 gini: by_column(&grown.gini, grown.gini.iter().sum::<f64>().max(f64::MIN_POSITIVE)),
-                out_of_bag_accuracy: n_right as f64 / study.y.len() as f64,
+                out_of_bag_accuracy: Metric::Accuracy.score(&study.y, &grown.out_of_bag),
                 forest: WholeForest { n_features, columns, fills, model: grown.model },
                 notes,
             })
@@ -96,7 +105,7 @@ impl WholeForest {
         table.check()?;
         if table.features.len() != self.n_features {
             let (given, known) = (table.features.len(), self.n_features);
-            return Err(Error::Data(format!("the table has {given} features, not {known}")));
+            return Err(Error::data(format!("the table has {given} features, not {known}")));
         }
         let x = View::new(&table.values).with_columns(&self.columns).with_fills(&self.fills);
         on_threads(threads, || Ok(self.model.scores(&x)))

@@ -1,38 +1,39 @@
 //! A run is [`Plan::new`], then [`Plan::run_job`] for each job, then [`Plan::merge`]. Threads, joblib and a cluster
 //! all go through those three.
 
-mod checks;
-mod describe;
+mod comparison;
+mod final_fit;
 mod forest;
 mod job;
 mod merge;
-mod order;
-mod prepared;
+mod pooled;
 mod rank;
-mod study;
-mod suspects;
+mod stand_ins;
+mod validation;
 
 pub use forest::{ForestRun, WholeForest};
-pub use job::Outcome;
+pub use job::JobOutput;
 pub use rank::Ranking;
 
-use crate::data::{Dataset, Note, Training};
+use crate::data::Dataset;
 use crate::learn::classifier::Classifier;
-use crate::predictor::Predictor;
-use crate::random::Seed;
-use crate::results::{Confounding, Results};
-use crate::settings::{Goal, Settings};
-use crate::validate::folds::{Folds, map_parts};
-use crate::{Context, Error, Monitor, Result};
-use study::Study;
+use crate::message::Note;
+use crate::predict::Predictor;
+use crate::resample::map_parts;
+use crate::schema::{Confounding, Goal, Results};
+use crate::settings::Settings;
+use crate::study::{OuterFolds, Study};
+use crate::target::Balance;
+use crate::tune::Pipeline;
+use crate::{Context, Error, Monitor, Result, audit};
 
 /// Data and settings that have passed every check, and the jobs that they make.
 pub struct Plan {
     settings: Settings,
     study: Study,
-    n_folds: usize,
-    /// Each distinct classifier, for the all-features baselines.
-    classifiers: Vec<Classifier>,
+    outer: OuterFolds,
+    /// Each distinct classifier with its weights, for the baselines.
+    baselines: Vec<(Classifier, Balance)>,
     confounding: Option<Confounding>,
     notes: Vec<Note>,
 }
@@ -53,25 +54,26 @@ pub struct Run {
 enum Job {
     /// The panel and model from all samples.
     Final,
-    /// One outer fold. Shuffle 0 has the true labels.
+    /// One outer fold. Shuffle 0 has the true outcomes.
     Fold { shuffle: usize, repeat: usize, fold: usize },
 }
 
 impl Plan {
     /// Puts the data in canonical order, and refuses whatever would fail later.
-    pub fn new(dataset: Dataset, settings: Settings) -> Result<Self> {
+    pub fn new(dataset: Dataset, mut settings: Settings) -> Result<Self> {
         settings.check()?;
-        let (mut study, mut notes) = Study::new(dataset, &settings)?;
-        study.join_copies(&mut notes);
-        let n_folds = checks::check(&study, &settings, &mut notes)?;
-        let confounding = checks::confounding(&study, Seed(settings.protocol.seed), &mut notes);
-        let mut classifiers = Vec::new();
-        for classifier in settings.pipelines.iter().map(|pipeline| pipeline.learner()) {
-            if !classifiers.contains(&classifier) {
-                classifiers.push(classifier);
+        let mut notes = Vec::new();
+        let mut study = Study::new(dataset, &settings, &mut notes)?;
+        audit::of_values(&mut study, &settings, &mut notes)?;
+        settings.pipelines.iter_mut().for_each(|pipeline| pipeline.limit_effort(study.ids.len()));
+        let (outer, confounding) = audit::of_design(&mut study, &settings, &mut notes)?;
+        let mut baselines = Vec::new();
+        for baseline in settings.pipelines.iter().map(baseline) {
+            if !baselines.contains(&baseline) {
+                baselines.push(baseline);
             }
         }
-        Ok(Self { settings, study, n_folds, classifiers, confounding, notes })
+        Ok(Self { settings, study, outer, baselines, confounding, notes })
     }
 
     /// What the user should know before the work starts. The results repeat it.
@@ -86,30 +88,28 @@ impl Plan {
 
     /// The number of jobs.
     pub fn n_jobs(&self) -> usize {
-        self.n_final()
-            + (1 + self.settings.protocol.permutations)
-                * self.settings.protocol.repeats
-                * self.n_folds
+        let protocol = &self.settings.protocol;
+        self.n_final() + (1 + protocol.permutations) * protocol.repeats * self.outer.count
     }
 
     /// Does the whole run on `threads` threads; 0 means one a core.
     pub fn run(&self, threads: usize, monitor: &Monitor) -> Result<Run> {
         on_threads(threads, || {
-            let outcomes =
-                map_parts(&self.study.data(), self.n_jobs(), |job| self.outcome(job, monitor))?;
-            self.merge(outcomes)
+            self.merge(map_parts(&self.study.data(), self.n_jobs(), |job| {
+                self.output(job, monitor)
+            })?)
         })
     }
 
     /// Does one job, on any machine that has the same plan.
-    pub fn run_job(&self, job: usize, threads: usize, monitor: &Monitor) -> Result<Outcome> {
+    pub fn run_job(&self, job: usize, threads: usize, monitor: &Monitor) -> Result<JobOutput> {
         if job >= self.n_jobs() {
-            return Err(Error::Data(format!(
+            return Err(Error::data(format!(
                 "there is no job {job}; the plan has {}",
                 self.n_jobs()
             )));
         }
-        on_threads(threads, || self.outcome(job, monitor))
+        on_threads(threads, || self.output(job, monitor))
     }
 
     fn n_final(&self) -> usize {
@@ -119,22 +119,27 @@ impl Plan {
     /// The longest job comes first.
     fn job(&self, index: usize) -> Job {
         let Some(index) = index.checked_sub(self.n_final()) else { return Job::Final };
-        let (pass, repeats) = (index / self.n_folds, self.settings.protocol.repeats);
-        Job::Fold { shuffle: pass / repeats, repeat: pass % repeats, fold: index % self.n_folds }
+        let (pass, repeats) = (index / self.outer.count, self.settings.protocol.repeats);
+        Job::Fold {
+            shuffle: pass / repeats,
+            repeat: pass % repeats,
+            fold: index % self.outer.count,
+        }
     }
 
     fn context(&self, monitor: &Monitor) -> Context {
-        Context::monitored(self.settings.protocol.seed, monitor.clone()).one_of(self.n_jobs())
+        Context::monitored(self.settings.protocol.seed, monitor.clone())
     }
 
-    fn seed(&self, name: &str) -> Seed {
-        Seed(self.settings.protocol.seed).named(name)
+    /// The place of a pipeline's classifier among the baselines.
+    fn baseline_of(&self, pipeline: usize) -> usize {
+        let own = baseline(&self.settings.pipelines[pipeline]);
+        self.baselines.iter().position(|baseline| *baseline == own).unwrap_or(0)
     }
+}
 
-    /// The rows with the labels of one shuffle, and their folds in one repeat.
-    fn pass(&self, shuffle: usize, repeat: usize) -> (Training<'_>, Folds) {
-        self.study.pass(Seed(self.settings.protocol.seed), self.n_folds, shuffle, repeat)
-    }
+fn baseline(pipeline: &Pipeline) -> (Classifier, Balance) {
+    (pipeline.classifier.clone(), pipeline.search.balance)
 }
 
 /// Runs `work` in a pool of its own, since a global pool does not survive `fork`. 0 threads means one a core.

@@ -1,9 +1,9 @@
 //! The panel alone, for callers that bring their own model.
 
-use super::prepared::Prepared;
 use super::{Plan, on_threads};
-use crate::pipeline::choose;
-use crate::{Context, Monitor, Result};
+use crate::study::Prepared;
+use crate::tune::choose;
+use crate::{Monitor, Result};
 
 /// Every column of a table, best first.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,13 +17,13 @@ pub struct Ranking {
 impl Plan {
     /// The ranking that [`Plan::run`] gives for the first pipeline, with no validation, model or stand-ins.
     pub fn rank(&self, threads: usize, monitor: &Monitor) -> Result<Ranking> {
-        let context = Context::monitored(self.settings.protocol.seed, monitor.clone());
         on_threads(threads, || {
-            let prepared = Prepared::whole(&self.study, &self.settings.pipelines);
-            let (panel, selection) =
-                choose(&self.settings.pipelines[0], &prepared.task, &context.named("final"))?;
-            let panel = panel.features();
-            Ok(Ranking { columns: prepared.ranking(panel, &selection), size: panel.len() })
+            let (pipelines, context) =
+                (&self.settings.pipelines, self.context(monitor).named("final"));
+            let prepared = Prepared::whole(&self.study, pipelines);
+            let choice = choose(&pipelines[0], &prepared.data(), &context)?;
+            let panel = choice.panel();
+            Ok(Ranking { columns: prepared.ranking(&panel, &choice.selection), size: panel.len() })
         })
     }
 }

@@ -6,11 +6,11 @@
 use rayon::prelude::*;
 
 use super::{Selection, Selector, in_turn};
-use crate::data::Training;
+use crate::target::Training;
 use crate::{Context, Result};
 
 /// Ranks by the F statistic.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Anova {
     /// Test each class against the rest, not all classes at once.
     pub one_against_rest: bool,
@@ -19,12 +19,12 @@ pub struct Anova {
 impl Selector for Anova {
     fn select(&self, data: &Training, _depth: usize, context: &Context) -> Result<Selection> {
         let overall = f_scores(data);
-        if !self.one_against_rest || data.n_classes == 2 {
+        if !self.one_against_rest || data.classes().count == 2 {
             return Ok(Selection::by_scores(overall.clone(), &overall));
         }
-        let sizes = data.class_sizes();
+        let sizes = data.classes().sizes();
         let mut by_class = Vec::new();
-        for class in (0..data.n_classes).filter(|&class| sizes[class] > 0) {
+        for class in (0..data.classes().count).filter(|&class| sizes[class] > 0) {
             context.check()?;
             by_class.push(Selection::by_scores(
                 f_scores(&data.one_against_rest(class as u8)),
@@ -46,8 +46,12 @@ impl Selector for Anova {
 ///
 /// It is 0 for a constant feature, and large but finite for one that is constant within each class.
 pub fn f_scores(data: &Training) -> Vec<f64> {
-    let mut members = vec![Vec::new(); data.n_classes];
-    data.y.iter().enumerate().for_each(|(row, &class)| members[class as usize].push(row));
+    let mut members = vec![Vec::new(); data.classes().count];
+    data.classes()
+        .of_row
+        .iter()
+        .enumerate()
+        .for_each(|(row, &class)| members[class as usize].push(row));
     members.retain(|rows| !rows.is_empty());
     let x = data.x.with_rows(&members.concat());
     let sizes: Vec<usize> = members.iter().map(Vec::len).collect();

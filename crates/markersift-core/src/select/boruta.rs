@@ -5,9 +5,9 @@
 //! Cost: up to 99 forests, of which about 20 see all features twice over.
 
 use super::anova::f_scores;
-use super::{Selection, Selector};
-use crate::data::Training;
-use crate::learn::forest::{Candidates, Forest, Ground, KeptForest};
+use super::{Selection, Selector, Traits};
+use crate::learn::forest::{Forest, ForestData, KeptForest, Mtry};
+use crate::target::Training;
 use crate::{Context, Result};
 
 const MAX_RUNS: usize = 99;
@@ -15,7 +15,7 @@ const LEVEL: f64 = 0.01;
 const MIN_SHADOWS: usize = 5;
 
 /// Chooses the confirmed features. The tentative and then the rejected follow them in the ranking.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Boruta {
     /// The forest of each run.
     pub forest: Forest,
@@ -32,7 +32,7 @@ enum Verdict {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Record {
+struct Tally {
     verdict: Verdict,
     hits: usize,
     runs: usize,
@@ -40,48 +40,48 @@ struct Record {
 }
 
 impl Selector for Boruta {
-    fn chooses_size(&self) -> bool {
-        true
+    fn traits(&self) -> Traits {
+        Traits { chooses_size: true, ..Traits::default() }
     }
 
     fn select(&self, data: &Training, _depth: usize, context: &Context) -> Result<Selection> {
-        let mut records = vec![Record::default(); data.n_features()];
-        for (j, record) in records.iter_mut().enumerate() {
-            record.verdict =
+        let mut tallies = vec![Tally::default(); data.n_features()];
+        for (j, tally) in tallies.iter_mut().enumerate() {
+            tally.verdict =
                 if data.x.column(j).is_constant() { Verdict::Constant } else { Verdict::Tentative };
         }
         let level = LEVEL
-            / records.iter().filter(|record| record.verdict != Verdict::Constant).count() as f64;
+            / tallies.iter().filter(|tally| tally.verdict != Verdict::Constant).count() as f64;
         for run in 1..=MAX_RUNS {
-            if !records.iter().any(|record| record.verdict == Verdict::Tentative) {
+            if !tallies.iter().any(|tally| tally.verdict == Verdict::Tentative) {
                 break;
             }
             let alive: Vec<usize> =
-                (0..records.len()).filter(|&j| records[j].verdict > Verdict::Rejected).collect();
+                (0..tallies.len()).filter(|&j| tallies[j].verdict > Verdict::Rejected).collect();
             let scores = self.race(&data.with_features(&alive), &context.child(run))?;
             let bar = scores[alive.len()..].iter().copied().fold(f64::MIN, f64::max);
             let decisive = rare_tail(run, level);
             for (&j, score) in alive.iter().zip(scores) {
-                let record = &mut records[j];
-                (record.hits, record.runs) = (record.hits + usize::from(score > bar), run);
-                record.importance += (score - record.importance) / run as f64;
-                record.verdict = match record.verdict {
-                    Verdict::Tentative if record.hits < decisive => Verdict::Rejected,
-                    Verdict::Tentative if run - record.hits < decisive => Verdict::Confirmed,
+                let tally = &mut tallies[j];
+                (tally.hits, tally.runs) = (tally.hits + usize::from(score > bar), run);
+                tally.importance += (score - tally.importance) / run as f64;
+                tally.verdict = match tally.verdict {
+                    Verdict::Tentative if tally.hits < decisive => Verdict::Rejected,
+                    Verdict::Tentative if run - tally.hits < decisive => Verdict::Confirmed,
                     verdict => verdict,
                 };
             }
         }
         let mut selection =
-            Selection::by_scores(records.iter().map(|r| r.importance).collect(), &f_scores(data));
+            Selection::by_scores(tallies.iter().map(|r| r.importance).collect(), &f_scores(data));
         // Among the rejected, those that lasted longer come first. The sort is stable, so importance orders the rest.
-        let standing = |j: usize| (records[j].verdict as u8, records[j].runs);
+        let standing = |j: usize| (tallies[j].verdict as u8, tallies[j].runs);
         selection.ranking.sort_by_key(|&j| std::cmp::Reverse(standing(j)));
         selection.own_size =
-            Some(records.iter().filter(|record| record.verdict == Verdict::Confirmed).count());
+            Some(tallies.iter().filter(|tally| tally.verdict == Verdict::Confirmed).count());
         let undecided =
-            records.iter().enumerate().filter(|(_, record)| record.verdict > Verdict::Rejected);
-        selection.remarks = undecided.map(|(j, record)| (j, record.verdict.to_string())).collect();
+            tallies.iter().enumerate().filter(|(_, tally)| tally.verdict > Verdict::Rejected);
+        selection.remarks = undecided.map(|(j, tally)| (j, tally.verdict.to_string())).collect();
         Ok(selection)
     }
 }
@@ -97,10 +97,11 @@ impl Boruta {
                 .for_each(|(shadow, value)| *shadow = value);
             rng.shuffle(values);
         });
-        let data = Training { x: data.x.beside(&shadows), ..data.clone() };
-        let (ground, no_rows) = (Ground::new(self.forest, &data, context)?, data.x.with_rows(&[]));
+        let data = data.with_values(data.x.beside(&shadows));
+        let (ranked, no_rows) =
+            (ForestData::new(self.forest, &data, context)?, data.x.with_rows(&[]));
         let all: Vec<usize> = (0..data.n_features()).collect();
-        Ok(KeptForest::new(&ground, &all, Candidates::SQRT, &no_rows, context)?.z_scores())
+        Ok(KeptForest::new(&ranked, &all, Mtry::SQRT, &no_rows, context)?.z_scores())
     }
 }
 

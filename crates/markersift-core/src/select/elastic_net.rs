@@ -5,22 +5,20 @@
 //! The rest score the λ at which they would enter the last model. Cost: that of the path, as far as it is followed.
 
 use super::{Selection, Selector};
-use crate::data::Training;
 use crate::linear::Path;
+use crate::target::Training;
 use crate::{Context, Result};
 
 /// Ranks by entry into the elastic-net path.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ElasticNet {
     /// The share of the penalty that is L1, from 0 to 1. The lasso is 1.
     pub l1_ratio: f64,
-    /// Whether each class, rather than each row, counts equally.
-    pub balanced: bool,
 }
 
 impl Selector for ElasticNet {
     fn select(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection> {
-        let mut path = Path::new(data, self.l1_ratio, self.balanced);
+        let mut path = Path::new(data, self.l1_ratio);
         let mut entries = vec![None; data.n_features()];
         let mut sizes = vec![0.0; data.n_features()];
         let mut entered = 0;

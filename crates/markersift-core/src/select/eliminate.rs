@@ -6,11 +6,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Selection;
+use super::anova::f_scores;
+use crate::target::Training;
 use crate::{Context, Result};
 
 /// How many features each step drops.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     /// A fifth of what remains down to 50 features, then one at a time.
     Auto,
@@ -59,7 +60,11 @@ impl fmt::Display for Step {
     }
 }
 
-crate::serde_as_text!(Step);
+impl serde::Serialize for Step {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
 
 /// A model that can be fitted again and again, to ever fewer features.
 pub trait Ranker {
@@ -71,6 +76,22 @@ pub trait Ranker {
         dropped: &[usize],
         context: &Context,
     ) -> Result<Vec<f64>>;
+}
+
+/// Runs the elimination on the features of `data` that vary, with their F statistics for ties.
+pub fn eliminate_varying(
+    ranker: &mut impl Ranker,
+    data: &Training,
+    step: Step,
+    context: &Context,
+) -> Result<Selection> {
+    eliminate(
+        ranker,
+        &f_scores(data),
+        |feature| data.x.column(feature).is_constant(),
+        step,
+        context,
+    )
 }
 
 /// Runs the elimination. Ties go to the higher `second` score, and then to the lower index.

@@ -6,16 +6,16 @@
 use rayon::prelude::*;
 
 use super::Selection;
-use super::filter::{Filter, Problem, lead_with};
+use super::filter::{Filter, FilterInput};
 use crate::kernels::count::Variable;
-use crate::prepare::bins::Bins;
+use crate::transform::bins::Bins;
 use crate::{Context, Result};
 
 /// Uncertainties that are this close count as equal.
 const TOLERANCE: f64 = 1e-8;
 
 /// Chooses its own size. The features that it removes follow the survivors, by their score.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Fcbf {
     /// How values are binned.
     pub bins: Bins,
@@ -28,8 +28,8 @@ impl Filter for Fcbf {
         true
     }
 
-    fn rank(&self, problem: &Problem, _depth: usize, context: &Context) -> Result<Selection> {
-        let binned = problem.bin(self.bins, true, context)?;
+    fn rank(&self, input: &FilterInput, _depth: usize, context: &Context) -> Result<Selection> {
+        let binned = input.bin(self.bins, true, context)?;
         let (counter, features) = (&binned.counter, &binned.features);
         let uncertainty = |information: i64, a: &Variable, b: &Variable| {
             2.0 * information as f64 / (a.entropy() + b.entropy()).max(1) as f64
@@ -37,7 +37,7 @@ impl Filter for Fcbf {
         let scores = binned.relevance.iter().zip(features);
         let scores = scores.map(|(&relevance, f)| uncertainty(relevance, f, &binned.class));
         let mut selection = Selection::by_scores(scores.collect(), binned.second);
-        let Selection { ranking, scores, .. } = &mut selection;
+        let Selection { ranking, scores, .. } = &selection;
 
         let passing = ranking.partition_point(|&feature| scores[feature] > self.threshold.max(0.0));
         let mut alive: Vec<usize> = ranking.iter().copied().take(passing.max(1)).collect();
@@ -52,7 +52,7 @@ impl Filter for Fcbf {
             });
             alive = later.flatten_iter().collect();
         }
-        lead_with(&survivors, ranking);
+        selection.lead_with(&survivors);
         Ok(Selection { own_size: Some(survivors.len()), ..selection })
     }
 }

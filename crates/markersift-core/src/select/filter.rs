@@ -5,45 +5,45 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 
 use super::anova::f_scores;
-use super::{Selection, Selector};
-use crate::balance::Resampling;
-use crate::data::Training;
+use super::{Comparable, Selection, Selector, Traits};
 use crate::kernels::count::{Counter, Variable};
 use crate::kernels::level;
 use crate::kernels::tile::{LANES, Tile};
-use crate::prepare::bins::{Binner, Bins};
+use crate::resample::Resampling;
+use crate::target::Training;
+use crate::transform::bins::{Binner, Bins};
 use crate::{Context, Result};
 
 /// A selector that can also rank resampled rows.
-pub trait Filter: Send + Sync {
-    /// As [`Selector::select`], with features numbered by their place in `problem.features`.
-    fn rank(&self, problem: &Problem, depth: usize, context: &Context) -> Result<Selection>;
+pub trait Filter: Comparable {
+    /// As [`Selector::select`], with features numbered by their place in `input.features`.
+    fn rank(&self, input: &FilterInput, depth: usize, context: &Context) -> Result<Selection>;
 
-    /// As [`Selector::chooses_size`].
+    /// As [`Traits::chooses_size`].
     fn has_own_size(&self) -> bool {
         false
     }
 }
 
 impl<F: Filter> Selector for F {
-    fn chooses_size(&self) -> bool {
-        self.has_own_size()
+    fn traits(&self) -> Traits {
+        Traits { chooses_size: self.has_own_size(), ..Traits::default() }
     }
 
     fn select(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection> {
-        let problem = Problem {
+        let input = FilterInput {
             data,
             resampling: &Resampling::unchanged(data.n_rows()),
             features: &(0..data.n_features()).collect::<Vec<_>>(),
             second: &second_scores(data),
         };
-        self.rank(&problem, depth, context)
+        self.rank(&input, depth, context)
     }
 }
 
 /// Some features of resampled rows.
 #[derive(Clone, Copy, Debug)]
-pub struct Problem<'a> {
+pub struct FilterInput<'a> {
     /// The rows before resampling, with all features.
     pub data: &'a Training<'a>,
     /// The rows to rank on.
@@ -65,7 +65,7 @@ pub(super) fn second_scores(data: &Training) -> Vec<f64> {
     scores
 }
 
-/// A problem in bins.
+/// A input in bins.
 pub(super) struct Binned<'a> {
     pub counter: Counter,
     pub class: Variable,
@@ -75,11 +75,12 @@ pub(super) struct Binned<'a> {
     pub second: &'a [f64],
 }
 
-impl<'a> Problem<'a> {
+impl<'a> FilterInput<'a> {
     /// Bins the features, a tile at a time, so that no resampled table is ever held.
     /// Without `keep`, only their relevance is held, and `features` stays empty.
     pub(super) fn bin(&self, bins: Bins, keep: bool, context: &Context) -> Result<Binned<'a>> {
-        let (y, n_classes) = (self.resampling.labels(&self.data.y), self.data.n_classes);
+        let classes = self.data.classes();
+        let (y, n_classes) = (self.resampling.labels(&classes.of_row), classes.count);
         let counter = Counter::new(level(), y.len());
         let class = counter.variable(y.clone(), n_classes);
         let mut relevance = vec![0; self.features.len()];
@@ -107,12 +108,4 @@ impl Binned<'_> {
     pub fn compare(&self, (a, of_a): (usize, i128), (b, of_b): (usize, i128)) -> Ordering {
         of_a.cmp(&of_b).then_with(|| self.second[a].total_cmp(&self.second[b]).then(b.cmp(&a)))
     }
-}
-
-/// Moves `leaders` to the front of a full `ranking`. The others keep their order.
-pub(super) fn lead_with(leaders: &[usize], ranking: &mut Vec<usize>) {
-    let mut leads = vec![false; ranking.len()];
-    leaders.iter().for_each(|&feature| leads[feature] = true);
-    ranking.retain(|&feature| !leads[feature]);
-    ranking.splice(..0, leaders.iter().copied());
 }

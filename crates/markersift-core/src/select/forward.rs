@@ -6,76 +6,85 @@
 
 use rayon::prelude::*;
 
-use super::Selection;
-use crate::data::{Matrix, Training, View};
+use super::{Selection, Selector};
+use crate::data::Matrix;
+use crate::data::first_max;
 use crate::kernels::{dense, level};
 use crate::learn::logistic::Logistic;
-use crate::learn::{Learner, Model, first_max};
-use crate::prepare::scale::Scaling;
+use crate::learn::{Learner, Model};
+use crate::target::Training;
+use crate::transform::scale::Scaling;
 use crate::{Context, Result};
 
 const STEPS: usize = 50;
 /// A strong penalty leaves errors to learn from even when the classes are already apart.
-const COST: f64 = 0.1;
+const MODEL: Logistic = Logistic { cost: 0.1, scaling: Scaling::Standard };
 const CHUNK: usize = 512;
 
-/// Ranks the columns of `scaled`, which holds the rows of `data` centred and on one scale.
-/// After the last step, the rest follow by their last gradient.
-pub fn rank(
-    data: &Training,
-    scaled: &Matrix,
-    balanced: bool,
-    context: &Context,
-) -> Result<Vec<usize>> {
-    let (data, weights) =
-        (Training { x: View::new(scaled), ..data.clone() }, data.class_weights(balanced));
-    // With two classes, the second's errors mirror the first's.
-    let classes = &data.present_classes()
-        [..if data.n_classes == 2 { 1 } else { data.present_classes().len() }];
-    let weight = |row: usize| weights[data.y[row] as usize];
-    let errors_of = |class: u8, score: &dyn Fn(usize) -> f64| -> Vec<f64> {
-        (0..data.n_rows())
-            .map(|row| weight(row) * (f64::from(data.y[row] == class) - score(row)))
-            .collect()
-    };
-    let prior = |class: u8| {
-        weights[class as usize] * data.class_sizes()[class as usize] as f64 / data.n_rows() as f64
-    };
-    let mut errors: Vec<_> = classes
-        .iter()
-        .map(|&class| (class, prior(class)))
-        .map(|(c, p)| errors_of(c, &|_| p))
-        .collect();
-    let mut chosen: Vec<usize> = Vec::new();
-    loop {
-        context.check()?;
-        let mut gradients = gradients(scaled, &errors);
-        chosen.iter().for_each(|&feature| gradients[feature] = -1.0);
-        let best = first_max(&gradients);
-        if chosen.len() == STEPS || gradients[best] <= 0.0 {
-            let rest = Selection::by_scores(gradients.clone(), &gradients).ranking;
-            return Ok([&chosen, &rest[..rest.len() - chosen.len()]].concat());
+/// Takes features that are centred and on one scale. A feature scores its gradient when it was chosen, and after the
+/// last step the rest follow by theirs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Forward;
+
+impl Selector for Forward {
+    fn select(&self, data: &Training, _depth: usize, context: &Context) -> Result<Selection> {
+        let (table, mut residuals) = (&*data.x.to_dense(), null_residuals(data));
+        let (mut chosen, mut gains): (Vec<usize>, Vec<f64>) = (Vec::new(), Vec::new());
+        loop {
+            context.check()?;
+            let mut gradients = gradients(table, &residuals);
+            chosen.iter().for_each(|&feature| gradients[feature] = -1.0);
+            let best = first_max(&gradients);
+            if chosen.len() == STEPS || gradients[best] <= 0.0 {
+                chosen.iter().zip(gains).for_each(|(&feature, gain)| gradients[feature] = gain);
+                let varies = |j| f64::from(!data.x.column(j).is_constant());
+                let mut selection = Selection::by_scores(
+                    gradients,
+                    &(0..data.n_features()).map(varies).collect::<Vec<_>>(),
+                );
+                selection.lead_with(&chosen);
+                return Ok(selection);
+            }
+            chosen.push(best);
+            gains.push(gradients[best]);
+            let panel = data.with_features(&chosen);
+            let scores = MODEL.fit(&panel, context)?.scores(&panel.x);
+            residuals = weighted_residuals(data, |row, class| scores.row(row)[class]);
         }
-        chosen.push(best);
-        let panel = data.with_features(&chosen);
-        let scores = Logistic { cost: COST, balanced, scaling: Scaling::Standard }
-            .fit(&panel, context)?
-            .scores(&panel.x);
-        errors = classes
-            .iter()
-            .map(|&class| errors_of(class, &|row| scores.row(row)[class as usize]))
-            .collect();
     }
 }
 
-/// For each column, the sum of its squared products with `errors`.
-fn gradients(scaled: &Matrix, errors: &[Vec<f64>]) -> Vec<f64> {
-    let errors: Vec<&[f64]> = errors.iter().map(Vec::as_slice).collect();
+/// The residuals of the model without features.
+fn null_residuals(data: &Training) -> Vec<Vec<f64>> {
+    let (weights, sizes) = (data.classes().class_weights(), data.classes().sizes());
+    weighted_residuals(data, |_, class| weights[class] * sizes[class] as f64 / data.n_rows() as f64)
+}
+
+/// For each class, each row's weight times its membership less `probability(row, class)`.
+fn weighted_residuals(data: &Training, probability: impl Fn(usize, usize) -> f64) -> Vec<Vec<f64>> {
+    let (y, weights) = (data.classes(), data.y.weights());
+    let of_class = |class: u8| {
+        let residual =
+            |row: usize| f64::from(y.of_row[row] == class) - probability(row, class.into());
+        (0..data.n_rows()).map(|row| weights[row] * residual(row)).collect()
+    };
+    // With two classes, the second's residuals mirror the first's.
+    y.present().into_iter().take(if y.count == 2 { 1 } else { y.count }).map(of_class).collect()
+}
+
+/// For each column, the sum of its squared products with `residuals`.
+fn gradients(scaled: &Matrix, residuals: &[Vec<f64>]) -> Vec<f64> {
+    let residuals: Vec<&[f64]> = residuals.iter().map(Vec::as_slice).collect();
     let mut gradients = vec![0.0; scaled.n_columns()];
     gradients.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, gradients)| {
-        let mut products = vec![0.0; gradients.len() * errors.len()];
-        dense::add_products(level(), |j| scaled.column(chunk * CHUNK + j), &errors, &mut products);
-        for (gradient, products) in gradients.iter_mut().zip(products.chunks(errors.len())) {
+        let mut products = vec![0.0; gradients.len() * residuals.len()];
+        dense::add_products(
+            level(),
+            |j| scaled.column(chunk * CHUNK + j),
+            &residuals,
+            &mut products,
+        );
+        for (gradient, products) in gradients.iter_mut().zip(products.chunks(residuals.len())) {
             *gradient = products.iter().map(|product| product * product).sum();
         }
     });
@@ -94,8 +103,11 @@ mod tests {
         table.x.column_mut(1).copy_from_slice(&twin);
         table.x.column_mut(2)[..150].iter_mut().for_each(|value| *value += 1.5);
         let data = table.training();
-        let ranking =
-            rank(&data, &Scaling::Standard.table(&data.x), true, &Context::new(0)).unwrap();
+        let ranking = super::super::AnySelector::new(Forward)
+            .on(Scaling::Standard)
+            .select(&data, 20, &Context::new(0))
+            .unwrap()
+            .ranking;
         assert_eq!((&ranking[..2], ranking.len()), (&[0, 2][..], 20));
     }
 }

@@ -6,20 +6,20 @@
 use rayon::prelude::*;
 
 use super::Selection;
-use super::filter::{Binned, Filter, Problem, lead_with};
-use crate::prepare::bins::Bins;
+use super::filter::{Binned, Filter, FilterInput};
+use crate::transform::bins::Bins;
 use crate::{Context, Result};
 
 /// Chooses greedily among the features with more than one bin. The score is the relevance.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Jmi {
     /// How values are binned.
     pub bins: Bins,
 }
 
 impl Filter for Jmi {
-    fn rank(&self, problem: &Problem, depth: usize, context: &Context) -> Result<Selection> {
-        let binned = problem.bin(self.bins, true, context)?;
+    fn rank(&self, input: &FilterInput, depth: usize, context: &Context) -> Result<Selection> {
+        let binned = input.bin(self.bins, true, context)?;
         let Binned { counter, class, features, .. } = &binned;
         let mut selection = binned.by_relevance();
         let mut sums: Vec<(usize, i128)> =
@@ -43,7 +43,7 @@ impl Filter for Jmi {
             })?;
             next = sums.iter().max_by(|&&a, &&b| binned.compare(a, b)).map(|&(feature, _)| feature);
         }
-        lead_with(&chosen, &mut selection.ranking);
+        selection.lead_with(&chosen);
         Ok(selection)
     }
 }

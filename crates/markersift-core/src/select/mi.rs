@@ -3,19 +3,19 @@
 //! Cost: that of the bins.
 
 use super::Selection;
-use super::filter::{Filter, Problem};
-use crate::prepare::bins::Bins;
+use super::filter::{Filter, FilterInput};
+use crate::transform::bins::Bins;
 use crate::{Context, Result};
 
 /// Ranks each feature on its own.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mi {
     /// How values are binned.
     pub bins: Bins,
 }
 
 impl Filter for Mi {
-    fn rank(&self, problem: &Problem, _depth: usize, context: &Context) -> Result<Selection> {
-        Ok(problem.bin(self.bins, false, context)?.by_relevance())
+    fn rank(&self, input: &FilterInput, _depth: usize, context: &Context) -> Result<Selection> {
+        Ok(input.bin(self.bins, false, context)?.by_relevance())
     }
 }

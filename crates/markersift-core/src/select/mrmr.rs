@@ -7,12 +7,12 @@
 use rayon::prelude::*;
 
 use super::Selection;
-use super::filter::{Binned, Filter, Problem, lead_with};
-use crate::prepare::bins::Bins;
+use super::filter::{Binned, Filter, FilterInput};
+use crate::transform::bins::Bins;
 use crate::{Context, Result};
 
 /// Chooses greedily among the features with any relevance. The score is the relevance.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mrmr {
     /// How values are binned.
     pub bins: Bins,
@@ -34,8 +34,8 @@ struct Candidate {
 }
 
 impl Filter for Mrmr {
-    fn rank(&self, problem: &Problem, depth: usize, context: &Context) -> Result<Selection> {
-        let binned = problem.bin(self.bins, true, context)?;
+    fn rank(&self, input: &FilterInput, depth: usize, context: &Context) -> Result<Selection> {
+        let binned = input.bin(self.bins, true, context)?;
         let mut selection = binned.by_relevance();
         let candidates = selection.ranking.iter().map(|&feature| Candidate {
             feature,
@@ -52,7 +52,7 @@ impl Filter for Mrmr {
             chosen.push(best);
             candidates.extract_if(.., |one| one.feature == best).next();
         }
-        lead_with(&chosen, &mut selection.ranking);
+        selection.lead_with(&chosen);
         Ok(selection)
     }
 }

@@ -1,94 +1,86 @@
 //! RF-RFE (Chen et al. 2018): recursive elimination by a forest's out-of-bag permutation importance.
 //!
 //! The forest is kept between small steps, and only the nodes that a drop touches grow again. Cost: about 10 forests
-//! on all features with 20% steps, and about 20 one feature at a time. `pipeline::vote` holds the paper's vote.
+//! on all features with 20% steps, and about 20 one feature at a time.  `tune::vote` holds the paper's vote.
 
 use super::anova::f_scores;
 use super::eliminate::{Ranker, Step, eliminate};
-use super::{Selection, Selector};
-use crate::data::Training;
-use crate::learn::first_max;
-use crate::learn::forest::{Candidates, Forest, Ground, KeptForest};
-use crate::validate::folds::Split;
-use crate::validate::metrics::balanced_accuracy;
+use super::{Selection, Selector, SizeScores};
+use crate::data::first_max;
+use crate::learn::forest::{Forest, ForestData, KeptForest, Mtry};
+use crate::resample::Split;
+use crate::schema::Metric;
+use crate::target::Training;
 use crate::{Context, Result};
 
 /// The candidate counts that tuning tries. The first wins a tie.
-const TUNED: [Candidates; 3] = [Candidates::SQRT, Candidates(0.5), Candidates(2.0)];
+const TUNED: [Mtry; 3] = [Mtry::SQRT, Mtry(0.5), Mtry(2.0)];
 
 /// One path of elimination.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RfRfe {
     /// The forest that ranks.
     pub forest: Forest,
     /// The schedule.
     pub step: Step,
-}
-
-/// A ranking, with the forest's balanced accuracy on held-out rows at each size on the way.
-#[derive(Clone, Debug)]
-pub struct Path {
-    /// The order of elimination, reversed.
-    pub selection: Selection,
-    /// The sizes, ascending.
-    pub sizes: Vec<usize>,
-    /// The score at each size.
-    pub scores: Vec<f64>,
+    /// Whether rows that are set aside pick the number of candidates a node, for each size.
+    pub tunes_mtry: bool,
 }
 
 impl RfRfe {
-    /// Eliminates on the fitting rows of `split`, and scores every size on its held rows. With `tuning`, a further
-    /// split of the fitting rows picks the candidate count for each size.
-    ///
-    /// Constants are not set aside, so the paths of all folds pass through the same sizes.
-    pub fn path(&self, split: &Split, tuning: Option<&Split>, context: &Context) -> Result<Path> {
-        self.run(split, tuning, |_| false, context)
-    }
-
+    /// Eliminates on the training rows of `split`, and scores every size on its test rows.
     fn run(
         &self,
         split: &Split,
         tuning: Option<&Split>,
         constant: impl Fn(usize) -> bool,
         context: &Context,
-    ) -> Result<Path> {
-        let ground = Ground::new(self.forest, &split.fit, context)?;
-        let tuning =
-            tuning.map(|split| Ok((Ground::new(self.forest, &split.fit, context)?, &split.held)));
+    ) -> Result<(Selection, SizeScores)> {
+        let data = ForestData::new(self.forest, &split.train, context)?;
+        let tuning = tuning
+            .map(|split| Ok((ForestData::new(self.forest, &split.train, context)?, &split.test)));
         let tuning = tuning.transpose()?;
         let choices = &TUNED[..if tuning.is_some() { TUNED.len() } else { 1 }];
-        let shrinking = |ground, held| {
-            choices.iter().map(move |&candidates| Shrinking {
-                ground,
-                held,
-                candidates,
-                forest: None,
-            })
+        let shrinking = |data, test| {
+            choices.iter().map(move |&mtry| Shrinking { data, test, mtry, forest: None })
         };
         let mut ranker = Forests {
-            tuners: tuning.iter().flat_map(|(ground, held)| shrinking(ground, *held)).collect(),
-            rankers: shrinking(&ground, &split.held).collect(),
+            tuners: tuning.iter().flat_map(|(data, test)| shrinking(data, *test)).collect(),
+            rankers: shrinking(&data, &split.test).collect(),
             curve: Vec::new(),
         };
         let selection =
-            eliminate(&mut ranker, &f_scores(&split.fit), constant, self.step, context)?;
+            eliminate(&mut ranker, &f_scores(&split.train), constant, self.step, context)?;
         let (sizes, scores) = ranker.curve.into_iter().rev().unzip();
-        Ok(Path { selection, sizes, scores })
+        Ok((selection, SizeScores { sizes, scores }))
     }
 }
 
 impl Selector for RfRfe {
     fn select(&self, data: &Training, _depth: usize, context: &Context) -> Result<Selection> {
-        let split = Split { fit: data.clone(), held: data.with_rows(&[]) };
-        Ok(self.run(&split, None, |j| data.x.column(j).is_constant(), context)?.selection)
+        let split = Split { train: data.clone(), test: data.with_rows(&[]), test_rows: Vec::new() };
+        Ok(self.run(&split, None, |j| data.x.column(j).is_constant(), context)?.0)
+    }
+
+    /// Constants are not set aside, so all folds pass through the same sizes.
+    fn select_and_score(
+        &self,
+        split: &Split,
+        within: Option<&Split>,
+        _depth: usize,
+        context: &Context,
+    ) -> Result<(Selection, Option<SizeScores>)> {
+        let (selection, scores) =
+            self.run(split, within.filter(|_| self.tunes_mtry), |_| false, context)?;
+        Ok((selection, Some(scores)))
     }
 }
 
 /// A forest that follows the elimination.
 struct Shrinking<'a> {
-    ground: &'a Ground<'a>,
-    held: &'a Training<'a>,
-    candidates: Candidates,
+    data: &'a ForestData<'a>,
+    test: &'a Training<'a>,
+    mtry: Mtry,
     forest: Option<KeptForest<'a>>,
 }
 
@@ -102,14 +94,15 @@ impl Shrinking<'_> {
                     forest
                 }
                 None => KeptForest::new(
-                    self.ground,
+                    self.data,
                     alive,
-                    self.candidates,
-                    &self.held.x,
+                    self.mtry,
+                    &self.test.x,
                     &context.child(alive.len()),
                 )?,
             };
-        Ok(balanced_accuracy(&self.held.y, &self.forest.insert(forest).probe_scores()))
+        let (y, scores) = (&self.test.y, self.forest.insert(forest).probe_scores());
+        Ok(Metric::headline(y).score(y, &scores))
     }
 }
 

@@ -4,46 +4,39 @@
 //!
 //! Cost: in the dual, n² p in all, and at each step n³ / 6 and n K for each feature left. Otherwise n p K an iteration.
 
-use super::eliminate::{Ranker, Step};
+use super::eliminate::{Ranker, Step, eliminate_varying};
 use super::{Selection, Selector};
-use crate::data::Training;
-use crate::linear::{Cholesky, Design, Gram, Primal, ScaledTable, Squares, Targets, suits_dual};
-use crate::prepare::scale::Scaling;
+use crate::data::Matrix;
+use crate::linear::{Cholesky, Design, Gram, Primal, Responses, Squares, suits_dual};
+use crate::target::Training;
 use crate::{Context, Result};
 
 /// For each step in the primal, which starts from the step before.
 const MAX_ITERATIONS: usize = 100;
 
-/// Recursive elimination by the weights of ridge regressions.
-#[derive(Clone, Copy, Debug)]
+/// Recursive elimination by the weights of ridge regressions. The features must be on one scale.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RidgeRfe {
-    /// λ, which is positive.
+    /// λ for each row, which is positive.
     pub penalty: f64,
-    /// Whether each class, rather than each row, counts equally.
-    pub balanced: bool,
-    /// The scale on which weights are compared.
-    pub scaling: Scaling,
+
     /// How many features each step drops.
     pub step: Step,
 }
 
-impl RidgeRfe {
-    /// Ranks the features of a table that is already scaled.
-    pub fn select_scaled(&self, table: &ScaledTable, context: &Context) -> Result<Selection> {
-        let loss = Squares(Targets::new(&table.data, 1.0 / self.penalty, self.balanced));
-        let mut ridge = Ridge { table, loss, gram: table.gram.clone(), primal: Primal::default() };
-        table.eliminate(&mut ridge, self.step, context)
-    }
-}
-
 impl Selector for RidgeRfe {
     fn select(&self, data: &Training, _depth: usize, context: &Context) -> Result<Selection> {
-        self.select_scaled(&ScaledTable::new(data, self.scaling, context)?, context)
+        let (table, n) = (&*data.x.to_dense(), data.n_rows());
+        let all: Vec<usize> = (0..data.n_features()).collect();
+        let gram = suits_dual(n, all.len()).then(|| Gram::new(&Design::new(table, &all), context));
+        let loss = Squares(Responses::new(data, 1.0 / (self.penalty * n as f64)));
+        let mut ridge = Ridge { table, loss, gram: gram.transpose()?, primal: Primal::default() };
+        eliminate_varying(&mut ridge, data, self.step, context)
     }
 }
 
 struct Ridge<'a> {
-    table: &'a ScaledTable<'a>,
+    table: &'a Matrix,
     loss: Squares,
     gram: Option<Gram>,
     primal: Primal,
@@ -51,7 +44,7 @@ struct Ridge<'a> {
 
 impl Ranker for Ridge<'_> {
     fn importances(&mut self, alive: &[usize], _: &[usize], context: &Context) -> Result<Vec<f64>> {
-        let design = Design::new(&self.table.values, alive);
+        let design = Design::new(self.table, alive);
         let weights = match &mut self.gram {
             Some(gram) if suits_dual(design.n_rows(), alive.len()) => {
                 gram.narrow(&design, context)?;
@@ -68,11 +61,11 @@ impl Ranker for Ridge<'_> {
 }
 
 /// For each class, the a with (XXᵀ + 1 / cost) a + b = t and Σ a = 0. Then w = Xᵀa.
-fn duals(gram: &Gram, targets: &Targets, context: &Context) -> Result<Vec<f64>> {
-    let factor = Cholesky::new(gram, |row| 1.0 / targets.costs[row], context)?;
-    let mut by_bias = vec![1.0; targets.costs.len()];
+fn duals(gram: &Gram, responses: &Responses, context: &Context) -> Result<Vec<f64>> {
+    let factor = Cholesky::new(gram, |row| 1.0 / responses.costs[row], context)?;
+    let mut by_bias = vec![1.0; responses.costs.len()];
     factor.solve(&mut by_bias);
-    let mut duals: Vec<f64> = targets.members.iter().map(|member| 2.0 * member - 1.0).collect();
+    let mut duals: Vec<f64> = responses.members.iter().map(|member| 2.0 * member - 1.0).collect();
     for dual in duals.chunks_mut(by_bias.len()) {
         factor.solve(dual);
         let bias = dual.iter().sum::<f64>() / by_bias.iter().sum::<f64>();

@@ -3,36 +3,28 @@
 //!
 //! Cost, with up to 2,048 rows: n² p in all for the Gram matrix, and n K for each feature left at each step.
 
-use super::eliminate::{Ranker, Step};
+use super::eliminate::{Ranker, Step, eliminate_varying};
 use super::{Selection, Selector};
-use crate::data::Training;
-use crate::linear::{Pairwise, ScaledTable};
-use crate::prepare::scale::Scaling;
+use crate::linear::{Pairwise, SvmTable};
+use crate::target::Training;
+use crate::transform::scale::Scaling;
 use crate::{Context, Result};
 
 /// Recursive elimination by the weights of linear SVMs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SvmRfe {
     /// C, which is positive: the smaller, the wider the margin.
     pub cost: f64,
-    /// Whether each class, rather than each row, counts equally.
-    pub balanced: bool,
     /// The scale on which weights are compared.
     pub scaling: Scaling,
     /// How many features each step drops.
     pub step: Step,
 }
 
-impl SvmRfe {
-    /// Ranks the features of a table that is already scaled.
-    pub fn select_scaled(&self, table: &ScaledTable, context: &Context) -> Result<Selection> {
-        table.eliminate(&mut Pairwise::new(table, self.cost, self.balanced), self.step, context)
-    }
-}
-
 impl Selector for SvmRfe {
     fn select(&self, data: &Training, _depth: usize, context: &Context) -> Result<Selection> {
-        self.select_scaled(&ScaledTable::new(data, self.scaling, context)?, context)
+        let table = SvmTable::new(data, |data| self.scaling.table(&data.x), context)?;
+        eliminate_varying(&mut Pairwise::new(&table, self.cost), &table.data, self.step, context)
     }
 }
 

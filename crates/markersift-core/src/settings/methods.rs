@@ -1,182 +1,285 @@
 //! The register of selection methods. An entry here puts a selector on the command line, in Python, in the report and
-//! under the contract tests.
+//! under the contract tests. The options that its `build` reads are the ones that apply to it.
 
 use std::fmt;
-use std::str::FromStr;
 
-use super::option::{Value, unknown_word};
-use super::{FilterKind, Pipeline, Test};
-use crate::learn::classifier::Kind;
-use crate::prepare::bins::Bins;
-use crate::prepare::scale::Scaling;
+use super::classifiers::{ClassifierKind, forest};
+use super::key::{OptionValue, unknown_word};
+use super::keys::{self, Answer, FilterKind, Test};
+use super::papers::{self, Paper, define};
+use super::reader::{Given, Reader};
+use crate::Result;
+use crate::message;
+use crate::message::setting;
+use crate::resample::Sampler;
+use crate::schema::Definition;
 use crate::select::filter::Filter;
 use crate::select::{
-    Selector, anova, boruta, consensus, elastic_net, fcbf, iefs, jmi, mi, mrmr, rf_rfe, svm_rfe,
+    AnySelector, anova, boruta, consensus, elastic_net, fcbf, forward, iefs, jmi, mi, mrmr, rf_rfe,
+    ridge_rfe, svm_rfe,
 };
+use crate::transform::bins::{Binning, Bins};
+use crate::transform::scale::Scaling;
 
-struct Entry {
+struct Registration {
     name: &'static str,
     /// Completes "Features were ranked by".
     summary: &'static str,
-    /// The options that it reads.
-    options: &'static [&'static str],
-    classifier: Kind,
-    build: fn(&Pipeline) -> Box<dyn Selector>,
+    /// The papers that the summary cites.
+    papers: &'static [Paper],
+    classifier: ClassifierKind,
+    fold_vote: Answer,
+    /// The methods within it, each with the scale that it gets in place of its own.
+    members: &'static [(&'static str, Option<Scaling>)],
+    build: fn(&mut Reader) -> Result<AnySelector>,
 }
 
+/// What most methods have.
+const USUAL: Registration = Registration {
+    name: "",
+    summary: "",
+    papers: &[],
+    classifier: ClassifierKind::Logistic,
+    fold_vote: Answer::No,
+    members: &[],
+    build: |_| unreachable!("every method has its own"),
+};
+
+/// The forest sees thresholds and interactions, the F tests give each class its markers, ridge weighs correlated
+/// features together, and forward selection passes over repeats. Ranks resist outliers, while plain values show a
+/// marker that is on in few samples.
+const CONSENSUS: &[(&str, Option<Scaling>)] = &[
+    ("rf-rfe", None),
+    ("ridge-rfe", None),
+    ("forward", None),
+    ("forward-ranks", None),
+    ("anova", Some(Scaling::Rank)),
+];
+const WITHIN_CONSENSUS: &[(&str, &str)] =
+    &[("drop", "20%"), ("fold-vote", "no"), ("test", "one-vs-rest")];
+
 /// The first is the default.
-const METHODS: &[Entry] = &[
-    Entry {
+const METHODS: &[Registration] = &[
+    Registration {
         name: "consensus",
         summary: "a consensus of five rankings, summed as 1 / (10 + place): recursive elimination with random \
                   forests and with ridge regression, forward selection for logistic regression on standardised and \
                   on rank-normalised values, and F tests of each class against the rest",
-        options: &["trees"],
-        classifier: Kind::Blend,
-        build: |p| Box::new(consensus::Consensus { forest: p.forest() }),
+        classifier: ClassifierKind::Blend,
+        members: CONSENSUS,
+        build: |options| {
+            options.with_fixed(WITHIN_CONSENSUS, |options| consensus_of(CONSENSUS, options))
+        },
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "rf-rfe",
-        summary: "recursive elimination with random forests and a vote across folds (Chen et al. 2018)",
-        options: &["drop", "trees", "tune-candidates"],
-        classifier: Kind::Forest,
-        build: |p| Box::new(rf_rfe::RfRfe { forest: p.forest(), step: p.drop }),
+        summary: "recursive elimination with random forests (Chen et al. 2018)",
+        papers: &[papers::CHEN],
+        classifier: ClassifierKind::Forest,
+        fold_vote: Answer::Yes,
+        build: |options| {
+            // Only a vote sets rows aside that could tune.
+            options.pass_over(
+                &keys::TUNE_CANDIDATES,
+                "a panel that is not chosen by the vote of rf-rfe",
+            );
+            let votes = options.get_or(&keys::FOLD_VOTE, Answer::Yes)? == Answer::Yes;
+            let tunes_mtry = votes && options.get(&keys::TUNE_CANDIDATES)?;
+            Ok(AnySelector::new(rf_rfe::RfRfe {
+                forest: forest(options)?,
+                step: options.get(&keys::DROP)?,
+                tunes_mtry,
+            }))
+        },
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "iefs",
         summary: "iterative ensemble feature selection, each class against the rest (Yang et al. 2016)",
-        options: &["sampler", "filter", "rounds", "originals-only", "vote", "size-per-class"],
-        classifier: Kind::Svm,
-        build: |p| {
-            let (sampler, rounds, originals_only) = (p.sampler, p.rounds, p.originals_only);
-            Box::new(iefs::Iefs { sampler, filter: filter(p), rounds, originals_only })
+        papers: &[papers::YANG],
+        classifier: ClassifierKind::Svm,
+        build: |options| match options.get(&keys::FILTER)? {
+            FilterKind::Mi => iefs_with(mi(options)?, options),
+            FilterKind::Fcbf => iefs_with(fcbf(options)?, options),
+            FilterKind::Mrmr => iefs_with(mrmr(options)?, options),
+            FilterKind::Jmi => iefs_with(jmi(options)?, options),
         },
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "mi",
         summary: "their mutual information with the class",
-        options: &["binning", "bins"],
-        classifier: Kind::Logistic,
-        build: |p| Box::new(mi::Mi { bins: bins(p) }),
+        build: |options| mi(options).map(AnySelector::new),
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "fcbf",
         summary: "the fast correlation-based filter (Yu and Liu 2003)",
-        options: &["binning", "bins", "threshold"],
-        classifier: Kind::Logistic,
-        build: |p| Box::new(fcbf::Fcbf { bins: bins(p), threshold: p.threshold }),
+        papers: &[papers::YU_AND_LIU],
+        build: |options| fcbf(options).map(AnySelector::new),
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "mrmr",
         summary: "minimum redundancy and maximum relevance (Peng et al. 2005)",
-        options: &["binning", "bins", "window"],
-        classifier: Kind::Logistic,
-        build: |p| Box::new(mrmr::Mrmr { bins: bins(p), window: p.window }),
+        papers: &[papers::PENG],
+        build: |options| mrmr(options).map(AnySelector::new),
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "jmi",
         summary: "joint mutual information (Yang and Moody 1999)",
-        options: &["binning", "bins"],
-        classifier: Kind::Logistic,
-        build: |p| Box::new(jmi::Jmi { bins: bins(p) }),
+        papers: &[papers::YANG_AND_MOODY],
+        build: |options| jmi(options).map(AnySelector::new),
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "anova",
         summary: "one-way F tests",
-        options: &["test"],
-        classifier: Kind::Logistic,
-        build: |p| Box::new(anova::Anova { one_against_rest: p.test == Test::OneVsRest }),
+        build: |options| {
+            Ok(AnySelector::new(anova::Anova {
+                one_against_rest: options.get(&keys::TEST)? == Test::OneVsRest,
+            }))
+        },
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "svm-rfe",
         summary: "recursive elimination with linear support vector machines (Guyon et al. 2002)",
-        options: &["drop", "cost"],
-        classifier: Kind::Svm,
-        build: |p| {
-            let (cost, balanced, step) = (p.cost, p.is_balanced(), p.drop);
-            Box::new(svm_rfe::SvmRfe { cost, balanced, scaling: Scaling::Standard, step })
+        papers: &[papers::GUYON],
+        classifier: ClassifierKind::Svm,
+        build: |options| {
+            let (cost, step) = (options.get(&keys::COST)?, options.get(&keys::DROP)?);
+            Ok(AnySelector::new(svm_rfe::SvmRfe { cost, scaling: Scaling::Standard, step }))
         },
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "elastic-net",
         summary: "their entry into the elastic-net path of a logistic regression (Zou and Hastie 2005)",
-        options: &["l1-ratio"],
-        classifier: Kind::Logistic,
-        build: |p| {
-            Box::new(elastic_net::ElasticNet { l1_ratio: p.l1_ratio, balanced: p.is_balanced() })
+        papers: &[papers::ZOU_AND_HASTIE],
+        build: |options| {
+            Ok(AnySelector::new(elastic_net::ElasticNet {
+                l1_ratio: options.get(&keys::L1_RATIO)?,
+            }))
         },
+        ..USUAL
     },
-    Entry {
+    Registration {
         name: "boruta",
         summary: "Boruta's race against shuffled copies (Kursa and Rudnicki 2010)",
-        options: &["trees"],
-        classifier: Kind::Forest,
-        build: |p| Box::new(boruta::Boruta { forest: p.forest() }),
+        papers: &[papers::KURSA_AND_RUDNICKI],
+        classifier: ClassifierKind::Forest,
+        build: |options| Ok(AnySelector::new(boruta::Boruta { forest: forest(options)? })),
+        ..USUAL
+    },
+    Registration {
+        name: "ridge-rfe",
+        summary: "recursive elimination with ridge regression on rank-normalised values",
+        build: |options| {
+            let ridge = ridge_rfe::RidgeRfe { penalty: 1.0, step: options.get(&keys::DROP)? };
+            Ok(AnySelector::new(ridge).on(Scaling::Rank))
+        },
+        ..USUAL
+    },
+    Registration {
+        name: "forward",
+        summary: "forward selection for logistic regression on standardised values",
+        build: |_| Ok(AnySelector::new(forward::Forward).on(Scaling::Standard)),
+        ..USUAL
+    },
+    Registration {
+        name: "forward-ranks",
+        summary: "forward selection for logistic regression on rank-normalised values",
+        build: |_| Ok(AnySelector::new(forward::Forward).on(Scaling::Rank)),
+        ..USUAL
     },
 ];
 
-fn bins(pipeline: &Pipeline) -> Bins {
-    Bins { binning: pipeline.binning, count: pipeline.bins as u8 }
+fn consensus_of(
+    members: &[(&'static str, Option<Scaling>)],
+    options: &mut Reader,
+) -> Result<AnySelector> {
+    let member = |&(name, scaling): &(&'static str, Option<Scaling>)| {
+        let selector = Method::parse(name).expect("a member is registered").build(options)?;
+        Ok((name, scaling.into_iter().fold(selector, AnySelector::on)))
+    };
+    Ok(AnySelector::new(consensus::Consensus(members.iter().map(member).collect::<Result<_>>()?)))
 }
 
-fn filter(pipeline: &Pipeline) -> Box<dyn Filter> {
-    let bins = bins(pipeline);
-    match pipeline.filter {
-        FilterKind::Mi => Box::new(mi::Mi { bins }),
-        FilterKind::Fcbf => Box::new(fcbf::Fcbf { bins, threshold: pipeline.threshold }),
-        FilterKind::Mrmr => Box::new(mrmr::Mrmr { bins, window: pipeline.window }),
-        FilterKind::Jmi => Box::new(jmi::Jmi { bins }),
-    }
+fn iefs_with(filter: impl Filter + PartialEq, options: &mut Reader) -> Result<AnySelector> {
+    let (sampler, rounds) = (options.get(&keys::SAMPLER)?, options.get(&keys::ROUNDS)?);
+    options.pass_over(&keys::ORIGINALS_ONLY, setting("sampler", sampler));
+    let originals_only = sampler == Sampler::Smote && options.get(&keys::ORIGINALS_ONLY)?;
+    Ok(AnySelector::new(iefs::Iefs { sampler, filter, rounds, originals_only }))
+}
+
+fn bins(options: &mut Reader) -> Result<Bins> {
+    let binning = options.get(&keys::BINNING)?;
+    options.pass_over(
+        &keys::BINS,
+        message![setting("binning", binning), ", which finds its own number"],
+    );
+    Ok(if binning == Binning::Mdl {
+        Bins::default()
+    } else {
+        Bins { binning, count: options.get(&keys::BINS)? as u8 }
+    })
+}
+
+fn mi(options: &mut Reader) -> Result<mi::Mi> {
+    Ok(mi::Mi { bins: bins(options)? })
+}
+
+fn fcbf(options: &mut Reader) -> Result<fcbf::Fcbf> {
+    Ok(fcbf::Fcbf { bins: bins(options)?, threshold: options.get(&keys::THRESHOLD)? })
+}
+
+fn mrmr(options: &mut Reader) -> Result<mrmr::Mrmr> {
+    Ok(mrmr::Mrmr { bins: bins(options)?, window: options.maybe(&keys::WINDOW)? })
+}
+
+fn jmi(options: &mut Reader) -> Result<jmi::Jmi> {
+    Ok(jmi::Jmi { bins: bins(options)? })
 }
 
 /// A selection method, known by its name.
-#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Method(usize);
 
 impl Method {
+    pub(super) const DEFAULT: Self = Self(0);
+
     /// Every method.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..METHODS.len()).map(Self)
     }
 
-    /// Words that complete "Features were ranked by".
-    pub fn summary(self) -> &'static str {
-        METHODS[self.0].summary
+    /// Its selector, with every option at its default.
+    pub fn selector(self) -> AnySelector {
+        self.build(&mut Reader::new(&Given(Vec::new()), Vec::new()))
+            .expect("the defaults are in range")
     }
 
-    /// The options that the method reads.
-    pub fn options(self) -> &'static [&'static str] {
-        METHODS[self.0].options
+    pub(super) fn build(self, options: &mut Reader) -> Result<AnySelector> {
+        (METHODS[self.0].build)(options)
     }
 
-    /// The classifier that goes with it.
-    pub fn classifier(self) -> Kind {
+    pub(super) fn classifier(self) -> ClassifierKind {
         METHODS[self.0].classifier
     }
 
-    /// Whether inner folds vote on its panel.
-    pub fn votes(self) -> bool {
-        METHODS[self.0].name == "rf-rfe"
+    pub(super) fn fold_vote(self) -> Answer {
+        METHODS[self.0].fold_vote
     }
-}
 
-impl Pipeline {
-    /// The method, with this pipeline's options.
-    pub fn selector(&self) -> Box<dyn Selector> {
-        (METHODS[self.method.0].build)(self)
+    pub(super) fn members(self) -> impl Iterator<Item = Self> {
+        METHODS[self.0].members.iter().filter_map(|(name, _)| Self::parse(name).ok())
     }
-}
 
-impl FromStr for Method {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        METHODS
-            .iter()
-            .position(|entry| entry.name == text)
-            .map(Self)
-            .ok_or_else(|| unknown_word(text, &Self::choices()))
+    pub(super) fn definition(self) -> Definition {
+        define(METHODS[self.0].summary, METHODS[self.0].papers)
     }
 }
 
@@ -186,24 +289,22 @@ impl fmt::Display for Method {
     }
 }
 
-impl fmt::Debug for Method {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+impl serde::Serialize for Method {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 
-crate::serde_as_text!(Method);
-
-impl Value for Method {
+impl OptionValue for Method {
     fn parse(text: &str) -> Result<Self, String> {
-        text.parse()
-    }
-
-    fn show(&self) -> Option<String> {
-        Some(self.to_string())
+        METHODS
+            .iter()
+            .position(|method| method.name == text)
+            .map(Self)
+            .ok_or_else(|| unknown_word(text, &Self::choices()))
     }
 
     fn choices() -> Vec<&'static str> {
-        METHODS.iter().map(|entry| entry.name).collect()
+        METHODS.iter().map(|method| method.name).collect()
     }
 }

@@ -1,68 +1,30 @@
-//! Every setting and its default, stated once for the command line, Python and `results.json`.
+//! Options as users type them, read once into typed settings. Every default is stated here, for every front end.
 
+mod classifiers;
+mod glossary;
 mod grid;
+mod key;
+mod keys;
 mod methods;
-mod option;
+mod papers;
 mod pipeline;
+mod reader;
 
-use serde::{Deserialize, Serialize};
-
+pub use key::OptionInfo;
+pub use keys::{label_options, pipeline_options, protocol_options};
 pub use methods::Method;
-pub use option::OptionInfo;
-pub use pipeline::{Balance, FilterKind, Pipeline, Size, Test};
 
-use crate::data::LabelOptions;
-use crate::prepare::counts::Counts;
-use crate::{Error, Result, did_you_mean};
-use option::{Value, options};
-
-options! {
-    /// How a run treats the data and validates its pipelines.
-    pub struct Protocol {
-        /// Folds of the outer cross-validation.
-        folds: usize = 5, "K";
-        /// How often the outer cross-validation is done, with new folds each time.
-        repeats: usize = 1, "R";
-        /// Skip the outer cross-validation. The panel then has no honest score.
-        no_validation: bool = false, "";
-        /// Rerun everything on this many shuffles of the labels, for a p-value.
-        permutations: usize = 0, "N";
-        /// Whether the values are raw sequencing counts, to be put on the scale log2(1 + counts per million).
-        counts: Counts = Counts::Auto, "WHICH";
-        /// The seed of every random choice.
-        seed: u64 = 1, "N";
-    }
-}
-
-/// The options that choose classes. `classes` and `merge` may be given repeatedly.
-pub fn label_options() -> Vec<OptionInfo> {
-    let options = [
-        ("classes", "A,B", "Keep only these classes."),
-        ("merge", "NEW=A+B", "Join classes under a new name."),
-        ("positive", "CLASS", "Which of two classes is the positive one."),
-    ];
-    let info = |(name, value, help): (&str, _, &str)| OptionInfo {
-        name: name.into(),
-        value,
-        help: help.into(),
-        default: None,
-        choices: Vec::new(),
-    };
-    options.map(info).into()
-}
-
-/// What a run is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Goal {
-    /// A panel, its score and a model, from one pipeline.
-    Select,
-    /// The scores of several pipelines on the same folds.
-    Compare,
-}
+use crate::error::closest;
+use crate::message;
+use crate::message::{option, switch};
+use crate::schema::{Glossary, Goal, LabelOptions, PipelineRecord, Protocol, SettingsRecord};
+use crate::tune::Pipeline;
+use crate::{Error, Result};
+use keys::{CLASSES, COUNTS, FOLDS, MERGE, NO_VALIDATION, PERMUTATIONS, POSITIVE, REPEATS, SEED};
+use reader::{Given, Reader};
 
 /// All that decides a run's result, apart from the data.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     /// What the run is for.
     pub goal: Goal,
@@ -71,7 +33,11 @@ pub struct Settings {
     /// Which classes to use.
     pub labels: LabelOptions,
     /// The pipelines. `select` has one.
-    pub pipelines: Vec<Pipeline>,
+    pub(crate) pipelines: Vec<Pipeline>,
+    /// What each of them read.
+    records: Vec<PipelineRecord>,
+    /// The options of the protocol that the user set.
+    given: Vec<&'static str>,
 }
 
 impl Settings {
@@ -80,61 +46,101 @@ impl Settings {
     /// For [`Goal::Compare`] a pipeline's option may hold a list (`a,b`) or a range (`5:100:5`), and the lists are
     /// crossed. `classes` and `merge` may be given repeatedly. An option that nothing uses is an error.
     pub fn parse(goal: Goal, given: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self> {
-        let (mut protocol, mut labels, mut lists) =
-            (Protocol::default(), LabelOptions::default(), Vec::new());
-        let (of_protocol, of_pipeline) = (Protocol::options(), Pipeline::options());
-        let has =
-            |options: &[OptionInfo], name: &str| options.iter().any(|option| option.name == name);
-        for (name, text) in given.iter().map(|(name, text)| (name.as_ref(), text.as_ref())) {
-            let takes_one = name == "positive" || has(&of_protocol, name);
-            let times = given.iter().filter(|(other, _)| other.as_ref() == name).count();
-            require(!takes_one || times == 1, name, "it takes one value")?;
-            match name {
-                "classes" => labels.classes.push(text.into()),
-                "merge" => labels.merge.push(text.into()),
-                "positive" => labels.positive = Some(text.into()),
-                _ if has(&of_protocol, name) => protocol.set(name, text)?,
-                _ if has(&of_pipeline, name) => lists.push((name, text)),
-                _ => {
-                    let all = [label_options(), of_protocol, of_pipeline].concat();
-                    let hint = did_you_mean(name, all.iter().map(|option| option.name.as_str()));
-                    return Err(Error::setting(name, format!("there is no such option{hint}")));
-                }
-            }
-        }
-        let needs_folds = given
-            .iter()
-            .find(|(name, _)| ["folds", "repeats", "permutations"].contains(&name.as_ref()));
-        if let Some((name, _)) = needs_folds.filter(|_| protocol.no_validation) {
-            return Err(Error::setting(name.as_ref(), "it does not go with --no-validation"));
-        }
-        let settings = Self { goal, protocol, labels, pipelines: grid::cross(goal, &lists)? };
+        let typed: Vec<(&str, &str)> =
+            given.iter().map(|(name, text)| (name.as_ref(), text.as_ref())).collect();
+        typed.iter().try_for_each(|(name, _)| check_known(name))?;
+        let of_protocol = Given::new(&typed, &protocol_options());
+        of_protocol.check_single("it takes one value")?;
+        let protocol = read_protocol(&mut Reader::new(&of_protocol, Vec::new()))?;
+        let labels = read_labels(&Given::new(&typed, &label_options()))?;
+        let (pipelines, records) =
+            grid::cross(goal, Given::new(&typed, &pipeline_options()))?.into_iter().unzip();
+        let settings = Self {
+            goal,
+            protocol,
+            labels,
+            pipelines,
+            records,
+            given: of_protocol.names().collect(),
+        };
         settings.check()?;
         Ok(settings)
     }
 
-    /// Refuses values out of range, however the settings were made.
+    /// Whether the user set this option of the protocol.
+    pub(crate) fn is_given(&self, name: &str) -> bool {
+        self.given.contains(&name)
+    }
+
+    /// Refuses a protocol that cannot be run, however its fields were set.
     pub(crate) fn check(&self) -> Result<()> {
         let Protocol { folds, repeats, no_validation, permutations, .. } = self.protocol;
-        let compares = self.goal == Goal::Compare;
-        require(folds >= 2, "folds", "use at least 2")?;
-        require((1..=1000).contains(&repeats), "repeats", "use 1 to 1,000")?;
-        require(permutations <= 100_000, "permutations", "use at most 100,000")?;
+        let (compares, require) =
+            (self.goal == Goal::Compare, |holds: bool, name: &str, problem: &str| {
+                if holds { Ok(()) } else { Err(Error::setting(name, problem)) }
+            });
+        FOLDS.check(&folds).and(REPEATS.check(&repeats)).and(PERMUTATIONS.check(&permutations))?;
+        let mut of_validation = [FOLDS.name, REPEATS.name, PERMUTATIONS.name].into_iter();
+        if let Some(name) = of_validation.find(|name| no_validation && self.is_given(name)) {
+            return Err(Error::setting(
+                name,
+                message!["it does not go with ", switch(NO_VALIDATION.name)],
+            ));
+        }
         require(
             !(compares && no_validation),
-            "no-validation",
+            NO_VALIDATION.name,
             "compare has nothing to show without validation",
         )?;
-        require(permutations == 0 || !compares, "permutations", "it applies to select only")?;
-        require(
-            self.pipelines.len() == 1 || compares && !self.pipelines.is_empty(),
-            "method",
-            "select takes one pipeline",
-        )?;
-        self.pipelines.iter().try_for_each(Pipeline::check)
+        require(permutations == 0 || !compares, PERMUTATIONS.name, "it applies to select only")?;
+        require(self.pipelines.len() == 1 || compares, "method", "select takes one pipeline")
+    }
+
+    /// The settings as `results.json` holds them, and what their words mean.
+    pub(crate) fn record(&self) -> (SettingsRecord, Glossary) {
+        let record = |(pipeline, record): (&Pipeline, &PipelineRecord)| {
+            let capped = pipeline.search.inner.filter(|inner| inner.most_held_out < inner.asked);
+            PipelineRecord {
+                most_held_out: capped.map(|inner| inner.most_held_out),
+                ..record.clone()
+            }
+        };
+        let pipelines = self.pipelines.iter().zip(&self.records).map(record).collect();
+        let (goal, protocol, labels) = (self.goal, self.protocol.clone(), self.labels.clone());
+        (SettingsRecord { goal, protocol, labels, pipelines }, glossary::of(&self.records))
+    }
+
+    /// What each pipeline read.
+    pub(crate) fn records(&self) -> &[PipelineRecord] {
+        &self.records
     }
 }
 
-fn require(holds: bool, option: &str, remedy: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::setting(option, remedy)) }
+fn check_known(name: &str) -> Result<()> {
+    let all = [label_options(), protocol_options(), pipeline_options()].concat();
+    if all.iter().any(|option| option.name == name) {
+        return Ok(());
+    }
+    let hint = closest(name, all.iter().map(|option| option.name))
+        .map(|close| message![" (did you mean ", option(close), "?)"]);
+    Err(Error::setting(name, message!["there is no such option", hint.unwrap_or_default()]))
+}
+
+fn read_protocol(options: &mut Reader) -> Result<Protocol> {
+    Ok(Protocol {
+        folds: options.get(&FOLDS)?,
+        repeats: options.get(&REPEATS)?,
+        no_validation: options.get(&NO_VALIDATION)?,
+        permutations: options.get(&PERMUTATIONS)?,
+        counts: options.get(&COUNTS)?,
+        seed: options.get(&SEED)?,
+    })
+}
+
+fn read_labels(given: &Given) -> Result<LabelOptions> {
+    if given.values(POSITIVE.name).len() > 1 {
+        return Err(Error::setting(POSITIVE.name, "it takes one value"));
+    }
+    let (classes, merge) = (given.values(CLASSES.name).to_vec(), given.values(MERGE.name).to_vec());
+    Ok(LabelOptions { classes, merge, positive: given.values(POSITIVE.name).first().cloned() })
 }

@@ -21,23 +21,15 @@ fn sharing_work_gives_each_setting_what_select_gives_it() {
         "method=iefs rounds=1,3 filter=mi,fcbf,mrmr size-per-class=2,5 classifier=knn,svm folds=2"
             .into(),
         "method=rf-rfe,mi rule=best,one-se,fixed:3 folds=2".into(),
+        "method=mrmr,iefs,rf-rfe fold-vote=yes,no size=3,55 inner-folds=3 folds=2".into(),
     ];
     for words in grids {
         let results = compare(dataset.clone(), &words);
-        for entrant in results.comparison.iter().filter(|entrant| !entrant.is_baseline) {
-            let pipelines = vec![results.settings.pipelines[entrant.pipeline].clone()];
-            let alone = Settings { goal: Goal::Select, pipelines, ..results.settings.clone() };
-            let alone = Plan::new(dataset.clone(), alone)
-                .unwrap()
-                .run(1, &Monitor::default())
-                .unwrap()
-                .results;
-            assert_eq!(
-                alone.performance.as_ref(),
-                Some(&entrant.performance),
-                "{}",
-                alone.settings.pipelines[0]
-            );
+        for row in results.comparison.iter().filter(|row| !row.is_baseline) {
+            let options = results.settings.pipelines[row.pipeline].values();
+            let words: String = options.map(|(name, value)| format!("{name}={value} ")).collect();
+            let alone = select(dataset.clone(), &format!("{words} folds=2"));
+            assert_eq!(alone.performance.as_ref(), Some(&row.performance), "{words}");
         }
     }
 }
@@ -51,17 +43,15 @@ fn on_noise_every_sampler_and_filter_is_at_chance_and_so_is_the_headline() {
     let mean = |of: &dyn Fn(&Results) -> f64| runs.iter().map(of).sum::<f64>() / 10.0 - 1.0 / 3.0;
     for pipeline in 0..54 {
         let own = |results: &Results| {
-            let entrant = results
-                .comparison
-                .iter()
-                .find(|entrant| entrant.pipeline == pipeline && !entrant.is_baseline);
-            entrant.unwrap().performance.balanced_accuracy.estimate
+            let row =
+                results.comparison.iter().find(|row| row.pipeline == pipeline && !row.is_baseline);
+            row.unwrap().performance.balanced_accuracy.estimate
         };
-        assert!(mean(&own).abs() < 0.09, "{}", runs[0].settings.pipelines[pipeline]);
+        assert!(mean(&own).abs() < 0.09, "{:?}", runs[0].settings.pipelines[pipeline]);
     }
     assert!(
         mean(&|results| results.winner().unwrap().performance.balanced_accuracy.estimate) > 0.1
     );
     assert!(mean(&score).abs() < 0.05, "{}", mean(&score));
-    assert_eq!(runs[0].comparison.iter().filter(|entrant| entrant.is_baseline).count(), 2);
+    assert_eq!(runs[0].comparison.iter().filter(|row| row.is_baseline).count(), 2);
 }

@@ -1,8 +1,10 @@
 //! What every registered method must do.
 
+use std::sync::{Arc, Mutex, OnceLock};
+
 use markersift_core::data::View;
 use markersift_core::random::Seed;
-use markersift_core::settings::Pipeline;
+use markersift_core::select::Selector;
 use markersift_core::simulate::Simulated;
 use markersift_core::{Context, Matrix};
 
@@ -17,6 +19,38 @@ fn noise_scores_at_chance() {
             });
             assert!((mean - 0.5).abs() < 0.09, "{words} {sizes:?}: {mean}");
         }
+    }
+}
+
+#[test]
+fn noise_scores_at_chance_when_the_size_is_left_to_the_default() {
+    for words in each_method("folds=3") {
+        let mean = mean_score(8, |seed| {
+            select(Simulated::new(&[25, 20], 120, 0, 0.0, 100 + seed).dataset(), &words)
+        });
+        assert!((mean - 0.5).abs() < 0.09, "{words}: {mean}");
+    }
+}
+
+#[test]
+fn any_method_can_be_put_to_a_vote_or_spared_it() {
+    for (votes, words) in ["yes", "no"]
+        .into_iter()
+        .flat_map(|votes| each_method("rule=best folds=2").map(move |words| (votes, words)))
+    {
+        let results = select(
+            Simulated::new(&[30, 24], 40, 2, 3.0, 12).dataset(),
+            &format!("{words} fold-vote={votes}"),
+        );
+        assert!(
+            score(&results) > 0.85 && ["f0", "f1"].contains(&panel(&results)[0]),
+            "{words} {votes}"
+        );
+        assert_eq!(
+            results.tuning.unwrap().folds.len(),
+            if votes == "yes" { 10 } else { 0 },
+            "{words}"
+        );
     }
 }
 
@@ -81,7 +115,7 @@ fn a_ranking_is_full_and_constants_come_last_with_score_zero() {
     let mut table = Simulated::new(&[20, 15, 10], 12, 0, 0.0, 4);
     [0, 5].into_iter().for_each(|j| table.x.column_mut(j).fill(7.0));
     for method in Method::all() {
-        let selector = Pipeline { method, trees: 60, ..Pipeline::default() }.selector();
+        let selector = method.selector();
         let selection = selector.select(&table.training(), 12, &Context::new(0)).unwrap();
         let mut ranking = selection.ranking.clone();
         ranking[10..].sort();
@@ -92,7 +126,7 @@ fn a_ranking_is_full_and_constants_come_last_with_score_zero() {
         );
         ranking.sort();
         assert!(ranking.into_iter().eq(0..12), "{method}");
-        assert_eq!(selection.own_size.is_some(), selector.chooses_size(), "{method}");
+        assert_eq!(selection.own_size.is_some(), selector.traits().chooses_size, "{method}");
     }
 }
 
@@ -170,6 +204,29 @@ fn altering_held_rows_changes_nothing_that_their_fold_learned() {
 }
 
 #[test]
+fn altering_held_labels_changes_nothing_that_their_fold_learned() {
+    let mut dataset = Simulated::new(&[24, 12], 60, 4, 1.0, 8).dataset();
+    dataset.folds = Some(column("fold", 36, |row| row % 3));
+    // The first fold's classes are reversed, which also makes the study's two classes of other sizes.
+    let labels =
+        column("class", 36, |row| format!("c{}", usize::from((row >= 24) != (row % 3 == 0))));
+    let altered = Dataset { labels, ..dataset.clone() };
+    for words in each_method("positive=c1").chain(each_method("size=4 specificity=0.8 positive=c1"))
+    {
+        let [before, after] =
+            [&dataset, &altered].map(|dataset| select(dataset.clone(), &words).validation.unwrap());
+        let of_fold = |fold: usize| {
+            let rows: Vec<usize> = (fold..36).step_by(3).collect();
+            [&before, &after].map(|validation| {
+                (validation.panel_sizes[fold], validation.repeats[0].scores.with_rows(&rows))
+            })
+        };
+        assert_eq!(of_fold(0)[0], of_fold(0)[1], "{words}");
+        assert_ne!(of_fold(1)[0], of_fold(1)[1], "{words}: the other folds do learn from them");
+    }
+}
+
+#[test]
 fn near_copies_of_patients_score_at_chance_with_groups() {
     let patients = |seed| {
         let (own, noise) = (
@@ -202,7 +259,7 @@ fn a_class_of_three_in_ten_folds_is_pooled_and_announced() {
             !serde_json::to_string(&results.performance).unwrap().contains("null"),
             "{words}: NaN"
         );
-        let tunes = results.settings.pipelines[0].tunes();
+        let tunes = results.pipeline().get("inner-folds").is_some();
         assert_eq!(mentions(&results.warnings, "train on one sample of \"c1\""), tunes, "{words}");
     }
 }
@@ -230,5 +287,28 @@ fn a_cancelled_run_stops() {
             .unwrap()
             .run(1, &monitor);
         assert!(matches!(outcome, Err(markersift_core::Error::Cancelled)), "{words}");
+    }
+}
+
+#[test]
+fn a_run_that_is_cancelled_midway_does_no_more_work() {
+    for words in each_method("") {
+        let (done, handle) = (Arc::new(Mutex::new(0.0)), Arc::new(OnceLock::<Monitor>::new()));
+        let (sum, own) = (done.clone(), handle.clone());
+        let monitor = handle.get_or_init(|| {
+            Monitor::with_progress(move |share| {
+                let mut sum = sum.lock().unwrap();
+                *sum += share;
+                if *sum > 0.4 {
+                    own.get().unwrap().cancel();
+                }
+            })
+        });
+        let outcome = plan(Simulated::new(&[20, 20], 30, 2, 1.0, 11).dataset(), &words)
+            .unwrap()
+            .run(1, monitor);
+        assert!(matches!(outcome, Err(markersift_core::Error::Cancelled)), "{words}");
+        // One more report may come from the step that was under way.
+        assert!((0.4..0.51).contains(&*done.lock().unwrap()), "{words}: {done:?}");
     }
 }

@@ -18,11 +18,9 @@ fn settings(goal: Goal, words: &str) -> Result<Settings> {
         .split_whitespace()
         .map(|word| word.split_once('=').unwrap_or((word, "true")))
         .collect();
-    let mut settings = Settings::parse(goal, &given)?;
-    if !words.contains("trees=") {
-        settings.pipelines.iter_mut().for_each(|pipeline| pipeline.trees = 60);
-    }
-    Ok(settings)
+    let settings = Settings::parse(goal, &given)?;
+    let small = Settings::parse(goal, &[&given[..], &[("trees", "60")]].concat());
+    Ok(small.ok().filter(|_| !words.contains("trees=")).unwrap_or(settings))
 }
 
 fn plan(dataset: Dataset, words: &str) -> Result<Plan> {

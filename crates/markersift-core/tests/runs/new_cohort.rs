@@ -1,8 +1,8 @@
 //! A model on samples that it never saw.
 
 use markersift_core::data::View;
-use markersift_core::prepare::counts::depths;
 use markersift_core::simulate::Simulated;
+use markersift_core::transform::counts::depths;
 use markersift_core::{Cohort, Matrix, Predictor, Table};
 
 use super::*;
@@ -114,7 +114,7 @@ fn single_odd_samples_are_flagged() {
 fn counts_need_the_whole_table_or_each_depth() {
     let counts = |seed| mapped(seed, |value| (5.0 + value).exp().round());
     let (model, cohort) = (trained(counts(1), "counts=yes"), counts(2).table);
-    let (part, depths) = (panel_only(&model, &cohort), depths(&cohort.values));
+    let (part, depths) = (panel_only(&model, &cohort), depths(&View::new(&cohort.values)));
     assert!(model.predict(Cohort::new(&part)).unwrap_err().to_string().contains("--depth"));
     let whole = model.predict(Cohort::new(&cohort)).unwrap();
     assert_eq!(

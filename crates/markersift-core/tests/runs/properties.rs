@@ -1,7 +1,7 @@
 //! Random small tables and settings: every run is refused before the work, or gives a sound result.
 
 use markersift_core::random::{Rng, Seed};
-use markersift_core::settings::Pipeline;
+use markersift_core::settings::pipeline_options;
 use markersift_core::simulate::Simulated;
 use markersift_core::{Cohort, Matrix, Predictor, Stored};
 
@@ -50,7 +50,7 @@ fn random_words(rng: &mut Rng, mut words: String) -> String {
     let numbers = "size=1 size=3 size-per-class=2 rounds=3 rule=one-se rule=fixed:2 rule=within:90 drop=1 drop=50% trees=1 \
         bins=3 window=1 threshold=0.5 neighbours=50 cost=1000 l1-ratio=1 specificity=0.9 tune-candidates originals-only \
         no-validation repeats=2 permutations=1 folds=2 folds=10 inner-folds=3";
-    let options = Pipeline::options().into_iter().skip(1);
+    let options = pipeline_options().into_iter().skip(1);
     let choices = options.flat_map(|option| {
         option.choices.iter().map(|choice| format!("{}={choice}", option.name)).collect::<Vec<_>>()
     });
@@ -79,7 +79,12 @@ fn a_plan_that_is_accepted_gives_a_sound_result() {
         let Run { results, predictor, ranking } = plan.run(1, &Monitor::default()).unwrap();
         assert_eq!(Results::from_json(results.to_json().as_bytes()).unwrap(), results);
         assert_eq!(ranking.len(), dataset.table.features.len());
-        assert!(results.settings.pipelines[0].size.is_none_or(|size| size == results.panel.len()));
+        assert!(
+            results
+                .pipeline()
+                .get("size")
+                .is_none_or(|size| size == results.panel.len().to_string())
+        );
         for score in results
             .performance
             .iter()

@@ -2,8 +2,10 @@
 
 use markersift_core::learn::forest::Forest;
 use markersift_core::learn::{Learner, Model};
+use markersift_core::metrics::classes::sensitivities;
+use markersift_core::schema::Metric;
 use markersift_core::simulate::Simulated;
-use markersift_core::validate::metrics::{balanced_accuracy, recalls};
+use markersift_core::target::Balance;
 use markersift_core::{Context, Matrix};
 
 use super::*;
@@ -68,13 +70,13 @@ fn the_vote_table_counts_the_folds_subsets() {
 #[test]
 fn balancing_keeps_a_rare_class_from_being_outvoted() {
     let [train, test] = [1, 2].map(|seed| Simulated::new(&[300, 20], 20, 2, 1.2, seed));
-    let rare_recall = |balanced| {
-        let model = Forest { trees: 200, balanced, ..Forest::default() }
-            .fit(&train.training(), &Context::new(0))
+    let rare_recall = |balance| {
+        let model = Forest { trees: 200, ..Forest::default() }
+            .fit(&train.training().weighted(balance), &Context::new(0))
             .unwrap();
-        recalls(&test.y, &model.scores(&test.training().x).predicted(), 2)[1].unwrap()
+        sensitivities(test.training().classes(), &model.scores(&test.training().x))[1].unwrap()
     };
-    assert!(rare_recall(false) < 0.3 && rare_recall(true) > 0.6);
+    assert!(rare_recall(Balance::None) < 0.3 && rare_recall(Balance::Classes) > 0.6);
 }
 
 #[test]
@@ -85,13 +87,13 @@ fn the_bootstrap_keeps_groups_whole() {
         y: (0..120).map(|row| row / 60).collect(),
     };
     let out_of_bag = |size: u32| {
-        let data = markersift_core::data::Training {
+        let data = markersift_core::target::Training {
             groups: (0..120).map(|row| row / size).collect(),
             ..copies.training()
         };
-        balanced_accuracy(
-            &copies.y,
-            &Forest::default().fit_appraised(&data, &Context::new(0)).unwrap().out_of_bag,
+        Metric::BalancedAccuracy.score(
+            &data.y,
+            &Forest::default().fit_with_oob(&data, &Context::new(0)).unwrap().out_of_bag,
         )
     };
     assert!(out_of_bag(1) > 0.95 && out_of_bag(3) < 0.7);
@@ -105,8 +107,11 @@ fn no_count_of_samples_or_classes_overflows() {
         table.x = Matrix::from_fn(table.y.len(), 2, |row, j| {
             1000.0 * f32::from(table.y[row]) + (row * (j + 1)) as f32 / 1000.0
         });
-        let forest = Forest { trees: 15, max_rows: usize::MAX, ..Forest::default() };
+        let forest = Forest { trees: 15, max_rows: usize::MAX };
         let model = forest.fit(&table.training(), &Context::new(0)).unwrap();
-        assert!(balanced_accuracy(&table.y, &model.scores(&table.training().x)) > 0.99);
+        assert!(
+            Metric::BalancedAccuracy.score(&table.training().y, &model.scores(&table.training().x))
+                > 0.99
+        );
     }
 }

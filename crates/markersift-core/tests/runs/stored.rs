@@ -30,8 +30,8 @@ fn a_cut_or_newer_file_says_so() {
         Predictor::from_json(results.as_bytes()).is_err()
             && Results::from_json(model.as_bytes()).is_err()
     );
-    let newer = br#"{"format_version": 2, "anything": "else"}"#;
-    assert!(Predictor::from_json(newer).unwrap_err().to_string().contains("format version 2"));
+    let newer = br#"{"format_version": 3, "anything": "else"}"#;
+    assert!(Predictor::from_json(newer).unwrap_err().to_string().contains("format version 3"));
     assert!(Results::from_json(newer).unwrap_err().to_string().contains("upgrade markersift"));
 }
 
@@ -41,7 +41,7 @@ fn damage(value: &mut Value, rng: &mut Rng) {
     match value {
         Value::Object(fields) if !fields.is_empty() => {
             let (at, is_model) =
-                (rng.below(fields.len()), fields.contains_key("fills") && rng.below(3) > 0);
+                (rng.below(fields.len()), fields.contains_key("preparation") && rng.below(3) > 0);
             damage(
                 if is_model {
                     &mut fields["classifier"]

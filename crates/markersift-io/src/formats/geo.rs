@@ -1,5 +1,7 @@
 //! GEO's series matrix: `!` lines about the series and its samples, then a row a probe.
 
+use markersift_core::message::option;
+
 use super::Source;
 use crate::Orientation;
 use crate::error::{Result, refuse};
@@ -47,10 +49,11 @@ pub(super) fn read(mut rows: Rows, verbatim: Verbatim) -> Result<Source> {
 /// Refuses a series matrix that describes its samples and has no values. It still serves as a sample sheet.
 pub(crate) fn check_has_values(source: &Source) -> Result<()> {
     if source.format == FORMAT && source.grid.n_rows() == 1 + source.annotation_rows {
-        refuse!(
+        refuse!([
             "this series matrix holds no values, as is usual for RNA-seq. The counts are in the \
-             series' supplementary files at GEO: give those as the table, and this file as --samples"
-        );
+             series' supplementary files at GEO: give those as the table, and this file as ",
+            option("samples")
+        ]);
     }
     Ok(())
 }

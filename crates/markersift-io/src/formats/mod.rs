@@ -71,7 +71,7 @@ pub(crate) fn read(
     }
     if worksheet.is_some() {
         let problem = "the table is not an Excel workbook".to_owned();
-        return Err(Error::Setting { option: "worksheet", problem });
+        return Err(Error::Setting { option: "worksheet", problem: problem.into() });
     }
 
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);

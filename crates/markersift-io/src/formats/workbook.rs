@@ -47,7 +47,7 @@ pub(super) fn read(
                 let (hint, all) =
                     (did_you_mean(asked, names.iter().map(|name| &**name)), list_some(&names));
                 let problem = format!("there is no worksheet \"{asked}\"{hint}; there are {all}");
-                return Err(Error::Setting { option: "worksheet", problem });
+                return Err(Error::Setting { option: "worksheet", problem: problem.into() });
             };
             (index, read_worksheet(&mut workbook, &names[index], verbatim)?)
         }
@@ -81,9 +81,12 @@ pub(super) fn read(
 }
 
 fn damaged(error: impl Display) -> Error {
-    Error::Data(format!(
-        "the file is a damaged workbook, or an archive that is not an .xlsx workbook ({error})"
-    ))
+    Error::Data(
+        format!(
+            "the file is a damaged workbook, or an archive that is not an .xlsx workbook ({error})"
+        )
+        .into(),
+    )
 }
 
 /// Holds every part to its stated size and checksum, which a reader that stops early would miss.

@@ -1,6 +1,6 @@
 //! Ids, labels, orientation and the columns that are not features.
 
-use markersift_core::data::date_warning;
+use markersift_core::audit::date_warning;
 use markersift_io::{Orientation, Reason};
 
 use crate::formats::GCT_2;
@@ -110,7 +110,7 @@ fn a_mistyped_name_is_a_wrong_call_with_the_nearest_match() {
         let error = read(TABLE, &options).unwrap_err();
         assert!(
             matches!(&error, Error::Setting { option, problem }
-            if *option == expected && problem.contains("mean \"class\"")),
+            if *option == expected && problem.to_string().contains("mean \"class\"")),
             "{error}"
         );
     }

@@ -11,7 +11,7 @@ use crate::printable;
 /// A scale with its ticks and title.
 #[derive(Clone, Debug, Default)]
 pub struct Axis {
-    pub(super) title: &'static str,
+    pub(super) title: String,
     pub(super) has_grid: bool,
     start: f64,
     end: f64,
@@ -65,7 +65,7 @@ impl Axis {
             is_log: true,
             has_grid: true,
             ticks: ticks.into_iter().map(|tick| (tick, number(tick))).collect(),
-            title: "Features in the panel",
+            title: "Features in the panel".into(),
             ..Self::bare(low / 1.2, high * 1.2)
         }
     }
@@ -81,8 +81,8 @@ impl Axis {
         Self { start: labels.len() as f64, end: 0.0, ..Self::columns(labels) }
     }
 
-    pub fn titled(self, title: &'static str) -> Self {
-        Self { title, ..self }
+    pub fn titled(self, title: &str) -> Self {
+        Self { title: title.into(), ..self }
     }
 
     fn ticked(self, most: usize, label: fn(f64) -> String) -> Self {

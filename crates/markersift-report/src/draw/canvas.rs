@@ -109,8 +109,8 @@ impl<'a> Canvas<'a> {
             .axis_style(stroke(GREY, 0.75))
             .set_all_tick_mark_size(units(3.0))
             .label_style(lettering(&INK))
-            .x_desc(x.title)
-            .y_desc(y.title);
+            .x_desc(&x.title)
+            .y_desc(&y.title);
         if !x.has_grid {
             mesh.disable_x_mesh();
         }

@@ -1,7 +1,7 @@
 //! How well each class is recognised: ROC curves and the confusion matrix.
 
-use markersift_core::learn::Scores;
-use markersift_core::results::Sample;
+use markersift_core::data::Scores;
+use markersift_core::schema::Sample;
 use markersift_core::{Goal, Results};
 
 use super::{Figure, class_labels, only, only_classes, shown_classes};

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use markersift_core::Results;
-use markersift_core::results::{Entrant, Performance};
+use markersift_core::schema::{ComparisonRow, Performance};
 
 use super::{Figure, only};
 use crate::draw::colour::{self, DISTINCT, GREY, INK};
@@ -34,21 +34,21 @@ pub fn auc(results: &Results) -> Option<Figure> {
 
 /// A setting's place among the figure's charts and colours.
 struct Placed<'a> {
-    entrant: &'a Entrant,
+    compared: &'a ComparisonRow,
     chart: String,
     colour: String,
 }
 
 /// Colours each setting by the options that `gives_colour` accepts, or by its method if it has none of those.
 fn place<'a>(
-    settings: &[(&'a Entrant, Options)],
+    settings: &[(&'a ComparisonRow, Options)],
     gives_colour: impl Fn(&str) -> bool,
 ) -> Vec<Placed<'a>> {
-    let one = |(entrant, options): &(&'a Entrant, Options)| {
+    let one = |(compared, options): &(&'a ComparisonRow, Options)| {
         let has_any = options.iter().any(|(name, _)| gives_colour(name));
         let (colour, chart): (Vec<_>, Vec<_>) = (options.iter())
             .partition(|(name, _)| if has_any { gives_colour(name) } else { name == "method" });
-        Placed { entrant, chart: summary::setting(chart), colour: summary::setting(colour) }
+        Placed { compared, chart: summary::setting(chart), colour: summary::setting(colour) }
     };
     settings.iter().map(one).collect()
 }
@@ -58,10 +58,10 @@ fn arrange(results: &Results) -> Vec<Placed<'_>> {
     let mut names = tables::varying_options(results);
     names.retain(|name| !["size", "size-per-class"].contains(&name.as_str()));
     let settings =
-        results.comparison.iter().filter(|entrant| !entrant.is_baseline).map(|entrant| {
-            let mut options = tables::options(results, entrant);
+        results.comparison.iter().filter(|compared| !compared.is_baseline).map(|compared| {
+            let mut options = tables::options(results, compared);
             options.retain(|(name, _)| names.contains(name));
-            (entrant, options)
+            (compared, options)
         });
     let settings: Vec<_> = settings.collect();
     let by_one = names.iter().map(|name| place(&settings, |other| other == name));
@@ -112,22 +112,22 @@ fn curves(
         .zip(is_shown)
         .filter_map(|(one, is_shown)| is_shown.then_some(one))
         .collect();
-    placed.sort_by_key(|one| one.entrant.pipeline);
+    placed.sort_by_key(|one| one.compared.pipeline);
     let charts = numbered(placed.iter().map(|one| &one.chart));
     let colours = numbered(placed.iter().map(|one| &one.colour));
-    let baselines = || results.comparison.iter().filter(|entrant| entrant.is_baseline);
-    let entrants = placed.iter().map(|one| one.entrant);
-    let x = Axis::sizes(entrants.clone().map(|entrant| entrant.panel_size));
-    let y = scale(entrants.chain(baselines()).map(|e| score(&e.performance)).collect(), 6);
+    let baselines = || results.comparison.iter().filter(|compared| compared.is_baseline);
+    let rows = placed.iter().map(|one| one.compared);
+    let x = Axis::sizes(rows.clone().map(|compared| compared.panel_size));
+    let y = scale(rows.chain(baselines()).map(|e| score(&e.performance)).collect(), 6);
 
     let (width, height) = if charts.len() == 1 { (super::COLUMN, 290.0) } else { (296.0, 220.0) };
     let room = width - Margins::USUAL.left;
     let top = 12.0 + 15.0 * charts.keys().map(|title| lines(title, room).len()).max()? as f64;
-    let learner = |entrant: &Entrant| results.settings.pipelines[entrant.pipeline].learner();
+    let learner = |compared: &ComparisonRow| tables::classifier_options(results, compared);
     let mut has_baseline = false;
     let chart = |(title, _): (&String, usize)| {
         let mut own: Vec<&Placed> = placed.iter().filter(|one| one.chart == *title).collect();
-        own.sort_by(|a, b| a.entrant.panel_size.total_cmp(&b.entrant.panel_size));
+        own.sort_by(|a, b| a.compared.panel_size.total_cmp(&b.compared.panel_size));
         own.sort_by_key(|one| colours[&one.colour]);
         Drawing::new(width, top + height, |canvas| {
             let margins = Margins { top, ..Margins::USUAL };
@@ -140,8 +140,8 @@ fn curves(
                     line,
                 );
             }
-            let is_own = |baseline: &&Entrant| {
-                own.iter().all(|one| learner(one.entrant) == learner(baseline))
+            let is_own = |baseline: &&ComparisonRow| {
+                own.iter().all(|one| learner(one.compared) == learner(baseline))
             };
             if let Some(level) =
                 baselines().find(is_own).map(|baseline| score(&baseline.performance))
@@ -153,7 +153,7 @@ fn curves(
                 let colour = colour::nth(colours[&curve[0].colour]);
                 let points = curve
                     .iter()
-                    .map(|one| (one.entrant.panel_size, score(&one.entrant.performance)));
+                    .map(|one| (one.compared.panel_size, score(&one.compared.performance)));
                 plot.line(points.clone(), colour, 1.5);
                 match curve.len() {
                     1 => points.for_each(|point| plot.mark(point, Mark::Dot, colour)),

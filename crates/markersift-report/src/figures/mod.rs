@@ -7,7 +7,7 @@ mod scores;
 mod tuning;
 
 use markersift_core::Results;
-use markersift_core::results::Class;
+use markersift_core::schema::Class;
 
 use crate::draw::{Drawing, font};
 

@@ -1,8 +1,8 @@
 //! The panel's features: their values in the samples, and their places in the methods' lists.
 
 use markersift_core::Results;
-use markersift_core::results::PanelFeature;
-use markersift_core::validate::metrics::mean;
+use markersift_core::data::mean;
+use markersift_core::schema::PanelFeature;
 
 use super::{Figure, class_labels, only, only_classes, shown_classes};
 use crate::draw::colour::{self, Colour, GREY, INK, NAVY, WHITE};
@@ -140,14 +140,15 @@ pub fn values(results: &Results) -> Option<Figure> {
     let margins =
         Margins { top: 28.0, right: 22.0, bottom: 44.0, left: font::widest(&labels) + 16.0 };
     let height = 72.0 + (130.0 / labels.len() as f64).clamp(17.0, 44.0) * labels.len() as f64;
-    let scale = if results.input.counts { "log2(1 + CPM)" } else { "Value" };
+    let scale = if results.input.scale == "as given" { "Value" } else { &results.input.scale };
     let chart = |feature: &PanelFeature| {
         let measured = |samples: &Vec<usize>| -> Vec<f64> {
             samples.iter().filter_map(|&sample| value(feature, sample)).collect()
         };
         let classes: Vec<Vec<f64>> = members.iter().map(measured).collect();
         Drawing::new(WIDTH, height, |canvas| {
-            let x = Axis::linear(classes.iter().flatten().copied(), 6).titled(scale);
+            let x =
+                Axis::linear(classes.iter().flatten().copied(), 6).titled(&font::fit(scale, WIDTH));
             let plot = canvas.plot(margins, x, Axis::rows(&labels));
             let title = label(feature, WIDTH - 16.0);
             let left = margins.left.min(WIDTH - 8.0 - font::width(&title));

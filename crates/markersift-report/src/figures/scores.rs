@@ -1,6 +1,6 @@
 //! The headline against its yardsticks: chance, the baselines, and shuffled labels.
 
-use markersift_core::results::Estimate;
+use markersift_core::schema::Estimate;
 use markersift_core::{Goal, Results};
 
 use super::{COLUMN, Figure, only};

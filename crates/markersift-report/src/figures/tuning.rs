@@ -1,7 +1,7 @@
 //! How the size was chosen (Chen et al. 2018, figures 3 and 5). Tuning scores are grey, and the validated one black.
 
 use markersift_core::Results;
-use markersift_core::results::Point;
+use markersift_core::schema::Point;
 
 use super::{COLUMN, Figure};
 use crate::draw::colour::{Colour, GREY, INK, NAVY, PALE};

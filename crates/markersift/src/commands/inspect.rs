@@ -2,7 +2,10 @@
 
 use std::io::Write;
 
-use markersift_core::data::{Inspection, LabelOptions, Labels, Note, date_warning, list_some};
+use markersift_core::audit::{Inspection, date_warning};
+use markersift_core::data::list_some;
+use markersift_core::schema::LabelOptions;
+use markersift_core::target::Labels;
 use markersift_io::{Input, ReadOptions};
 use markersift_report::summary;
 
@@ -32,7 +35,8 @@ pub fn run(Args { json, source }: Args) -> anyhow::Result<()> {
         value["reading"] = serde_json::to_value(&reading)?;
         value["warnings"] = notes
             .iter()
-            .filter_map(|note| if let Note::Warning(text) = note { Some(&**text) } else { None })
+            .filter(|note| note.is_warning())
+            .map(|note| note.message().to_string())
             .collect();
         serde_json::to_string_pretty(&value)?
     } else {

@@ -11,7 +11,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use markersift_core::data::Note;
+use markersift_core::message::Note;
 use markersift_io::{Input, Orientation, ReadOptions};
 
 /// Where the table is, and how to read it.

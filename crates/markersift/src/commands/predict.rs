@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use markersift_core::results::Performance;
+use markersift_core::schema::Performance;
 use markersift_core::{Cohort, Predictor};
 use markersift_io::ReadOptions;
 use markersift_report::{summary, tables};

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
-use markersift_core::data::Note;
 use markersift_core::{Goal, Plan, Settings};
 use markersift_io::ReadOptions;
 use markersift_report::summary;
@@ -66,11 +65,7 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
     let progress = Progress::start(quiet);
     let mut run = plan.run(threads.map_or(0, usize::from), &progress.monitor())?;
     drop(progress);
-    let warnings = run.results.warnings.iter().cloned().map(Note::Warning);
-    tell_notes(
-        &warnings.filter(|warning| !plan.notes().contains(warning)).collect::<Vec<_>>(),
-        quiet,
-    );
+    tell_notes(&run.results.findings[plan.notes().len()..], quiet);
     drop(plan);
     let words =
         typed.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use markersift_core::settings::{OptionInfo, Pipeline, Protocol, label_options};
+use markersift_core::settings::{OptionInfo, label_options, pipeline_options, protocol_options};
 
 /// The settings that were typed, as names and text.
 pub struct Given(pub Vec<(String, String)>);
@@ -13,8 +13,8 @@ const COMMON: [&str; 6] = ["method", "classifier", "balance", "size", "rule", "s
 fn sections() -> [(&'static str, Vec<OptionInfo>); 3] {
     [
         ("Classes", label_options()),
-        ("Method", Pipeline::options()),
-        ("Validation", Protocol::options()),
+        ("Method", pipeline_options()),
+        ("Validation", protocol_options()),
     ]
 }
 
@@ -48,11 +48,11 @@ impl clap::Args for Given {
             |(heading, OptionInfo { name, value, help, default, choices })| {
                 let default =
                     default.map(|default| format!(" [default: {default}]")).unwrap_or_default();
-                let arg = Arg::new(&name)
-                    .long(&name)
+                let arg = Arg::new(name)
+                    .long(name)
                     .help(format!("{}{default}", help.trim_end_matches('.')))
                     .help_heading(heading)
-                    .hide_short_help(heading == "Method" && !COMMON.contains(&name.as_str()))
+                    .hide_short_help(heading == "Method" && !COMMON.contains(&name))
                     .action(ArgAction::Append);
                 match value {
                     "" => arg.num_args(0).default_missing_value("true"),
@@ -76,10 +76,10 @@ impl clap::FromArgMatches for Given {
         for OptionInfo { name, .. } in sections().into_iter().flat_map(|(_, options)| options) {
             given.extend(
                 matches
-                    .get_many::<String>(&name)
+                    .get_many::<String>(name)
                     .into_iter()
                     .flatten()
-                    .map(|text| (name.clone(), text.clone())),
+                    .map(|text| (name.to_owned(), text.clone())),
             );
         }
         Ok(Self(given))

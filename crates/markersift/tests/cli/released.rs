@@ -7,19 +7,30 @@ use super::*;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1");
 
-/// Whether reading the file and writing it again keeps all of it.
-fn opens_whole<T: Stored>(path: &Path) -> bool {
+/// The file as it is, and after reading it and writing it again.
+fn reopened<T: Stored>(path: &str) -> (Value, Value) {
     let text = fs::read(path).unwrap();
-    let again = T::from_json(&text).unwrap().to_json();
-    serde_json::from_str::<Value>(&again).unwrap()
-        == serde_json::from_slice::<Value>(&text).unwrap()
+    (
+        serde_json::from_slice(&text).unwrap(),
+        T::from_json(&text).unwrap().to_json().parse().unwrap(),
+    )
+}
+
+/// Whether `new` has every value of `old` in its place, but for the fields that `moved`.
+fn keeps(old: &Value, new: &Value, moved: &[&str]) -> bool {
+    let Some(fields) = old.as_object() else { return old == new };
+    fields.iter().all(|(name, value)| moved.contains(&&**name) || keeps(value, &new[name], moved))
 }
 
 #[test]
 fn version_1_models_predict_as_they_did() {
     for name in ["blend", "forest", "iefs-knn", "svm"] {
         let (desk, model) = (Desk::new(), format!("{FOLDER}/{name}.model.json"));
-        assert!(opens_whole::<Predictor>(model.as_ref()), "{name}");
+        let (old, new) = reopened::<Predictor>(&model);
+        assert!(keeps(&old, &new, &["format_version", "counted_features", "fills"]), "{name}");
+        let steps = new["preparation"].as_array().unwrap();
+        assert_eq!(steps[0]["log-cpm"]["n_features"], old["counted_features"]);
+        assert_eq!(steps[steps.len() - 1]["impute"]["fills"], old["fills"]);
         let ended = finish(desk.command("predict").args([&model, &format!("{FOLDER}/table.csv")]));
         assert_eq!(
             ended.stdout,
@@ -30,13 +41,38 @@ fn version_1_models_predict_as_they_did() {
     }
 }
 
+/// Each `methods.txt` is the paragraph and the references that release 0.1.0 wrote.
 #[test]
-fn version_1_results_are_drawn_again() {
-    for name in ["blend", "forest", "compare"] {
+fn version_1_results_are_described_as_they_were_with_their_defaults_written_in() {
+    for (name, settings) in [
+        (
+            "blend",
+            "method consensus, classifier blend, balance classes, rule auto, fold-vote no, specificity 0.8, inner-folds 10, trees 5",
+        ),
+        (
+            "forest",
+            "method rf-rfe, classifier forest, balance classes, rule best, fold-vote yes, inner-folds 10, drop auto, trees 5, tune-candidates false",
+        ),
+        (
+            "iefs",
+            "method iefs, classifier svm, balance classes, sampler smote, filter fcbf, rounds 1, originals-only false, vote score, fold-vote no, binning mdl, threshold 0, cost 1",
+        ),
+        ("compare", "method anova, classifier logistic, balance classes, size 2, fold-vote no"),
+    ] {
         let (desk, results) = (Desk::new(), format!("{FOLDER}/{name}.results.json"));
-        assert!(opens_whole::<Results>(results.as_ref()), "{name}");
+        let (old, new) = reopened::<Results>(&results);
+        assert!(keeps(&old, &new, &["format_version", "pipelines"]), "{name}");
+        assert!(!new["settings"].to_string().contains("null"), "{name}");
         desk.write("out/results.json", fs::read(results).unwrap());
         desk.ok("report out");
-        assert!(desk.read("out/report.html").contains("Balanced accuracy"));
+        let (page, before) = (
+            desk.read("out/report.html"),
+            fs::read_to_string(format!("{FOLDER}/{name}.methods.txt")).unwrap(),
+        );
+        for sentence in before.lines().flat_map(|line| line.split(". ")) {
+            let expected =
+                if sentence.starts_with("The full settings") { settings } else { sentence };
+            assert!(page.contains(expected), "{name}: {expected}");
+        }
     }
 }

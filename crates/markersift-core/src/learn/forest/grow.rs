@@ -1,6 +1,6 @@
 //! Grows many trees a level at a time, so that the split kernel always has enough candidates to fill its lanes.
 
-use super::ground::Ground;
+use super::data::ForestData;
 use super::order::Pool;
 use super::tree::Tree;
 use crate::kernels::level;
@@ -9,14 +9,14 @@ use crate::random::Seed;
 
 /// A node that must try `count` more candidates.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Task {
+pub struct PendingNode {
     tree: u32,
     node: u32,
     count: u32,
     n_rows: u32,
 }
 
-impl Task {
+impl PendingNode {
     pub fn new(trees: &[Tree], tree: usize, node: usize, count: u32) -> Self {
         let n_rows = trees[tree].nodes[node].end - trees[tree].nodes[node].start;
         Self { tree: tree as u32, node: node as u32, count, n_rows }
@@ -30,26 +30,26 @@ impl Task {
 
 /// Grows a tree from each seed, with `count` candidates a node.
 pub fn plant(
-    ground: &Ground,
+    data: &ForestData,
     pool: &Pool,
     count: u32,
     seeds: impl Iterator<Item = Seed>,
 ) -> Vec<Tree> {
-    let mut trees: Vec<Tree> = seeds.map(|seed| Tree::new(ground, seed)).collect();
+    let mut trees: Vec<Tree> = seeds.map(|seed| Tree::new(data, seed)).collect();
     let roots = (0..trees.len()).filter(|&tree| !trees[tree].nodes.is_empty());
-    let tasks = roots.map(|tree| Task::new(&trees, tree, 0, count)).collect();
-    grow(ground, pool, count, &mut trees, tasks, |_| ());
+    let tasks = roots.map(|tree| PendingNode::new(&trees, tree, 0, count)).collect();
+    grow(data, pool, count, &mut trees, tasks, |_| ());
     trees
 }
 
 /// Carries out the `pending` tasks. Where a new candidate beats a node's split, the node splits anew, `changed` hears
 /// of its tree, and the subtree grows with `count` candidates a node.
 pub fn grow(
-    ground: &Ground,
+    data: &ForestData,
     pool: &Pool,
     count: u32,
     trees: &mut [Tree],
-    mut pending: Vec<Task>,
+    mut pending: Vec<PendingNode>,
     mut changed: impl FnMut(usize),
 ) {
     let (mut features, mut places, mut tasks, mut spare) =
@@ -86,17 +86,17 @@ pub fn grow(
             }
         }));
         for ((task, span), cut) in
-            spans().zip(best_cuts(level(), &ground.ranks, ground.packing, &requests))
+            spans().zip(best_cuts(level(), &data.ranks, data.packing, &requests))
         {
             let (tree, index) = (task.tree as usize, task.node as usize);
             let (node, n_before) = (&trees[tree].nodes[index], trees[tree].nodes.len());
             // The standing split came earlier in the node's order, so it wins a tie.
             if node.attached && cut.gain() > node.split.map(|split| split.gain) {
                 let winner = span.start + cut.candidate();
-                trees[tree].split(ground, index, features[winner], places[winner], cut, &mut spare);
+                trees[tree].split(data, index, features[winner], places[winner], cut, &mut spare);
                 pending.extend(
                     (n_before..trees[tree].nodes.len())
-                        .map(|child| Task::new(trees, tree, child, count)),
+                        .map(|child| PendingNode::new(trees, tree, child, count)),
                 );
                 changed(tree);
             }
@@ -105,11 +105,11 @@ pub fn grow(
 }
 
 /// A counting sort, since the kernel only needs neighbours of similar size.
-fn sort_by_size(tasks: &[Task], sorted: &mut Vec<Task>) {
+fn sort_by_size(tasks: &[PendingNode], sorted: &mut Vec<PendingNode>) {
     let mut starts = [0u32; 128];
     tasks.iter().for_each(|task| starts[task.size_class()] += 1);
     starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    sorted.resize(tasks.len(), Task::default());
+    sorted.resize(tasks.len(), PendingNode::default());
     for &task in tasks {
         sorted[starts[task.size_class()] as usize] = task;
         starts[task.size_class()] += 1;

@@ -4,11 +4,11 @@
 //! tree and feature, which gives each row the value of a uniformly random other row.
 //! Cost: a comparison for each split and row, then a few operations a split.
 
-use super::ground::Ground;
+use super::data::ForestData;
 use super::masks::Masks;
 use super::tree::{Link, Tree};
 
-/// A tree is appraised on at most this many of its out-of-bag rows, which keeps the cost linear in the samples.
+/// A tree has its importances measured on at most this many of its out-of-bag rows, which keeps the cost linear in the samples.
 const MAX_ROWS: usize = 1024;
 
 /// What one split adds to its feature's importance.
@@ -50,38 +50,37 @@ struct Flow {
 
 impl<'a> OutOfBag<'a> {
     /// Takes the tree's out-of-bag rows.
-    pub fn new(ground: &Ground<'a>, tree: &mut Tree) -> Self {
+    pub fn new(data: &ForestData<'a>, tree: &mut Tree) -> Self {
         let (mut rows, mut rng) = (std::mem::take(&mut tree.out_of_bag), tree.seed.child(2).rng());
         for place in 0..rows.len().min(MAX_ROWS) {
             let other = place + rng.below(rows.len() - place);
             rows.swap(place, other);
         }
         let rows: Vec<usize> = rows.iter().take(MAX_ROWS).map(|&row| row as usize).collect();
-        let (masks, n_classes) =
-            (Masks::new(ground.data.x.with_rows(&rows)), ground.data.n_classes);
+        let (masks, n_classes) = (Masks::new(data.training.x.with_rows(&rows)), data.n_classes);
         let mut of_class = vec![0; masks.n_blocks * n_classes];
         for (block, of_class) in of_class.chunks_mut(n_classes).enumerate() {
             rows[masks.rows(block)]
                 .iter()
                 .zip(0..)
-                .for_each(|(&row, bit)| of_class[ground.data.y[row] as usize] |= 1 << bit);
+                .for_each(|(&row, bit)| of_class[data.classes[row] as usize] |= 1 << bit);
         }
         let bag_weight =
-            tree.entries.iter().map(|&entry| ground.packing.weight(entry)).sum::<u32>().into();
+            tree.entries.iter().map(|&entry| data.packing.weight(entry)).sum::<u32>().into();
         Self { rows, masks, of_class, bag_weight }
     }
 
     /// Replaces `shares` by one for each node of the tree as it now stands. `former` is as for [`Masks::update`].
-    pub fn appraise(
+    pub fn oob_importance(
         &mut self,
-        ground: &Ground,
+        data: &ForestData,
         tree: &Tree,
         former: &[u32],
         scratch: &mut Scratch,
         shares: &mut Vec<Share>,
     ) {
         self.masks.update(tree, former);
-        let (n_classes, n) = (ground.data.n_classes, self.rows.len() as f64);
+        let (n_classes, n) = (data.n_classes, self.rows.len() as f64);
         let gini_scale = if n_classes == 2 { 2.0 } else { 1.0 } / self.bag_weight;
         // A rotation never leaves a row its own value; a permutation does so once in n.
         let scale = (n - 1.0) / (n * n);
@@ -98,9 +97,9 @@ impl<'a> OutOfBag<'a> {
         for block in (0..self.masks.n_blocks).filter(|&block| self.masks.rows(block).len() > 1) {
             let (of_class, len) =
                 (&self.of_class[block * n_classes..][..n_classes], self.masks.rows(block).len());
-            self.masks.trace(ground, tree, block, reach);
+            self.masks.trace(data, tree, block, reach);
             let mut pass = Pass { tree, masks: &self.masks, block, len: len as u32, flows };
-            pass.start(ground, of_class);
+            pass.start(data, of_class);
             for (index, (node, share)) in tree.nodes.iter().zip(&mut *shares).enumerate() {
                 let (flow, reach) =
                     (pass.flows[Link::FIRST_NODE + index], reach[Link::FIRST_NODE + index]);
@@ -117,13 +116,13 @@ impl<'a> OutOfBag<'a> {
                     )
                 };
                 share.permutation += scale
-                    * match ground.forest.balanced {
-                        true => of_class
+                    * match data.is_even {
+                        false => of_class
                             .iter()
-                            .zip(&ground.class_weights)
+                            .zip(&data.class_weights)
                             .map(|(&rows, weight)| weight * lost(rows))
                             .sum(),
-                        false => lost(u64::MAX),
+                        true => lost(u64::MAX),
                     };
             }
         }
@@ -141,11 +140,11 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     /// Fills the flows, from the leaves up.
-    fn start(&mut self, ground: &Ground, of_class: &[u64]) {
+    fn start(&mut self, data: &ForestData, of_class: &[u64]) {
         self.flows.iter_mut().zip(of_class).for_each(|(flow, &correct)| flow.correct = correct);
         for (index, node) in self.tree.nodes.iter().enumerate().rev() {
             self.flows[Link::FIRST_NODE + index] = match node.split {
-                None => self.flows[self.tree.majority(ground, node).0 as usize],
+                None => self.flows[self.tree.majority(data, node).0 as usize],
                 Some(split) => {
                     let (a, b) = (
                         self.flows[split.children[0].0 as usize],
@@ -197,16 +196,18 @@ mod tests {
         table.x = Matrix::from_fn(230, 5, |i, j| {
             if (i + j) % 9 == 0 { f32::NAN } else { table.x.column(j)[i].round() }
         });
-        let mut data = table.training();
-        data.x = data.x.with_fills(&[-1.0, 0.0, 1.0, 0.0, 2.0]);
-        let ground = Ground::new(Forest::default(), &data, &Context::new(0)).unwrap();
-        for mut tree in plant(&ground, &Pool::new(&[0, 1, 2, 3, 4]), 2, (0..10).map(Seed)) {
+        let mut rows = table.training();
+        rows.x = rows.x.with_fills(&[-1.0, 0.0, 1.0, 0.0, 2.0]);
+        let data = ForestData::new(Forest::default(), &rows, &Context::new(0)).unwrap();
+        for mut tree in plant(&data, &Pool::new(&[0, 1, 2, 3, 4]), 2, (0..10).map(Seed)) {
             let (mut bag, mut shares, mut predicted) =
-                (OutOfBag::new(&ground, &mut tree), Vec::new(), Vec::new());
-            bag.appraise(&ground, &tree, &[], &mut Scratch::default(), &mut shares);
-            let fitted = tree.fitted(&ground);
-            bag.masks.predict(&ground, &tree, &mut Vec::new(), &mut predicted);
-            assert!(bag.rows.iter().map(|&row| fitted.predict(&data.x, row)).eq(predicted));
+                (OutOfBag::new(&data, &mut tree), Vec::new(), Vec::new());
+            bag.oob_importance(&data, &tree, &[], &mut Scratch::default(), &mut shares);
+            let fitted = tree.fitted(&data);
+            bag.masks.predict(&data, &tree, &mut Vec::new(), &mut predicted);
+            assert!(
+                bag.rows.iter().map(|&row| fitted.predict(&data.training.x, row)).eq(predicted)
+            );
             let accuracy = |permuted: usize| -> f64 {
                 let blocks = (0..bag.masks.n_blocks)
                     .map(|block| &bag.rows[bag.masks.rows(block)])
@@ -216,11 +217,11 @@ mod tests {
                             rows[if j == permuted { (i + turn) % rows.len() } else { i }]
                         };
                         let x = Matrix::from_fn(rows.len(), 5, |i, j| {
-                            data.x.column(j).get(donor(i, j))
+                            data.training.x.column(j).get(donor(i, j))
                         });
                         let hits = (0..rows.len())
                             .filter(|&i| fitted.predict(&View::new(&x), i) == table.y[rows[i]]);
-                        hits.map(|i| ground.class_weights[table.y[rows[i]] as usize]).sum::<f64>()
+                        hits.map(|i| data.class_weights[table.y[rows[i]] as usize]).sum::<f64>()
                     });
                 blocks.sum::<f64>() / bag.rows.len() as f64
             };

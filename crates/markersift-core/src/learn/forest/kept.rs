@@ -4,15 +4,15 @@
 
 use rayon::prelude::*;
 
-use super::grow::{Task, grow};
+use super::grow::{PendingNode, grow};
 use super::importance::{OutOfBag, Scratch, Share};
 use super::masks::Masks;
 use super::model::weigh;
 use super::order::Pool;
 use super::tree::Tree;
-use super::{Candidates, Ground};
+use super::{ForestData, Mtry};
+use crate::data::Scores;
 use crate::data::View;
-use crate::learn::Scores;
 use crate::{Context, Result};
 
 /// Totals are whole multiples of this, so that a tree's part can be taken out again exactly.
@@ -20,16 +20,16 @@ const RESOLUTION: f64 = 1.0 / (1u64 << 36) as f64;
 
 /// Trees with running totals of their importances, and of their votes on rows that they never saw.
 pub struct KeptForest<'a> {
-    ground: &'a Ground<'a>,
-    candidates: Candidates,
+    data: &'a ForestData<'a>,
+    mtry: Mtry,
     pool: Pool,
     trees: Vec<Tree>,
-    parts: Vec<Part<'a>>,
+    parts: Vec<Contribution<'a>>,
     totals: Totals,
 }
 
 /// What one tree adds to the totals.
-struct Part<'a> {
+struct Contribution<'a> {
     out_of_bag: OutOfBag<'a>,
     probe: Masks<'a>,
     shares: Vec<Share>,
@@ -46,7 +46,7 @@ struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, part: &Part, sign: i32) {
+    fn add(&mut self, part: &Contribution, sign: i32) {
         for share in &part.shares {
             let [permutation, gini] = &mut self.importances[share.feature as usize];
             *permutation += i64::from(sign) * (share.permutation / RESOLUTION) as i64;
@@ -59,46 +59,52 @@ impl Totals {
     }
 }
 
-impl Part<'_> {
-    fn appraise(&mut self, ground: &Ground, tree: &Tree, former: &[u32], scratch: &mut Scratch) {
-        self.out_of_bag.appraise(ground, tree, former, scratch, &mut self.shares);
+impl Contribution<'_> {
+    fn oob_importance(
+        &mut self,
+        data: &ForestData,
+        tree: &Tree,
+        former: &[u32],
+        scratch: &mut Scratch,
+    ) {
+        self.out_of_bag.oob_importance(data, tree, former, scratch, &mut self.shares);
         self.probe.update(tree, former);
-        self.probe.predict(ground, tree, &mut scratch.reach, &mut self.predicted);
+        self.probe.predict(data, tree, &mut scratch.reach, &mut self.predicted);
     }
 }
 
 impl<'a> KeptForest<'a> {
     /// Grows a forest on `features`, which ascend. `probe` has the columns of the training rows, and any rows.
     pub fn new(
-        ground: &'a Ground<'a>,
+        data: &'a ForestData<'a>,
         features: &[usize],
-        candidates: Candidates,
+        mtry: Mtry,
         probe: &View<'a>,
         context: &Context,
     ) -> Result<Self> {
-        Self::from_pool(ground, Pool::new(features), candidates, probe, context)
+        Self::from_pool(data, Pool::new(features), mtry, probe, context)
     }
 
     fn from_pool(
-        ground: &'a Ground<'a>,
+        data: &'a ForestData<'a>,
         pool: Pool,
-        candidates: Candidates,
+        mtry: Mtry,
         probe: &View<'a>,
         context: &Context,
     ) -> Result<Self> {
-        let grown = ground.map_trees(&pool, candidates, context, |mut tree, scratch| {
-            let (out_of_bag, probe) = (OutOfBag::new(ground, &mut tree), Masks::new(probe.clone()));
-            let mut part = Part { out_of_bag, probe, shares: Vec::new(), predicted: Vec::new() };
-            part.appraise(ground, &tree, &[], scratch);
+        let grown = data.map_trees(&pool, mtry, context, |mut tree, scratch| {
+            let (out_of_bag, probe) = (OutOfBag::new(data, &mut tree), Masks::new(probe.clone()));
+            let mut part =
+                Contribution { out_of_bag, probe, shares: Vec::new(), predicted: Vec::new() };
+            part.oob_importance(data, &tree, &[], scratch);
             (tree, part)
         })?;
-        let (trees, parts): (Vec<Tree>, Vec<Part>) = grown.unzip();
-        let (importances, n_classes) =
-            (vec![[0; 2]; ground.data.n_features()], ground.data.n_classes);
+        let (trees, parts): (Vec<Tree>, Vec<Contribution>) = grown.unzip();
+        let (importances, n_classes) = (vec![[0; 2]; data.training.n_features()], data.n_classes);
         let mut totals =
             Totals { importances, votes: vec![0; probe.n_rows() * n_classes], n_classes };
         parts.iter().for_each(|part| totals.add(part, 1));
-        Ok(Self { ground, candidates, pool, trees, parts, totals })
+        Ok(Self { data, mtry, pool, trees, parts, totals })
     }
 
     /// Whether dropping `count` features costs less than a new forest. Once half are gone, draws find too many gaps.
@@ -109,10 +115,9 @@ impl<'a> KeptForest<'a> {
 
     /// Drops some of the surviving features, but not all.
     pub fn remove(&mut self, features: &[usize]) {
-        let before = self.candidates.count(self.pool.n_alive());
+        let before = self.mtry.count(self.pool.n_alive());
         let slots: Vec<u32> = features.iter().map(|&feature| self.pool.remove(feature)).collect();
-        let (ground, pool, after) =
-            (self.ground, &self.pool, self.candidates.count(self.pool.n_alive()));
+        let (data, pool, after) = (self.data, &self.pool, self.mtry.count(self.pool.n_alive()));
         // A drop changes little in a small tree, so it takes many of them to be worth a thread and to fill the lanes.
         let at_once = (100_000 / self.trees[0].entries.len()).max(16);
         let totals = std::sync::Mutex::new(&mut self.totals);
@@ -120,10 +125,10 @@ impl<'a> KeptForest<'a> {
             |(trees, parts)| {
                 let mut changed = vec![false; trees.len()];
                 let tasks = withdraw(pool, &slots, [before, after], trees, &mut changed);
-                grow(ground, pool, after, trees, tasks, |tree| changed[tree] = true);
+                grow(data, pool, after, trees, tasks, |tree| changed[tree] = true);
                 let changed: Vec<usize> = (0..trees.len()).filter(|&tree| changed[tree]).collect();
                 // The totals are whole numbers, so the order of the threads does not matter.
-                let book = |parts: &[Part], sign| {
+                let book = |parts: &[Contribution], sign| {
                     let mut totals = totals.lock().expect("no holder panics");
                     changed.iter().for_each(|&tree| totals.add(&parts[tree], sign));
                 };
@@ -131,7 +136,7 @@ impl<'a> KeptForest<'a> {
                 let (mut former, mut scratch) = (Vec::new(), Scratch::default());
                 for &tree in &changed {
                     trees[tree].compact(&mut former);
-                    parts[tree].appraise(ground, &trees[tree], &former, &mut scratch);
+                    parts[tree].oob_importance(data, &trees[tree], &former, &mut scratch);
                 }
                 book(parts, 1);
             },
@@ -169,7 +174,7 @@ impl<'a> KeptForest<'a> {
 
     /// The forest's scores of the probe rows.
     pub fn probe_scores(&self) -> Scores {
-        weigh(&self.totals.votes, &self.ground.class_weights)
+        weigh(&self.totals.votes, &self.data.class_weights)
     }
 }
 
@@ -181,7 +186,7 @@ fn withdraw(
     [before, after]: [u32; 2],
     trees: &mut [Tree],
     changed: &mut [bool],
-) -> Vec<Task> {
+) -> Vec<PendingNode> {
     let mut tasks = Vec::new();
     for tree in 0..trees.len() {
         for index in 0..trees[tree].nodes.len() {
@@ -212,7 +217,7 @@ fn withdraw(
                 node.cursor += 1;
             }
             if held < after {
-                tasks.push(Task::new(trees, tree, index, after - held));
+                tasks.push(PendingNode::new(trees, tree, index, after - held));
             }
         }
     }
@@ -248,22 +253,16 @@ mod tests {
         for table in [Simulated::new(&[40, 25], 40, 4, 1.0, 1), tied] {
             let (data, context) = (table.training(), Context::new(5));
             let probe = data.x.with_rows(&[0, 9, 45]);
-            let ground =
-                Ground::new(Forest { trees: 40, ..Forest::default() }, &data, &context).unwrap();
+            let data = ForestData::new(Forest { trees: 40, ..Forest::default() }, &data, &context)
+                .unwrap();
             let mut features: Vec<usize> = (0..40).collect();
-            let mut kept =
-                KeptForest::new(&ground, &features, Candidates::SQRT, &probe, &context).unwrap();
+            let mut kept = KeptForest::new(&data, &features, Mtry::SQRT, &probe, &context).unwrap();
             context.seed.rng().shuffle(&mut features);
             for count in [1, 3].into_iter().cycle().take(19).chain([1, 1]) {
                 kept.remove(&features.split_off(features.len() - count));
-                let fresh = KeptForest::from_pool(
-                    &ground,
-                    kept.pool.clone(),
-                    Candidates::SQRT,
-                    &probe,
-                    &context,
-                )
-                .unwrap();
+                let fresh =
+                    KeptForest::from_pool(&data, kept.pool.clone(), Mtry::SQRT, &probe, &context)
+                        .unwrap();
                 assert_eq!(kept.totals, fresh.totals);
                 for (a, b) in kept.trees.iter().zip(&fresh.trees) {
                     assert_eq!(outline(a, a.root), outline(b, b.root));

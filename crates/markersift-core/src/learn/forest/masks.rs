@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::ground::Ground;
+use super::data::ForestData;
 use super::tree::{Link, Tree};
 use crate::data::View;
 
@@ -64,14 +64,14 @@ impl<'a> Masks<'a> {
     }
 
     /// Sets `reach[link]` to the rows of a block that arrive at each node, and at the leaves of each class.
-    pub fn trace(&self, ground: &Ground, tree: &Tree, block: usize, reach: &mut Vec<u64>) {
+    pub fn trace(&self, data: &ForestData, tree: &Tree, block: usize, reach: &mut Vec<u64>) {
         reach.resize(reach.len().max(Link::FIRST_NODE + tree.nodes.len()), 0);
-        reach[..ground.data.n_classes].fill(0);
+        reach[..data.n_classes].fill(0);
         reach[tree.root.0 as usize] = u64::MAX.unbounded_shr(64 - self.rows(block).len() as u32);
         for (index, node) in tree.nodes.iter().enumerate() {
             let (rows, left) = (reach[Link::FIRST_NODE + index], self.left(index, block));
             let children =
-                node.split.map_or_else(|| [tree.majority(ground, node); 2], |split| split.children);
+                node.split.map_or_else(|| [tree.majority(data, node); 2], |split| split.children);
             for (child, side) in children.into_iter().zip([left, !left]) {
                 // A class gathers rows from many leaves, while a node's slot still holds another tree's.
                 let before = std::hint::select_unpredictable(
@@ -87,18 +87,16 @@ impl<'a> Masks<'a> {
     /// Sets `classes` to the tree's class for each row.
     pub fn predict(
         &self,
-        ground: &Ground,
+        data: &ForestData,
         tree: &Tree,
         reach: &mut Vec<u64>,
         classes: &mut Vec<u8>,
     ) {
         classes.resize(self.x.n_rows(), 0);
         for block in 0..self.n_blocks {
-            self.trace(ground, tree, block, reach);
+            self.trace(data, tree, block, reach);
             let classes = &mut classes[self.rows(block)];
-            for (class, mut rows) in
-                (0..=u8::MAX).zip(reach[..ground.data.n_classes].iter().copied())
-            {
+            for (class, mut rows) in (0..=u8::MAX).zip(reach[..data.n_classes].iter().copied()) {
                 while rows != 0 {
                     classes[rows.trailing_zeros() as usize] = class;
                     rows &= rows - 1;

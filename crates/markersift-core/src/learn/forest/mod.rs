@@ -1,10 +1,10 @@
 //! Random forests (Breiman 2001): trees on bootstrap samples, grown to purity, each node split at the exact best
 //! Gini cut among sqrt(p) random candidates.
 //!
-//! Balancing weighs each class by the inverse of its size: in the splits, the importances and the votes.
+//! Rows count by their weights: in the splits, the importances and the votes.
 //! Cost of a tree: sqrt(p) sorts of each node's rows.
 
-mod ground;
+mod data;
 mod grow;
 mod importance;
 mod kept;
@@ -15,12 +15,13 @@ mod tree;
 
 use rayon::prelude::*;
 
-pub use ground::Ground;
+pub use data::ForestData;
 pub use kept::KeptForest;
 pub use model::ForestModel;
 
-use super::{Learner, Scores};
-use crate::data::Training;
+use super::Learner;
+use crate::data::Scores;
+use crate::target::Training;
 use crate::{Context, Result};
 use importance::OutOfBag;
 use order::Pool;
@@ -31,23 +32,26 @@ use tree::Tree;
 pub struct Forest {
     /// The number of trees.
     pub trees: usize,
-    /// Whether classes count equally, whatever their sizes.
-    pub balanced: bool,
     /// A bootstrap sample has at most this many draws, which bounds the time and the model's size on tall tables.
     pub max_rows: usize,
 }
 
+impl Forest {
+    /// The usual number of trees.
+    pub const TREES: usize = 500;
+}
+
 impl Default for Forest {
     fn default() -> Self {
-        Self { trees: 500, balanced: true, max_rows: 2000 }
+        Self { trees: Self::TREES, max_rows: 2000 }
     }
 }
 
 /// How many features a node tries, as a multiple of the square root of their number.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Candidates(pub f64);
+pub struct Mtry(pub f64);
 
-impl Candidates {
+impl Mtry {
     /// Breiman's default.
     pub const SQRT: Self = Self(1.0);
 
@@ -56,18 +60,19 @@ impl Candidates {
     }
 }
 
-impl Ground<'_> {
+impl ForestData<'_> {
     /// Grows the trees in parallel and hands each to `finish`, with scratch space that neighbours share.
     fn map_trees<T: Send, Scratch: Default>(
         &self,
         pool: &Pool,
-        candidates: Candidates,
+        mtry: Mtry,
         context: &Context,
         finish: impl Fn(Tree, &mut Scratch) -> T + Sync,
     ) -> Result<std::iter::Flatten<std::vec::IntoIter<Vec<T>>>> {
         // Enough trees at once to fill the lanes, and few enough to stay in cache and to notice a cancel.
-        let count = candidates.count(pool.n_alive());
-        let at_once = (200_000 / (self.data.n_rows().min(self.forest.max_rows) * count as usize))
+        let count = mtry.count(pool.n_alive());
+        let at_once = (200_000
+            / (self.training.n_rows().min(self.forest.max_rows) * count as usize))
             .clamp(1, 64);
         let starts: Vec<usize> = (0..self.forest.trees).step_by(at_once).collect();
         let groups = starts.into_par_iter().map(|start| {
@@ -84,7 +89,7 @@ impl Ground<'_> {
     }
 
     fn all_features(&self) -> Pool {
-        Pool::new(&(0..self.data.n_features()).collect::<Vec<_>>())
+        Pool::new(&(0..self.training.n_features()).collect::<Vec<_>>())
     }
 }
 
@@ -92,18 +97,16 @@ impl Learner for Forest {
     type Model = ForestModel;
 
     fn fit(&self, data: &Training, context: &Context) -> Result<ForestModel> {
-        let ground = Ground::new(*self, data, context)?;
-        let trees =
-            ground.map_trees(&ground.all_features(), Candidates::SQRT, context, |tree, ()| {
-                tree.fitted(&ground)
-            })?;
-        Ok(ForestModel { trees: trees.collect(), class_weights: ground.class_weights.clone() })
+        let data = ForestData::new(*self, data, context)?;
+        let trees = data
+            .map_trees(&data.all_features(), Mtry::SQRT, context, |tree, ()| tree.fitted(&data))?;
+        Ok(ForestModel { trees: trees.collect(), class_weights: data.class_weights.clone() })
     }
 }
 
 /// A forest with what its out-of-bag rows say of it.
 #[derive(Clone, Debug)]
-pub struct Appraised {
+pub struct OobFit {
     /// The model that [`Learner::fit`] gives.
     pub model: ForestModel,
     /// For each feature, the mean fall in the trees' out-of-bag accuracy when it is permuted.
@@ -115,21 +118,20 @@ pub struct Appraised {
 }
 
 impl Forest {
-    /// Fits the forest, and appraises it on its out-of-bag rows.
-    pub fn fit_appraised(&self, data: &Training, context: &Context) -> Result<Appraised> {
-        let ground = Ground::new(*self, data, context)?;
-        let all = ground.all_features();
-        let grown = ground.map_trees(&all, Candidates::SQRT, context, |mut tree, scratch| {
+    /// Fits the forest, and scores it and its features on its out-of-bag rows.
+    pub fn fit_with_oob(&self, data: &Training, context: &Context) -> Result<OobFit> {
+        let data = ForestData::new(*self, data, context)?;
+        let (all, n_features) = (data.all_features(), data.training.n_features());
+        let grown = data.map_trees(&all, Mtry::SQRT, context, |mut tree, scratch| {
             let (mut out, mut shares, mut predicted) =
-                (OutOfBag::new(&ground, &mut tree), Vec::new(), Vec::new());
-            out.appraise(&ground, &tree, &[], scratch, &mut shares);
-            out.masks.predict(&ground, &tree, &mut scratch.reach, &mut predicted);
-            (tree.fitted(&ground), shares, out.rows, predicted)
+                (OutOfBag::new(&data, &mut tree), Vec::new(), Vec::new());
+            out.oob_importance(&data, &tree, &[], scratch, &mut shares);
+            out.masks.predict(&data, &tree, &mut scratch.reach, &mut predicted);
+            (tree.fitted(&data), shares, out.rows, predicted)
         })?;
-        let (mut permutation, mut gini) =
-            (vec![0.0; data.n_features()], vec![0.0; data.n_features()]);
+        let (mut permutation, mut gini) = (vec![0.0; n_features], vec![0.0; n_features]);
         let (mut votes, mut trees) =
-            (vec![0; data.n_rows() * data.n_classes], Vec::with_capacity(self.trees));
+            (vec![0; data.classes.len() * data.n_classes], Vec::with_capacity(self.trees));
         for (tree, shares, rows, predicted) in grown {
             for share in shares {
                 permutation[share.feature as usize] += share.permutation;
@@ -141,8 +143,8 @@ impl Forest {
             trees.push(tree);
         }
         permutation.iter_mut().chain(&mut gini).for_each(|total| *total /= self.trees as f64);
-        let out_of_bag = model::weigh(&votes, &ground.class_weights);
-        let model = ForestModel { class_weights: ground.class_weights.clone(), trees };
-        Ok(Appraised { model, permutation, gini, out_of_bag })
+        let out_of_bag = model::weigh(&votes, &data.class_weights);
+        let model = ForestModel { class_weights: data.class_weights.clone(), trees };
+        Ok(OobFit { model, permutation, gini, out_of_bag })
     }
 }

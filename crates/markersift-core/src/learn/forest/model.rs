@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::data::Scores;
 use crate::data::View;
-use crate::learn::{Model, Scores};
+use crate::learn::Model;
 
 /// A feature, a threshold, and where values up to it and above it go: to a later branch, or to class `!target`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,9 +13,9 @@ pub struct Branch(pub u32, pub f32, pub [i32; 2]);
 
 /// A tree, root first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fitted(pub Vec<Branch>);
+pub struct FittedTree(pub Vec<Branch>);
 
-impl Fitted {
+impl FittedTree {
     /// The class of one row.
     #[inline]
     pub fn predict(&self, x: &View, row: usize) -> u8 {
@@ -32,7 +33,7 @@ impl Fitted {
 pub struct ForestModel {
     /// What a vote for each class counts. Plain votes favour large classes.
     pub(super) class_weights: Vec<f64>,
-    pub(super) trees: Vec<Fitted>,
+    pub(super) trees: Vec<FittedTree>,
 }
 
 impl ForestModel {
@@ -67,7 +68,7 @@ impl Model for ForestModel {
     }
 
     fn is_sound(&self, n_features: usize, n_classes: usize) -> bool {
-        let sound = |Fitted(branches): &Fitted| {
+        let sound = |FittedTree(branches): &FittedTree| {
             let leads_on = |from: usize, target: i32| match usize::try_from(target) {
                 Ok(next) => from < next && next < branches.len(),
                 Err(_) => (!target as usize) < n_classes,

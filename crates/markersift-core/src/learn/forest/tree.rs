@@ -2,10 +2,10 @@
 
 use std::hint::select_unpredictable;
 
-use super::ground::Ground;
-use super::model::{Branch, Fitted};
+use super::data::ForestData;
+use super::model::{Branch, FittedTree};
+use crate::data::first_max;
 use crate::kernels::split::{Cut, Entry};
-use crate::learn::first_max;
 use crate::random::Seed;
 
 /// A node that is not pure. Pure ones are only a class in their parent.
@@ -23,12 +23,12 @@ pub struct Node {
     /// False once an ancestor has split anew.
     pub attached: bool,
     /// None while no candidate can split the rows.
-    pub split: Option<Split>,
+    pub split: Option<NodeSplit>,
 }
 
 /// The best cut among a node's candidates.
 #[derive(Clone, Copy, Debug)]
-pub struct Split {
+pub struct NodeSplit {
     pub feature: u32,
     /// The feature's place in the node's order.
     pub place: u32,
@@ -68,29 +68,29 @@ pub struct Tree {
 
 impl Tree {
     /// A bootstrap sample under a root that has yet to be split.
-    pub fn new(ground: &Ground, seed: Seed) -> Self {
-        let (entries, out_of_bag) = ground.bootstrap(seed.child(0));
-        let classes = entries.iter().fold(0, |classes, &entry| classes | class_bit(ground, entry));
+    pub fn new(data: &ForestData, seed: Seed) -> Self {
+        let (entries, out_of_bag) = data.bootstrap(seed.child(0));
+        let classes = entries.iter().fold(0, |classes, &entry| classes | class_bit(data, entry));
         let (end, nodes) = (entries.len() as u32, Vec::with_capacity(entries.len() / 3));
         let mut tree = Self { seed, entries, out_of_bag, nodes, root: Link(0) };
-        tree.root = tree.add_node(ground, seed.child(1), 0, end, classes);
+        tree.root = tree.add_node(data, seed.child(1), 0, end, classes);
         tree
     }
 
     #[inline]
     fn add_node(
         &mut self,
-        ground: &Ground,
+        data: &ForestData,
         seed: Seed,
         start: u32,
         end: u32,
         classes: u64,
     ) -> Link {
         let node = Node { seed, start, end, classes, cursor: 0, attached: true, split: None };
-        let first = ground.packing.class(self.entries[start as usize]);
+        let first = data.packing.class(self.entries[start as usize]);
         let is_alike =
-            || self.entries_of(&node).iter().all(|&entry| ground.packing.class(entry) == first);
-        if classes & (classes - 1) == 0 && (ground.data.n_classes <= 64 || is_alike()) {
+            || self.entries_of(&node).iter().all(|&entry| data.packing.class(entry) == first);
+        if classes & (classes - 1) == 0 && (data.n_classes <= 64 || is_alike()) {
             return Link(first.into());
         }
         self.nodes.push(node);
@@ -105,7 +105,7 @@ impl Tree {
     /// Splits a node anew, by the `cut` of the `feature` at `place` in its order. Its children are added last.
     pub fn split(
         &mut self,
-        ground: &Ground,
+        data: &ForestData,
         node: usize,
         feature: u32,
         place: u32,
@@ -115,7 +115,7 @@ impl Tree {
         self.unsplit(node);
         let Node { seed, start, end, .. } = self.nodes[node];
         let (entries, rank_of) =
-            (&mut self.entries[start as usize..end as usize], ground.ranks.column(feature));
+            (&mut self.entries[start as usize..end as usize], data.ranks.column(feature));
         // One pass without a branch deals the rows to the two ends, and finds each side's classes and nearest row.
         let (mut n_left, mut classes, mut low, mut high) = (0, [0, 0], 0, u64::MAX);
         spare.clear();
@@ -123,25 +123,24 @@ impl Tree {
         for (&entry, last) in spare.iter().zip((0..entries.len()).rev()) {
             let rank = rank_of(entry.row);
             let left = select_unpredictable(rank <= cut.rank(), u64::MAX, 0);
-            let (key, bit) =
-                (u64::from(rank) << 32 | u64::from(entry.row), class_bit(ground, entry));
+            let (key, bit) = (u64::from(rank) << 32 | u64::from(entry.row), class_bit(data, entry));
             low = select_unpredictable(key & left > low, key, low);
             high = select_unpredictable(key | left < high, key, high);
             classes = [classes[0] | bit & left, classes[1] | bit & !left];
             entries[n_left + (last & !left as usize)] = entry;
             n_left += left as usize & 1;
         }
-        let column = ground.data.x.column(feature as usize);
+        let column = data.training.x.column(feature as usize);
         let (low, high) = (column.get(low as u32 as usize), column.get(high as u32 as usize));
         // Between neighbouring floats the midpoint can round up, which would send `high` left.
         let threshold = Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low);
         let middle = start + n_left as u32;
         let children = [
-            self.add_node(ground, seed.child(0), start, middle, classes[0]),
-            self.add_node(ground, seed.child(1), middle, end, classes[1]),
+            self.add_node(data, seed.child(0), start, middle, classes[0]),
+            self.add_node(data, seed.child(1), middle, end, classes[1]),
         ];
         self.nodes[node].split =
-            cut.gain().map(|gain| Split { feature, place, gain, threshold, children });
+            cut.gain().map(|gain| NodeSplit { feature, place, gain, threshold, children });
     }
 
     /// Takes a node's split away, and detaches all below it.
@@ -178,17 +177,17 @@ impl Tree {
     }
 
     /// The heaviest class of a node that could not be split. The node's seed settles a tie.
-    pub fn majority(&self, ground: &Ground, node: &Node) -> Link {
+    pub fn majority(&self, data: &ForestData, node: &Node) -> Link {
         let mut weights: Vec<(u32, u64)> =
-            (0..ground.data.n_classes).map(|c| (0, node.seed.child(2 + c).0)).collect();
+            (0..data.n_classes).map(|c| (0, node.seed.child(2 + c).0)).collect();
         for &entry in self.entries_of(node) {
-            weights[ground.packing.class(entry) as usize].0 += ground.packing.weight(entry);
+            weights[data.packing.class(entry) as usize].0 += data.packing.weight(entry);
         }
         Link(first_max(&weights) as u32)
     }
 
     /// What prediction needs of the tree.
-    pub fn fitted(&self, ground: &Ground) -> Fitted {
+    pub fn fitted(&self, data: &ForestData) -> FittedTree {
         let target = |link: Link| {
             select_unpredictable(
                 link.node().is_some(),
@@ -198,12 +197,12 @@ impl Tree {
         };
         let leaf = |link| Branch(0, 0.0, [target(link); 2]);
         let branch = |node: &Node| match node.split {
-            Some(Split { feature, threshold, children: [left, right], .. }) => {
+            Some(NodeSplit { feature, threshold, children: [left, right], .. }) => {
                 Branch(feature, threshold, [target(left), target(right)])
             }
-            None => leaf(self.majority(ground, node)),
+            None => leaf(self.majority(data, node)),
         };
-        Fitted(if self.nodes.is_empty() {
+        FittedTree(if self.nodes.is_empty() {
             vec![leaf(self.root)]
         } else {
             self.nodes.iter().map(branch).collect()
@@ -212,6 +211,6 @@ impl Tree {
 }
 
 #[inline]
-fn class_bit(ground: &Ground, entry: Entry) -> u64 {
-    1 << (ground.packing.class(entry) % 64)
+fn class_bit(data: &ForestData, entry: Entry) -> u64 {
+    1 << (data.packing.class(entry) % 64)
 }

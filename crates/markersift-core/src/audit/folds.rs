@@ -1,0 +1,136 @@
+//! Whether the study can be cross-validated as asked, and in how many folds.
+
+use crate::data::list_some;
+use crate::message;
+use crate::message::{Note, option, setting, switch};
+use crate::random::Seed;
+use crate::settings::Settings;
+use crate::study::{Levels, OuterFolds, Study};
+use crate::{Error, Result};
+
+/// Each outer training set then has two of a class, which is the least that shows its spread.
+const MIN_TO_VALIDATE: usize = 3;
+
+pub fn settle(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> Result<OuterFolds> {
+    let protocol = &settings.protocol;
+    let count = match (&study.folds, protocol.no_validation) {
+        (Some(_), true) => {
+            return Err(Error::setting(
+                "fold-column",
+                message!["it does not go with ", switch("no-validation")],
+            ));
+        }
+        (None, true) => 0,
+        (Some(given), false) => given.names.len(),
+        (None, false) => count_folds(study, protocol.folds, notes)?,
+    };
+    let outer = OuterFolds { count, seed: Seed(protocol.seed) };
+    if let Some(given) = &study.folds {
+        check_options(settings)?;
+        check_given(study, given, outer)?;
+    }
+    if protocol.permutations > 0
+        && (1..=20).all(|shuffle| outer.pass(study, shuffle, 0).0.y == study.y)
+    {
+        let problem =
+            "labels are shuffled within each batch and given fold, and each of those has one class";
+        return Err(Error::setting("permutations", problem));
+    }
+    Ok(outer)
+}
+
+fn count_folds(study: &Study, asked: usize, notes: &mut Vec<Note>) -> Result<usize> {
+    let (counts, units) = (study.data().groups_by_stratum(), study.units());
+    let fewer_than = |least: usize| -> Vec<&str> {
+        study
+            .label
+            .classes
+            .iter()
+            .zip(&counts)
+            .filter(|(_, count)| **count < least)
+            .map(|(name, _)| &**name)
+            .collect()
+    };
+    check_none_too_small(study, &fewer_than(MIN_TO_VALIDATE))?;
+    let count = asked.min(counts.iter().copied().max().unwrap_or(0));
+    if count < asked {
+        notes.push(Note::info(format!(
+            "The outer validation has {count} folds, since no class has {asked} {units}."
+        )));
+    }
+    if !fewer_than(count).is_empty() {
+        let sparse = list_some(fewer_than(count));
+        notes.push(Note::info(format!("Some outer folds have none of {sparse}. Predictions are pooled over the folds, so each sample counts once.")));
+    }
+    Ok(count)
+}
+
+fn check_none_too_small(study: &Study, small: &[&str]) -> Result<()> {
+    let Some(first) = small.first() else { return Ok(()) };
+    let others: Vec<&str> = study
+        .label
+        .classes
+        .iter()
+        .map(String::as_str)
+        .filter(|name| !small.contains(name))
+        .collect();
+    let remedy = match others[..] {
+        [] | [_] => message![switch("no-validation"), " gives a panel without a score"],
+        [other, ..] => message![
+            "leave out with ",
+            setting("classes", others.join(",")),
+            ", or join with ",
+            setting("merge", format!("NEW={first}+{other}"))
+        ],
+    };
+    let (small, units) = (list_some(small), study.units());
+    Err(Error::Data(message![
+        "too small to validate, with fewer than {MIN_TO_VALIDATE} {units}: the class {small}; ",
+        remedy
+    ]))
+}
+
+fn check_options(settings: &Settings) -> Result<()> {
+    let clash = |name, why| {
+        Err(Error::setting(
+            name,
+            message!["it does not go with ", option("fold-column"), ", {why}"],
+        ))
+    };
+    if settings.protocol.repeats > 1 {
+        return clash("repeats", "whose folds are always the same");
+    }
+    if settings.is_given("folds") { clash("folds", "which gives the folds") } else { Ok(()) }
+}
+
+fn check_given(study: &Study, given: &Levels, outer: OuterFolds) -> Result<()> {
+    let (data, folds) = outer.pass(study, 0, 0);
+    if folds.count < 2 {
+        return Err(Error::data("the fold column has one value; at least two folds are needed"));
+    }
+    let is_divided =
+        |rows: &Vec<usize>| rows.iter().any(|&row| given.of_row[row] != given.of_row[rows[0]]);
+    if let Some(rows) = data.rows_by_group().into_iter().find(is_divided) {
+        let ids = list_some(rows.iter().map(|&row| &study.ids[row]));
+        return Err(Error::data(format!(
+            "the samples {ids} are one group, but the fold column splits them; put them in one fold"
+        )));
+    }
+    for (fold, name) in given.names.iter().enumerate() {
+        if let Some(class) = data
+            .y
+            .take(&folds.outside(&[fold]))
+            .classes()
+            .sizes()
+            .iter()
+            .position(|&size| size == 0)
+        {
+            let class = &study.label.classes[class];
+            return Err(Error::Data(message![
+                "every sample of the class \"{class}\" is in the fold \"{name}\", so nothing could learn it; use other folds, or leave it out with ",
+                option("classes")
+            ]));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,257 @@
+//! Metrics of predicted classes. Each repeat's predictions are pooled over its folds, and repeats are averaged.
+
+use super::interval::Z;
+use super::{Evaluation, OutOfFold};
+use crate::data::{Scores, mean};
+use crate::schema::{ClassPerformance, Estimate, Performance};
+use crate::target::Classes;
+
+/// The weight of the rows of each true class (outer) and predicted class (inner).
+pub struct Confusion(Vec<Vec<f64>>);
+
+impl Confusion {
+    /// Counts each row by its weight.
+    pub fn new(y: &Classes, scores: &Scores, weights: &[f64]) -> Self {
+        let mut confusion = Self(vec![vec![0.0; y.count]; y.count]);
+        confusion.add(y, scores, weights.iter().copied());
+        confusion
+    }
+
+    fn mean_of(y: &Classes, repeats: &[OutOfFold]) -> Self {
+        let mut confusion = Self(vec![vec![0.0; y.count]; y.count]);
+        repeats.iter().for_each(|repeat| confusion.add(y, &repeat.scores, std::iter::repeat(1.0)));
+        confusion.0.iter_mut().flatten().for_each(|count| *count /= repeats.len() as f64);
+        confusion
+    }
+
+    fn add(&mut self, y: &Classes, scores: &Scores, weights: impl Iterator<Item = f64>) {
+        for ((&class, predicted), weight) in y.of_row.iter().zip(scores.predicted()).zip(weights) {
+            self.0[usize::from(class)][usize::from(predicted)] += weight;
+        }
+    }
+
+    /// The weight of each true class.
+    pub fn sizes(&self) -> Vec<f64> {
+        self.0.iter().map(|row| row.iter().sum()).collect()
+    }
+
+    /// The weight of the rows that were taken for each class.
+    fn claimed(&self) -> Vec<f64> {
+        (0..self.0.len()).map(|class| self.0.iter().map(|row| row[class]).sum()).collect()
+    }
+
+    fn correct(&self) -> f64 {
+        (0..self.0.len()).map(|class| self.0[class][class]).sum()
+    }
+
+    /// The share of each class that was recognised. None for a class without rows.
+    pub fn sensitivities(&self) -> Vec<Option<f64>> {
+        let share = |(class, size): (usize, f64)| (size > 0.0).then(|| self.0[class][class] / size);
+        self.sizes().into_iter().enumerate().map(share).collect()
+    }
+
+    /// The share of the other classes that was not taken for each class.
+    fn specificities(&self) -> Vec<f64> {
+        let (sizes, claimed) = (self.sizes(), self.claimed());
+        let n: f64 = sizes.iter().sum();
+        let false_alarms = |class: usize| {
+            (claimed[class] - self.0[class][class]) / f64::max(n - sizes[class], 1.0)
+        };
+        (0..sizes.len()).map(|class| (1.0 - false_alarms(class)).clamp(0.0, 1.0)).collect()
+    }
+
+    /// The share of the rows that was classified correctly.
+    pub fn accuracy(&self) -> f64 {
+        (self.correct() / self.sizes().iter().sum::<f64>()).min(1.0)
+    }
+
+    /// Matthews' correlation, in Gorodkin's form for many classes.
+    pub fn mcc(&self) -> f64 {
+        let (sizes, claimed) = (self.sizes(), self.claimed());
+        let n: f64 = sizes.iter().sum();
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let spread =
+            ((n * n - dot(&claimed, &claimed)) * (n * n - dot(&sizes, &sizes))).max(0.0).sqrt();
+        if spread <= 1e-6 * n * n {
+            return 0.0;
+        }
+        ((self.correct() * n - dot(&claimed, &sizes)) / spread).clamp(-1.0, 1.0)
+    }
+}
+
+pub(super) fn performance(
+    evaluation: Evaluation,
+    y: &Classes,
+    repeats: &[OutOfFold],
+) -> Performance {
+    let confusion = Confusion::mean_of(y, repeats);
+    let by_class = by_class(evaluation, y, repeats, &confusion);
+    let (sensitivities, aucs): (Vec<_>, Vec<_>) =
+        by_class.iter().flatten().map(|c| (c.sensitivity, c.auc)).unzip();
+    let sizes: Vec<f64> = confusion.sizes().into_iter().filter(|&size| size > 0.0).collect();
+    let (equal, k) = (vec![1.0; sizes.len()], sizes.len() as f64);
+    let balanced = Estimate::mean(&sensitivities, &equal, 1.0);
+    // With two equal classes MCC is twice the accuracy less 1. Unequal classes count as fewer cases.
+    let inverses =
+        y.present().into_iter().map(|class| effective_size(evaluation, y, class).recip());
+    let mcc = Estimate::proportion(confusion.mcc().midpoint(1.0), k * k / inverses.sum::<f64>());
+    Performance {
+        balanced_accuracy: evaluation
+            .n_folds
+            .map_or(balanced, |count| balanced.with_more_rows(count, 1.0 / k)),
+        accuracy: Estimate::proportion(confusion.accuracy(), evaluation.effective_n(|_| true)),
+        mcc: mcc.map(|share| 2.0 * share - 1.0),
+        // Each pair of samples enters the AUCs of both of their classes.
+        auc_macro: Estimate::mean(&aucs, &equal, 2.0),
+        auc_weighted: Estimate::mean(&aucs, &sizes, 2.0),
+        by_class,
+        confusion: confusion.0,
+    }
+}
+
+fn by_class(
+    evaluation: Evaluation,
+    y: &Classes,
+    repeats: &[OutOfFold],
+    confusion: &Confusion,
+) -> Vec<Option<ClassPerformance>> {
+    let (specificities, once) = (confusion.specificities(), vec![1.0; y.of_row.len()]);
+    let against_rest = |class: u8, sensitivity: f64| {
+        let inside = effective_size(evaluation, y, class);
+        let outside = evaluation.effective_n(|row| y.of_row[row] != class);
+        let auc = mean(repeats.iter().map(|repeat| auc(y, &repeat.scores, class.into(), &once)));
+        ClassPerformance {
+            sensitivity: Estimate::proportion(sensitivity, inside),
+            specificity: Estimate::proportion(specificities[usize::from(class)], outside),
+            auc: Estimate::auc(auc, inside, outside),
+        }
+    };
+    let classes = (0..=u8::MAX).zip(confusion.sensitivities());
+    classes.map(|(class, sensitivity)| Some(against_rest(class, sensitivity?))).collect()
+}
+
+fn effective_size(evaluation: Evaluation, y: &Classes, class: u8) -> f64 {
+    evaluation.effective_n(|row| y.of_row[row] == class)
+}
+
+/// The balanced accuracy of `first` less that of `second`, paired by sample.
+pub(super) fn difference(
+    evaluation: Evaluation,
+    y: &Classes,
+    first: &[OutOfFold],
+    second: &[OutOfFold],
+) -> Estimate {
+    let (first, second, present) = (hits(y, first), hits(y, second), y.present());
+    let (mut sum, mut variance) = (0.0, 0.0);
+    for &class in &present {
+        let gains: Vec<f64> =
+            y.rows_of(class).into_iter().map(|row| first[row] - second[row]).collect();
+        let gain = mean(gains.iter().copied());
+        let spread = mean(gains.iter().map(|own| (own - gain).powi(2)));
+        // One more disagreement, shared by the classes, keeps the interval open when there is none.
+        variance +=
+            (spread + 1.0 / (y.count * gains.len()) as f64) / effective_size(evaluation, y, class);
+        sum += gain;
+    }
+    let k = present.len() as f64;
+    Estimate::around(sum / k, Z * variance.sqrt() / k).map(|gain| gain.clamp(-1.0, 1.0))
+}
+
+/// For each row, the share of `repeats` that classified it correctly.
+pub(super) fn hits(y: &Classes, repeats: &[OutOfFold]) -> Vec<f64> {
+    let mut hits = vec![0.0; y.of_row.len()];
+    for repeat in repeats {
+        for ((hit, predicted), class) in
+            hits.iter_mut().zip(repeat.scores.predicted()).zip(y.of_row.iter())
+        {
+            *hit += f64::from(predicted == *class) / repeats.len() as f64;
+        }
+    }
+    hits
+}
+
+/// The share of each class that `scores` recognises. None for a class without rows.
+pub fn sensitivities(y: &Classes, scores: &Scores) -> Vec<Option<f64>> {
+    Confusion::new(y, scores, &vec![1.0; y.of_row.len()]).sensitivities()
+}
+
+/// The AUC of `class` against the rest.
+pub(super) fn auc(y: &Classes, scores: &Scores, class: usize, weights: &[f64]) -> f64 {
+    let rows = scores.rows().zip(y.of_row.iter()).zip(weights);
+    mann_whitney(rows.map(|((row, &own), &weight)| (row[class], usize::from(own) == class, weight)))
+}
+
+/// The chance that a member's value exceeds another's, with ties counting half. It is a half if a side is empty.
+/// Each row gives its value, whether it is a member, and its weight.
+pub fn mann_whitney(rows: impl Iterator<Item = (f64, bool, f64)>) -> f64 {
+    let mut rows: Vec<(f64, bool, f64)> = rows.collect();
+    rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut wins, mut members, mut others) = (0.0, 0.0, 0.0);
+    for tied in rows.chunk_by(|a, b| a.0 == b.0) {
+        let weight =
+            |side: bool| tied.iter().filter(|row| row.1 == side).map(|row| row.2).sum::<f64>();
+        let (tied_members, tied_others) = (weight(true), weight(false));
+        wins += tied_members * (others + tied_others / 2.0);
+        (members, others) = (members + tied_members, others + tied_others);
+    }
+    if members * others > 0.0 { wins / (members * others) } else { 0.5 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    use crate::target::Target;
+
+    fn y() -> Target {
+        Target::Classes(Classes::new(&[0, 0, 0, 0, 1, 1, 2, 2], 3))
+    }
+
+    fn scores() -> OutOfFold {
+        let rows = [
+            [6, 3, 1],
+            [5, 1, 4],
+            [2, 7, 1],
+            [4, 3, 3],
+            [2, 5, 3],
+            [5, 3, 2],
+            [1, 1, 8],
+            [2, 2, 6],
+        ];
+        OutOfFold::of_one_model(Scores::normalised(
+            3,
+            rows.concat().into_iter().map(f64::from).collect(),
+        ))
+    }
+
+    #[test]
+    fn metrics_match_a_count_by_hand() {
+        let result = Evaluation { y: &y(), groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_folds: None }
+            .performance(&[scores()]);
+        let close = |a: Estimate, b: f64| {
+            assert!((a.estimate - b).abs() < 1e-12 && a.low < b && b < a.high, "{a:?}")
+        };
+        assert_eq!(result.confusion, [[3.0, 1.0, 0.0], [1.0, 1.0, 0.0], [0.0, 0.0, 2.0]]);
+        close(result.accuracy, 0.75);
+        close(result.balanced_accuracy, (0.75 + 0.5 + 1.0) / 3.0);
+        close(result.mcc, (6.0 * 8.0 - 24.0) / 40.0);
+        close(result.by_class[1].unwrap().specificity, 5.0 / 6.0);
+        close(result.auc_macro, (12.5 / 16.0 + 9.0 / 12.0 + 1.0) / 3.0);
+        close(result.auc_weighted, (2.0 * 12.5 / 16.0 + 9.0 / 12.0 + 1.0) / 4.0);
+    }
+
+    #[test]
+    fn intervals_count_groups_and_never_repeats() {
+        let evaluation = Evaluation { y: &y(), groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_folds: None };
+        let once = evaluation.performance(&[scores()]).balanced_accuracy;
+        assert_eq!(evaluation.performance(&[scores(), scores()]).balanced_accuracy, once);
+        let paired = Evaluation { groups: &[0, 0, 1, 1, 2, 2, 3, 3], ..evaluation };
+        assert_eq!(
+            (evaluation.effective_n(|row| row < 4), paired.effective_n(|row| row < 4)),
+            (4.0, 2.0)
+        );
+        assert!(paired.performance(&[scores()]).balanced_accuracy.low < once.low);
+        let none = evaluation.difference(&[scores()], &[scores()]);
+        assert!(none.estimate == 0.0 && none.low < 0.0);
+    }
+}

@@ -1,0 +1,169 @@
+//! The stored model, as `model.json` holds it, and its use on a new cohort.
+
+mod depth;
+mod evaluate;
+mod names;
+mod range;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use range::ModelFeature;
+
+use crate::data::{Annotation, Matrix, Scores, Table, View, level_key, list_some};
+use crate::learn::Model;
+use crate::learn::classifier::AnyModel;
+use crate::message;
+use crate::message::{Note, switch};
+use crate::schema::{FileKind, Stored};
+use crate::transform::covariates::Covariate;
+use crate::transform::{Preparation, Values};
+use crate::{Error, Result};
+
+/// All that is needed to classify new samples.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Predictor {
+    /// The version of this layout.
+    pub format_version: u32,
+    /// The release that wrote it.
+    pub version: String,
+    /// The name of the label.
+    pub label: String,
+    /// The classes, in the order of the scores.
+    pub classes: Vec<String>,
+    /// The labels that were merged into a class of another name, folded to lower case.
+    pub merged: BTreeMap<String, u8>,
+    /// With two classes, the positive one.
+    pub positive: Option<u8>,
+    /// The positive class's score above which the wanted specificity holds.
+    pub threshold: Option<f64>,
+
+    /// The panel.
+    pub features: Vec<ModelFeature>,
+    /// The covariates, whose columns follow the panel's.
+    pub covariates: Vec<Covariate>,
+    /// What those columns go through before the classifier.
+    pub(crate) preparation: Preparation,
+    pub(crate) classifier: AnyModel,
+}
+
+/// Samples to classify.
+#[derive(Clone, Copy, Debug)]
+pub struct Cohort<'a> {
+    /// A table with at least the panel's features, in any order.
+    pub table: &'a Table,
+    /// The model's covariates.
+    pub covariates: &'a [Annotation],
+    /// For counts, each sample's total. Without it the table must be whole.
+    pub depths: Option<&'a [f64]>,
+    /// Only warn of values that are plainly on another scale.
+    pub any_scale: bool,
+}
+
+impl<'a> Cohort<'a> {
+    /// A table that needs no covariates and no depths.
+    pub fn new(table: &'a Table) -> Self {
+        Self { table, covariates: &[], depths: None, any_scale: false }
+    }
+}
+
+/// The classes of a cohort's samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Predictions {
+    /// Each sample's score for each class.
+    pub scores: Scores,
+    /// With a threshold for a specificity, the class that it gives each sample.
+    pub at_specificity: Option<Vec<u8>>,
+    /// For each sample, why its prediction is doubtful.
+    pub flags: Vec<Option<&'static str>>,
+    /// What the user should know.
+    pub notes: Vec<Note>,
+}
+
+impl Predictor {
+    /// Classifies `cohort`, matching features by name.
+    pub fn predict(&self, cohort: Cohort) -> Result<Predictions> {
+        let mut notes = Vec::new();
+        let (given, depths) = (self.columns(cohort, &mut notes)?, self.depths(cohort)?);
+        let mut values = Values::new(View::new(&given), self.features.len(), depths.as_deref());
+        self.preparation.apply(&mut values);
+        let x = values.view();
+        self.check_scale(&x, cohort.any_scale, &mut notes)?;
+        let flags = self.flags(&x, &cohort.table.samples, &mut notes);
+        let scores = self.classifier.scores(&x);
+        let at_specificity = self
+            .positive
+            .zip(self.threshold)
+            .map(|(positive, threshold)| scores.predicted_at(positive, threshold));
+        Ok(Predictions { scores, at_specificity, flags, notes })
+    }
+
+    /// Whether it takes sequencing counts, and so needs the whole table or each sample's depth.
+    pub fn takes_counts(&self) -> bool {
+        self.preparation.counted_features().is_some()
+    }
+
+    /// The panel's columns, and then the covariates'.
+    fn columns(
+        &self,
+        Cohort { table, covariates, .. }: Cohort,
+        notes: &mut Vec<Note>,
+    ) -> Result<Matrix> {
+        table.check()?;
+        let mut matrix =
+            View::new(&table.values).with_columns(&self.find_features(table, notes)?).to_matrix();
+        for covariate in &self.covariates {
+            let column = covariates
+                .iter()
+                .find(|column| level_key(&column.name) == level_key(&covariate.name));
+            let column = column.ok_or_else(|| {
+                Error::data(format!("the model needs the covariate \"{}\"", covariate.name))
+            })?;
+            column.check(matrix.n_rows())?;
+            covariate.encode(&column.values)?.iter().for_each(|values| matrix.push_column(values));
+        }
+        Ok(matrix)
+    }
+
+    fn check_scale(&self, x: &View, any_scale: bool, notes: &mut Vec<Note>) -> Result<()> {
+        let Some(problem) = self.scale_problem(x) else { return Ok(()) };
+        if !any_scale {
+            return Err(Error::Data(message![
+                "{problem}. Prepare it as the training table was, or insist with ",
+                switch("any-scale")
+            ]));
+        }
+        notes.push(Note::warning(format!("Predicted as asked, although {problem}.")));
+        Ok(())
+    }
+
+    fn flags(&self, x: &View, ids: &[String], notes: &mut Vec<Note>) -> Vec<Option<&'static str>> {
+        let flags: Vec<_> = (0..x.n_rows()).map(|row| self.flag(x, row)).collect();
+        let flagged: Vec<_> = ids
+            .iter()
+            .zip(&flags)
+            .filter_map(|(id, flag)| Some(format!("{id}: {}", (*flag)?)))
+            .collect();
+        if !flagged.is_empty() {
+            notes.push(Note::warning(format!("Doubt the predictions of {}.", list_some(flagged))));
+        }
+        flags
+    }
+}
+
+impl Stored for Predictor {
+    const KIND: FileKind = FileKind::Model;
+
+    fn is_sound(&self) -> bool {
+        let n_classes = self.classes.len();
+        let n_columns =
+            self.features.len() + self.covariates.iter().map(Covariate::n_columns).sum::<usize>();
+        (2..=crate::target::MAX_CLASSES).contains(&n_classes)
+            && self.positive.is_none_or(|positive| n_classes == 2 && positive < 2)
+            && self.merged.values().all(|&class| usize::from(class) < n_classes)
+            && !self.features.is_empty()
+            && self.preparation.is_sound(n_columns)
+            && self.classifier.is_sound(n_columns, n_classes)
+    }
+}

@@ -1,0 +1,89 @@
+//! Whether a cohort's values lie where the training values did.
+
+use serde::{Deserialize, Serialize};
+
+use super::Predictor;
+use crate::data::{Column, View, mean};
+use crate::transform::impute::median;
+
+/// A panel feature, with enough of its training values to notice another scale.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelFeature {
+    /// Its unique name.
+    pub name: String,
+    low: f32,
+    high: f32,
+    /// The least standard deviation within a class.
+    spread: f64,
+}
+
+impl ModelFeature {
+    pub(crate) fn new(name: String, column: Column, y: &[u8]) -> Self {
+        let within = |class: u8| {
+            count_and_spread(column.measured().zip(y).filter(|(_, y)| **y == class).map(|(v, _)| v))
+                .1
+        };
+        let spread =
+            (0..=y.iter().copied().max().unwrap_or(0)).map(within).fold(f64::MAX, f64::min);
+        Self {
+            name,
+            low: column.iter().fold(f32::MAX, f32::min),
+            high: column.iter().fold(f32::MIN, f32::max),
+            spread,
+        }
+    }
+
+    /// Whether `value` is beyond the training range by more than `margin` times its width.
+    fn is_outside(&self, value: f32, margin: f32) -> bool {
+        let margin = margin * (self.high - self.low);
+        value < self.low - margin || value > self.high + margin
+    }
+}
+
+impl Predictor {
+    /// What is wrong if most features lie elsewhere than in training, or vary far less.
+    pub(super) fn scale_problem(&self, view: &View) -> Option<String> {
+        let is_off = |&(j, feature): &(usize, &ModelFeature)| {
+            let (n, spread) = count_and_spread(view.column(j).measured());
+            // One or two samples can be odd by themselves, so they have to be further out.
+            let margin = if n < 3 { 3.0 } else { 0.1 };
+            n > 0 && feature.is_outside(median(view.column(j)), margin)
+                || n >= 5 && spread > 0.0 && spread < feature.spread / 10.0
+        };
+        let off: Vec<_> = self.features.iter().enumerate().filter(is_off).collect();
+        let &(j, ModelFeature { name, low, high, .. }) =
+            off.first().filter(|_| 2 * off.len() > self.features.len())?;
+        let values = view.column(j).measured();
+        let (least, most) =
+            (values.clone().fold(f32::NAN, f32::min), values.fold(f32::NAN, f32::max));
+        Some(format!(
+            "this table is on another scale than the training table, in {} of the panel's {} features: \"{name}\" ran from \
+             {low} to {high}, and here from {least} to {most}",
+            off.len(),
+            self.features.len()
+        ))
+    }
+
+    /// Why the prediction of `row` is doubtful.
+    pub(super) fn flag(&self, view: &View, row: usize) -> Option<&'static str> {
+        let cells = || {
+            self.features
+                .iter()
+                .enumerate()
+                .map(|(j, feature)| (feature, view.column(j).measured_at(row)))
+        };
+        if 2 * cells().filter(|(_, value)| value.is_nan()).count() > self.features.len() {
+            return Some("mostly imputed");
+        }
+        (3 * cells().filter(|(feature, value)| feature.is_outside(*value, 0.5)).count()
+            > self.features.len())
+        .then_some("outlying")
+    }
+}
+
+/// The number of values that are not missing, and their standard deviation.
+fn count_and_spread(values: impl Iterator<Item = f32> + Clone) -> (usize, f64) {
+    let measured = values.filter(|value| !value.is_nan()).map(f64::from);
+    let centre = mean(measured.clone());
+    (measured.clone().count(), mean(measured.map(|value| (value - centre).powi(2))).sqrt())
+}

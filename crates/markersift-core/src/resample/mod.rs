@@ -1,0 +1,12 @@
+//! Other sets of rows from the training rows: folds, shuffles, and samplers that even out the classes.
+
+mod folds;
+pub mod permute;
+mod resampling;
+mod sampler;
+mod smote;
+
+pub use folds::{Folds, Split, map_parts};
+pub use resampling::{Resampled, Resampling};
+pub use sampler::{Round, Sampler};
+pub use smote::{NEIGHBOURS, few_neighbours_note};

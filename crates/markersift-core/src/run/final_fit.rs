@@ -1,0 +1,159 @@
+//! Turns the fit to all samples into what users keep: the panel's table and the model.
+
+use serde::{Deserialize, Serialize};
+
+use super::stand_ins;
+use crate::data::{Matrix, View, first_max};
+use crate::learn::classifier::AnyModel;
+use crate::metrics::classes::mann_whitney;
+use crate::predict::{ModelFeature, Predictor};
+use crate::schema::{FORMAT_VERSION, PanelFeature, StandIn, Tuning};
+use crate::select::{Selection, Size};
+use crate::study::Prepared;
+use crate::target::{Classes, Training};
+use crate::transform::impute::median;
+use crate::tune::Fit;
+use crate::{Context, Result};
+
+/// Stand-ins are sought for so many of a panel's features, which bounds the cost of a huge panel.
+const WITH_STAND_INS: usize = 200;
+
+/// The fit to all samples.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct FinalFit {
+    pub predictor: Predictor,
+    pub n_low_count: usize,
+    /// The panel, as the study's candidates and as rows of its table.
+    pub features: Vec<usize>,
+    pub panel: Vec<PanelFeature>,
+    pub members: Vec<String>,
+    pub tuning: Option<Tuning>,
+    pub ranking: Vec<(usize, f64)>,
+    /// Whether the method, left to choose, chose no feature.
+    pub chose_nothing: bool,
+}
+
+impl FinalFit {
+    pub fn new(
+        prepared: &Prepared,
+        Fit { choice, model, threshold }: Fit,
+        context: &Context,
+    ) -> Result<Self> {
+        let (data, panel, selection) =
+            (prepared.data().candidates(), choice.panel(), &*choice.selection);
+        let mut rows: Vec<PanelFeature> =
+            panel.iter().map(|&j| describe(prepared, &data, selection, j)).collect();
+        for (row, similar) in rows.iter_mut().zip(stand_ins::find(
+            &data.x,
+            &panel[..panel.len().min(WITH_STAND_INS)],
+            context,
+        )?) {
+            let stand_in =
+                |(correlation, other)| StandIn { feature: name(prepared, other), correlation };
+            row.stand_ins = similar.into_iter().map(stand_in).collect();
+        }
+        Ok(Self {
+            predictor: predictor(prepared, &data, &panel, model.model, threshold),
+            n_low_count: prepared.n_low_count,
+            features: panel.iter().map(|&j| prepared.usable[j]).collect(),
+            panel: rows,
+            members: selection.members.iter().map(|(name, _)| (*name).to_owned()).collect(),
+            ranking: prepared.ranking(&panel, selection),
+            chose_nothing: choice.size == Size::Own && selection.own_size == Some(0),
+            tuning: choice.tuning,
+        })
+    }
+}
+
+fn name(prepared: &Prepared, feature: usize) -> String {
+    prepared.study.names[prepared.column(feature)].clone()
+}
+
+fn predictor(
+    prepared: &Prepared,
+    data: &Training,
+    panel: &[usize],
+    classifier: AnyModel,
+    threshold: Option<f64>,
+) -> Predictor {
+    let (study, y) = (prepared.study, data.classes());
+    Predictor {
+        format_version: FORMAT_VERSION,
+        version: crate::VERSION.into(),
+        label: study.label.name.clone(),
+        classes: study.label.classes.clone(),
+        merged: study.label.merged.clone(),
+        positive: y.positive,
+        threshold,
+        features: panel
+            .iter()
+            .map(|&j| ModelFeature::new(name(prepared, j), data.x.column(j), &y.of_row))
+            .collect(),
+        covariates: study.covariates.clone(),
+        preparation: prepared.preparation_of(panel),
+        classifier,
+    }
+}
+
+/// A feature's row of the panel's table, as far as the feature alone tells it.
+fn describe(
+    prepared: &Prepared,
+    data: &Training,
+    selection: &Selection,
+    feature: usize,
+) -> PanelFeature {
+    let (marks, up) = marked_class(
+        data.classes(),
+        &data.x.with_columns(&[feature]),
+        selection.marked_class(feature),
+    );
+    let is_added =
+        selection.own_size.is_some_and(|own| !selection.ranking[..own].contains(&feature));
+    let remarks = selection.remarks.get(&feature).map(String::as_str).into_iter();
+    let remarks: Vec<&str> =
+        remarks.chain(is_added.then_some("added to the method's own choice")).collect();
+    let description =
+        prepared.study.descriptions.as_ref().map(|all| all[prepared.column(feature)].clone());
+    let rank = |(_, list): &(_, Vec<usize>)| {
+        list.iter().position(|&other| other == feature).map(|place| place + 1)
+    };
+    PanelFeature {
+        feature: name(prepared, feature),
+        description: description.filter(|text| !text.is_empty()),
+        score: selection.scores[feature],
+        frequency: None,
+        marks,
+        up,
+        remark: (!remarks.is_empty()).then(|| remarks.join("; ")),
+        ranks: selection.members.iter().map(rank).collect(),
+        stand_ins: Vec::new(),
+        values: data
+            .x
+            .column(feature)
+            .measured()
+            .map(|value| Some(value).filter(|value| !value.is_nan()))
+            .collect(),
+    }
+}
+
+/// The class that a feature sets apart from the rest, and whether that class is the higher.
+/// Of two classes it is the positive one. Of more, it is the one that the method names, or else the one whose median
+/// is furthest from the median of the other classes' medians, with the AUC for ties.
+fn marked_class(y: &Classes, x: &View, named: Option<u8>) -> (u8, bool) {
+    let rows = || x.column(0).iter().zip(y.of_row.iter());
+    let lead = |class: u8| {
+        mann_whitney(rows().map(|(value, &own)| (value.into(), own == class, 1.0))) - 0.5
+    };
+    let medians = Matrix::from_fn(y.count, 1, |class, _| {
+        median(x.with_rows(&y.rows_of(class as u8)).column(0))
+    });
+    let gap = |class: u8| {
+        let others: Vec<usize> =
+            (0..y.count).filter(|&other| other != usize::from(class)).collect();
+        let typical = median(View::new(&medians).with_rows(&others).column(0));
+        ((medians.column(0)[usize::from(class)] - typical).abs(), lead(class).abs())
+    };
+    let clearest = || first_max(&(0..y.count as u8).map(gap).collect::<Vec<_>>()) as u8;
+    let class = y.positive.or(named).unwrap_or_else(clearest);
+    (class, lead(class) >= 0.0)
+}

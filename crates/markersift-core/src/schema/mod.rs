@@ -1,0 +1,27 @@
+//! The stored record of a run, as `results.json` holds it, and the reading and writing of stored files.
+//!
+//! A record says what was done, in full. Nothing here knows a default or a method, so a later release cannot rewrite an
+//! earlier run's history. Classes are numbered in the order of [`Input::classes`], and lists over samples follow
+//! [`Input::samples`].
+
+mod input;
+mod panel;
+mod performance;
+mod results;
+mod settings;
+mod stored;
+mod v1;
+mod validation;
+
+pub use input::{Class, Input, Sample};
+pub use panel::{FoldChoice, PanelFeature, Point, RuleChoice, StandIn, Tuning, VoteRow};
+pub use performance::{ClassPerformance, Direction, Estimate, Headline, Metric, Performance};
+pub use results::Results;
+pub use settings::{
+    Counts, Definition, Glossary, Goal, LabelOptions, PipelineRecord, Protocol, Reference,
+    SettingsRecord, SizeBy, as_typed,
+};
+pub use stored::{FORMAT_VERSION, FileKind, Stored};
+pub use validation::{
+    AtSpecificity, Baseline, Batch, ComparisonRow, Confounding, Permutation, Repeat, Validation,
+};

@@ -1,0 +1,96 @@
+//! The panel, and the tuning behind its size.
+
+use serde::{Deserialize, Serialize};
+
+/// A feature of the panel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PanelFeature {
+    /// Its name, made unique.
+    pub feature: String,
+    /// Its second name, such as a gene symbol.
+    pub description: Option<String>,
+    /// The method's own score.
+    pub score: f64,
+    /// The share of the outer folds' panels that hold it.
+    pub frequency: Option<f64>,
+    /// The class that it sets apart.
+    pub marks: u8,
+    /// Whether that class has the higher values.
+    pub up: bool,
+    /// What the method has to say of it.
+    pub remark: Option<String>,
+    /// Its place, from 1, in the list of each of [`Results::members`](super::Results::members) that has it.
+    pub ranks: Vec<Option<usize>>,
+    /// The features most like it.
+    pub stand_ins: Vec<StandIn>,
+    /// Its value in each sample, on the model's scale.
+    pub values: Vec<Option<f32>>,
+}
+
+/// A feature that could be measured in place of another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StandIn {
+    /// Its name.
+    pub feature: String,
+    /// Spearman's correlation with the other.
+    pub correlation: f64,
+}
+
+/// The scores that helped to choose the panel. They are optimistic, and never the headline.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tuning {
+    /// The headline metric against size, averaged over the inner folds.
+    pub curve: Vec<Point>,
+    /// What each rule picks from that curve.
+    pub rules: Vec<RuleChoice>,
+    /// With a vote: what each inner fold chose.
+    pub folds: Vec<FoldChoice>,
+    /// With a vote: how many features got one vote, two votes, and so on.
+    pub features_by_votes: Vec<usize>,
+    /// With a vote and a rule: the panel at each threshold, strictest first, and then all features.
+    pub thresholds: Vec<VoteRow>,
+}
+
+/// A rule, and the size that it picks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuleChoice {
+    /// The rule.
+    pub rule: String,
+    /// The size.
+    pub size: usize,
+}
+
+/// One inner fold's subset.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FoldChoice {
+    /// Its size.
+    pub size: usize,
+    /// Its balanced accuracy on the fold's test rows, which had no part in choosing it.
+    pub test_score: f64,
+}
+
+/// The features with more votes than a threshold, cross-validated on the rows that voted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VoteRow {
+    /// The threshold. None stands for no selection.
+    pub more_than: Option<usize>,
+    /// The number of features.
+    pub size: usize,
+    /// The mean of `sensitivities`.
+    pub balanced_accuracy: f64,
+    /// The share of each class that was recognised.
+    pub sensitivities: Vec<Option<f64>>,
+    /// Whether this is the panel.
+    pub chosen: bool,
+}
+
+/// One size's tuning score across the inner folds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    /// The number of features.
+    pub size: usize,
+    /// The mean of the folds' scores.
+    pub mean: f64,
+    /// Its standard error.
+    pub standard_error: f64,
+}

@@ -1,0 +1,146 @@
+//! The settings of a run, with every default written out, and what their words meant at the time.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// The settings that a run had.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SettingsRecord {
+    /// What the run was for.
+    pub goal: Goal,
+    /// The validation, and the seed.
+    pub protocol: Protocol,
+    /// Which classes were asked for.
+    pub labels: LabelOptions,
+    /// The pipelines. `select` has one.
+    pub pipelines: Vec<PipelineRecord>,
+}
+
+crate::words! {
+    /// What a run is for.
+    pub enum Goal {
+        /// A panel, its score and a model, from one pipeline.
+        Select,
+        /// The scores of several pipelines on the same folds.
+        Compare,
+    }
+}
+
+/// How a run treats the data and validates its pipelines.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Protocol {
+    /// The outer folds that were asked for.
+    pub folds: usize,
+    /// How often the outer cross-validation is done.
+    pub repeats: usize,
+    /// Whether it is skipped.
+    pub no_validation: bool,
+    /// The shuffles of the labels.
+    pub permutations: usize,
+    /// Whether the values are sequencing counts.
+    pub counts: Counts,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+crate::words! {
+    /// Whether the values are raw sequencing counts.
+    pub enum Counts {
+        /// The values decide.
+        Auto,
+        /// They are.
+        Yes,
+        /// They are not.
+        No,
+    }
+}
+
+/// Which classes to use.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LabelOptions {
+    /// Keep only these classes, named as they are after merging. Empty keeps all.
+    pub classes: Vec<String>,
+    /// Classes to join, each as `new=a+b`.
+    pub merge: Vec<String>,
+    /// The positive one of two classes, if it was named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive: Option<String>,
+}
+
+/// One pipeline, as it ran.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PipelineRecord {
+    /// Every option that it read, with `_` for `-` in the name, and the value that it took.
+    #[serde(flatten)]
+    pub options: Map<String, Value>,
+    /// The options among those that the user set.
+    pub given: Vec<String>,
+    /// The options among those that make its classifier.
+    pub of_classifier: Vec<String>,
+    /// What settled the panel's size.
+    pub size_by: SizeBy,
+    /// How many of the inner folds were held out at most, if the study's size capped that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most_held_out: Option<usize>,
+}
+
+crate::words! {
+    /// What settles a panel's size.
+    pub enum SizeBy {
+        /// The user, for the whole panel.
+        Total,
+        /// The user, for each class.
+        PerClass,
+        /// The method.
+        Own,
+        /// A rule, on the inner folds' mean curve.
+        Curve,
+        /// A rule in each inner fold, and then their vote.
+        Vote,
+    }
+}
+
+impl PipelineRecord {
+    /// An option's value as one would type it, if the pipeline read it. `name` is that of the command line.
+    pub fn get(&self, name: &str) -> Option<String> {
+        self.options.get(&name.replace('-', "_")).map(as_typed)
+    }
+
+    /// Each option's command-line name, and its value as one would type it.
+    pub fn values(&self) -> impl Iterator<Item = (String, String)> {
+        self.options.iter().map(|(name, value)| (name.replace('_', "-"), as_typed(value)))
+    }
+}
+
+/// An option's value as one would type it.
+pub fn as_typed(value: &Value) -> String {
+    match (value, value.as_f64().filter(|_| value.is_f64())) {
+        (Value::String(word), _) => word.clone(),
+        (_, Some(number)) => number.to_string(),
+        _ => value.to_string(),
+    }
+}
+
+/// What each term of a run meant in the release that made it: `method:NAME`, `classifier:NAME`, `rule:NAME`,
+/// `interval`, `stability` and `correction`.
+pub type Glossary = BTreeMap<String, Definition>;
+
+/// Words for a paper's methods section.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Definition {
+    /// The words. `{NAME}` stands for the value of an option, and `{}` for the term's own number.
+    pub text: String,
+    /// The papers that they cite.
+    pub references: Vec<Reference>,
+}
+
+/// A paper.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Reference {
+    /// Its entry in a list of references.
+    pub full: String,
+    /// How a text cites it.
+    pub short: String,
+}

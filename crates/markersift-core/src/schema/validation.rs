@@ -1,0 +1,108 @@
+//! What the outer cross-validation shows.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Estimate, Performance};
+use crate::data::Scores;
+
+/// What the outer cross-validation shows besides the headline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Validation {
+    /// The name of each fold: its number from 1, or its value in the given column.
+    pub folds: Vec<String>,
+    /// The out-of-fold predictions of each repeat.
+    pub repeats: Vec<Repeat>,
+    /// The size of the panel in each fold of each repeat.
+    pub panel_sizes: Vec<usize>,
+    /// Nogueira's stability of those panels.
+    pub stability: Option<Estimate>,
+    /// The same classifier on all features.
+    pub all_features: Baseline,
+    /// The same classifier on the covariates alone.
+    pub covariates_alone: Option<Baseline>,
+    /// What thresholds for the wanted specificity achieved.
+    pub at_specificity: Option<AtSpecificity>,
+    /// The scores within each batch.
+    pub batches: Vec<Batch>,
+    /// The scores with shuffled labels.
+    pub permutation: Option<Permutation>,
+}
+
+/// One pass of cross-validation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repeat {
+    /// The fold in which each sample was held out.
+    pub folds: Vec<usize>,
+    /// Each sample's scores.
+    pub scores: Scores,
+}
+
+/// A model to measure the panel against, on the same folds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {
+    /// Its scores.
+    pub performance: Performance,
+    /// The headline less the baseline's, paired by sample.
+    pub gain: Estimate,
+}
+
+/// The outcome of thresholds that each fold learned from its training rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AtSpecificity {
+    /// The specificity asked for.
+    pub wanted: f64,
+    /// The specificity reached.
+    pub specificity: Estimate,
+    /// The sensitivity reached.
+    pub sensitivity: Estimate,
+}
+
+/// The samples of one batch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Batch {
+    /// The batch's name.
+    pub name: String,
+    /// The number of its samples in each class.
+    pub class_sizes: Vec<usize>,
+    /// The mean sensitivity of the classes that it has.
+    pub balanced_accuracy: Estimate,
+}
+
+/// A permutation test of the headline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Permutation {
+    /// The headline metric of each shuffle.
+    pub null: Vec<f64>,
+    /// The chance of a score as high as the headline if features and labels were unrelated.
+    pub p_value: f64,
+}
+
+/// One row of a comparison.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ComparisonRow {
+    /// Its index in the settings' pipelines. A baseline has that of a pipeline with its classifier.
+    pub pipeline: usize,
+    /// Whether it is the classifier on all features. A baseline cannot win.
+    pub is_baseline: bool,
+    /// Its scores. The best setting's are optimistic for having won.
+    pub performance: Performance,
+    /// Its mean number of features over the folds.
+    pub panel_size: f64,
+    /// Nogueira's stability of its panels.
+    pub stability: Option<Estimate>,
+    /// Its headline metric less the best setting's, paired by sample. None for the best itself.
+    pub difference: Option<Estimate>,
+    /// What thresholds for the wanted specificity achieved.
+    pub at_specificity: Option<AtSpecificity>,
+}
+
+/// The link between batch and class.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Confounding {
+    /// Cramér's V: 0 if every batch has the same mix of classes, 1 if the batch settles the class.
+    pub cramers_v: f64,
+    /// How often shuffled labels give as strong a link.
+    pub p_value: f64,
+    /// The balanced accuracy of guessing from the batch alone.
+    pub batch_alone: f64,
+}

@@ -1,0 +1,58 @@
+//! The register of classifiers.
+
+use super::keys::{COST, NEIGHBOURS, TREES};
+use super::papers::{BREIMAN, define};
+use super::reader::Reader;
+use crate::Result;
+use crate::learn::blend::Blend;
+use crate::learn::classifier::Classifier;
+use crate::learn::forest::Forest;
+use crate::learn::knn::Knn;
+use crate::learn::logistic::Logistic;
+use crate::learn::svm::Svm;
+use crate::schema::Definition;
+use crate::transform::scale::Scaling;
+
+crate::words! {
+    /// A classifier, by its name.
+    pub enum ClassifierKind {
+        Forest,
+        Knn,
+        Svm,
+        Logistic,
+        Blend,
+    }
+}
+
+impl ClassifierKind {
+    pub fn build(self, options: &mut Reader) -> Result<Classifier> {
+        Ok(match self {
+            Self::Forest => Classifier::Forest(forest(options)?),
+            Self::Knn => Classifier::Knn(Knn { neighbours: options.get(&NEIGHBOURS)? }),
+            Self::Svm => Classifier::Svm(Svm { cost: options.get(&COST)? }),
+            Self::Logistic => Classifier::Logistic(Logistic {
+                cost: options.get(&COST)?,
+                scaling: Scaling::Standard,
+            }),
+            Self::Blend => Classifier::Blend(Blend(forest(options)?)),
+        })
+    }
+
+    /// Words that complete "The classifier was".
+    pub fn definition(self) -> Definition {
+        match self {
+            Self::Forest => define("a random forest (Breiman 2001) of {trees} trees", &[BREIMAN]),
+            Self::Knn => define("a vote of the {neighbours} nearest neighbours", &[]),
+            Self::Svm => define("a linear support vector machine", &[]),
+            Self::Logistic => define("a penalised logistic regression", &[]),
+            Self::Blend => define(
+                "a blend of a random forest (Breiman 2001) of {trees} trees and a penalised logistic regression",
+                &[BREIMAN],
+            ),
+        }
+    }
+}
+
+pub fn forest(options: &mut Reader) -> Result<Forest> {
+    Ok(Forest { trees: options.get(&TREES)?, ..Forest::default() })
+}

@@ -1,0 +1,126 @@
+//! Every option. Which of a pipeline's apply follows from which ones its parts read.
+
+use super::Method;
+use super::classifiers::ClassifierKind;
+use super::key::{Key, OptionInfo, keys};
+use crate::learn::forest::Forest;
+use crate::learn::one_vs_rest::ClassVote;
+use crate::resample::Sampler;
+use crate::schema::Counts;
+use crate::select::eliminate::Step;
+use crate::target::Balance;
+use crate::transform::bins::Binning;
+use crate::tune::Rule;
+
+keys! {
+    /// The options that choose classes. `classes` and `merge` may be given repeatedly.
+    label_options:
+    /// Keep only these classes.
+    CLASSES("classes", "A,B"): String;
+    /// Join classes under a new name.
+    MERGE("merge", "NEW=A+B"): String;
+    /// Which of two classes is the positive one.
+    POSITIVE("positive", "CLASS"): String;
+}
+
+keys! {
+    /// The options of how a run treats the data and validates its pipelines.
+    protocol_options:
+    /// Folds of the outer cross-validation.
+    FOLDS("folds", "K"): usize = 5, in |&k| k >= 2 => "use at least 2";
+    /// How often the outer cross-validation is done, with new folds each time.
+    REPEATS("repeats", "R"): usize = 1, in |r| (1..=1000).contains(r) => "use 1 to 1,000";
+    /// Skip the outer cross-validation. The panel then has no honest score.
+    NO_VALIDATION("no-validation", ""): bool = false;
+    /// Rerun everything on this many shuffles of the labels, for a p-value.
+    PERMUTATIONS("permutations", "N"): usize = 0, in |&n| n <= 100_000 => "use at most 100,000";
+    /// Whether the values are raw sequencing counts, to be put on the scale log2(1 + counts per million).
+    COUNTS("counts", "WHICH"): Counts = Counts::Auto;
+    /// The seed of every random choice.
+    SEED("seed", "N"): u64 = 1;
+}
+
+keys! {
+    /// The options of how a panel and its model are learned.
+    pipeline_options:
+    /// How features are ranked.
+    METHOD("method", "M"): Method = Method::DEFAULT;
+    /// The model on the panel. The default is the method's own.
+    CLASSIFIER("classifier", "C"): ClassifierKind;
+    /// Whether classes count equally, or by their sizes.
+    BALANCE("balance", "HOW"): Balance = Balance::Classes;
+    /// IEFS: how each class and the rest are evened out.
+    SAMPLER("sampler", "S"): Sampler = Sampler::Smote;
+    /// IEFS: how each class's features are ranked.
+    FILTER("filter", "F"): FilterKind = FilterKind::Mi;
+    /// IEFS: rounds of sampling and selecting.
+    ROUNDS("rounds", "T"): usize = 1, in |t| (1..=100).contains(t) => "use 1 to 100";
+    /// IEFS: SMOTE never builds on its own synthetic rows.
+    ORIGINALS_ONLY("originals-only", ""): bool = false;
+    /// IEFS: whether the classes' models vote by score, or yes and no.
+    VOTE("vote", "V"): ClassVote = ClassVote::Score;
+    /// IEFS: the number of features for each class.
+    SIZE_PER_CLASS("size-per-class", "N"): usize, in |&n| n > 0 => "use at least 1";
+    /// The panel has exactly this many features.
+    SIZE("size", "N"): usize, in |&n| n > 0 => "use at least 1";
+    /// How the size is chosen from tuning scores: auto, best, within:PERCENT, fixed:N or one-se. The default is
+    /// auto; in a vote it is best, and fcbf and boruta choose for themselves.
+    RULE("rule", "R"): Rule;
+    /// Whether the inner folds choose the panel by Chen's vote. The default is yes for rf-rfe, and otherwise no.
+    FOLD_VOTE("fold-vote", "WHICH"): Answer;
+    /// For two classes: also find the sensitivity at this specificity, such as 0.95.
+    SPECIFICITY("specificity", "SHARE"): f64, in |&s| s > 0.0 && s < 1.0 => "use a share between 0 and 1, such as 0.95";
+    /// Folds for tuning within the training rows. Fewer, down to 3, when a class cannot fill them.
+    INNER_FOLDS("inner-folds", "K"): usize = 10, in |&k| k >= 3 => "use at least 3";
+    /// Features dropped in each step of elimination: a count, or a percentage of what remains. The default drops
+    /// 20% down to 50 features, and then one at a time.
+    DROP("drop", "STEP"): Step = Step::Auto;
+    /// Trees in each forest.
+    TREES("trees", "N"): usize = Forest::TREES, in |n| (1..=100_000).contains(n) => "use 1 to 100,000";
+    /// RF-RFE: tune the number of candidates a node for each subset.
+    TUNE_CANDIDATES("tune-candidates", ""): bool = false;
+    /// How the information filters cut values into bins.
+    BINNING("binning", "B"): Binning = Binning::Mdl;
+    /// The number of bins of equal frequency or width.
+    BINS("bins", "N"): usize = 10, in |n| (2..=255).contains(n) => "use 2 to 255";
+    /// mRMR: look only at this many of the most relevant features in each step.
+    WINDOW("window", "N"): usize, in |&n| n > 0 => "use at least 1";
+    /// FCBF: the symmetric uncertainty with the class that a feature must exceed.
+    THRESHOLD("threshold", "SU"): f64 = 0.0, in |su| (0.0..1.0).contains(su) => "use at least 0 and less than 1";
+    /// ANOVA: test each class against the rest and take their features in turn, or all classes at once.
+    TEST("test", "T"): Test = Test::OneVsRest;
+    /// Elastic net: the lasso's share of the penalty. 1 is the lasso.
+    L1_RATIO("l1-ratio", "SHARE"): f64 = 0.5, in |&s| s > 0.0 && s <= 1.0 => "use more than 0 and at most 1";
+    /// KNN: the number of neighbours.
+    NEIGHBOURS("neighbours", "K"): usize = 3, in |&k| k > 0 => "use at least 1";
+    /// SVM and logistic regression: the cost of errors against large weights.
+    COST("cost", "C"): f64 = 1.0, in |c| (1e-6..=1e6).contains(c) => "use 0.000001 to 1000000";
+}
+
+crate::words! {
+    /// Yes or no, for an option whose default depends on others.
+    pub enum Answer {
+        Yes,
+        No,
+    }
+}
+
+crate::words! {
+    /// The filter within IEFS, by its method's name.
+    pub enum FilterKind {
+        Mi,
+        Fcbf,
+        Mrmr,
+        Jmi,
+    }
+}
+
+crate::words! {
+    /// What the F test compares.
+    pub enum Test {
+        /// Each class with the rest.
+        OneVsRest,
+        /// All classes at once.
+        AllClasses,
+    }
+}

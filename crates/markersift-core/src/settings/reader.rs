@@ -1,0 +1,110 @@
+//! Hands options to the parts that ask for them, and keeps account of which were asked for.
+
+use serde_json::Value;
+
+use super::key::{Key, OptionInfo, OptionValue};
+use crate::message::Message;
+use crate::{Error, Result};
+
+/// What the user typed for some options, in the order of their declaration.
+pub struct Given(pub Vec<(&'static str, Vec<String>)>);
+
+impl Given {
+    /// Takes those of `typed` that are among `options`.
+    pub fn new(typed: &[(&str, &str)], options: &[OptionInfo]) -> Self {
+        let values = |name| {
+            typed.iter().filter(move |(own, _)| *own == name).map(|(_, text)| (*text).to_owned())
+        };
+        let all =
+            options.iter().map(|option| (option.name, values(option.name).collect::<Vec<_>>()));
+        Self(all.filter(|(_, values)| !values.is_empty()).collect())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|(name, _)| *name)
+    }
+
+    pub fn values(&self, name: &str) -> &[String] {
+        self.0.iter().find(|(own, _)| *own == name).map_or(&[], |(_, values)| values)
+    }
+
+    /// Refuses an option with several values.
+    pub fn check_single(&self, problem: &str) -> Result<()> {
+        let several = self.0.iter().find(|(_, values)| values.len() > 1);
+        several.map_or(Ok(()), |(name, _)| Err(Error::setting(name, problem)))
+    }
+}
+
+/// One choice from each given list.
+pub struct Reader<'a> {
+    given: &'a Given,
+    /// For each given option that has been read, in that order, which of its values it has.
+    pub picks: Vec<(&'static str, usize)>,
+    /// Values that the user cannot set, and that are not recorded.
+    fixed: &'static [(&'static str, &'static str)],
+    /// Each reading so far, with the value that it gave.
+    pub read: Vec<(&'static str, Value)>,
+    /// For some options that were not read: to what they do not apply.
+    pub passed_over: Vec<(&'static str, Message)>,
+}
+
+impl<'a> Reader<'a> {
+    /// An option that is not among `picks` has its first value.
+    pub fn new(given: &'a Given, picks: Vec<(&'static str, usize)>) -> Self {
+        Self { given, picks, fixed: &[], read: Vec::new(), passed_over: Vec::new() }
+    }
+
+    /// The value of an option that has a default.
+    pub fn get<T: OptionValue>(&mut self, key: &Key<T>) -> Result<T> {
+        self.get_or(key, key.default.clone().expect("the option has a default"))
+    }
+
+    /// The value of an option whose default depends on others.
+    pub fn get_or<T: OptionValue>(&mut self, key: &Key<T>, default: T) -> Result<T> {
+        Ok(self.maybe_or(key, Some(default))?.expect("there is a default"))
+    }
+
+    /// The value of an option, if it is given.
+    pub fn maybe<T: OptionValue>(&mut self, key: &Key<T>) -> Result<Option<T>> {
+        self.maybe_or(key, None)
+    }
+
+    /// The value of an option, or else `default`.
+    pub fn maybe_or<T: OptionValue>(
+        &mut self,
+        key: &Key<T>,
+        default: Option<T>,
+    ) -> Result<Option<T>> {
+        if let Some((_, text)) = self.fixed.iter().find(|(name, _)| *name == key.name) {
+            return key.parse(text).map(Some);
+        }
+        let value = self.pick(key.name).map(|text| key.parse(text)).transpose()?.or(default);
+        self.read.extend(value.as_ref().map(|value| (key.name, serde_json::json!(value))));
+        Ok(value)
+    }
+
+    /// Notes that an option does not apply to `what`, for the message if it is given.
+    pub fn pass_over<T>(&mut self, key: &Key<T>, what: impl Into<Message>) {
+        self.passed_over.push((key.name, what.into()));
+    }
+
+    /// Lets `build` read a part within a part, some of whose options are `fixed`.
+    pub fn with_fixed<T>(
+        &mut self,
+        fixed: &'static [(&'static str, &'static str)],
+        build: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = std::mem::replace(&mut self.fixed, fixed);
+        let built = build(self);
+        self.fixed = outer;
+        built
+    }
+
+    fn pick(&mut self, name: &'static str) -> Option<&'a str> {
+        let (values, picked) =
+            (self.given.values(name), self.picks.iter().find(|(own, _)| *own == name).copied());
+        let text = values.get(picked.map_or(0, |(_, index)| index))?;
+        self.picks.extend(picked.is_none().then_some((name, 0)));
+        Some(text)
+    }
+}

@@ -1,0 +1,76 @@
+//! A class for each row.
+
+use std::sync::Arc;
+
+crate::words! {
+    /// How classes are weighed.
+    pub enum Balance {
+        /// Every class counts the same.
+        Classes,
+        /// Every sample counts the same.
+        None,
+    }
+}
+
+/// The classes of some rows. A class may have one row or none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Classes {
+    /// The class of each row, below `count`.
+    pub of_row: Arc<[u8]>,
+    /// The number of classes in the study.
+    pub count: usize,
+    /// With two classes, the positive one, if the study has named it.
+    pub positive: Option<u8>,
+    pub(super) balance: Balance,
+}
+
+impl Classes {
+    /// Classes that count equally.
+    pub fn new(of_row: &[u8], count: usize) -> Self {
+        Self { of_row: of_row.into(), count, positive: None, balance: Balance::Classes }
+    }
+
+    /// The same classes, on other rows.
+    pub fn with(&self, of_row: Arc<[u8]>) -> Self {
+        Self { of_row, ..*self }
+    }
+
+    /// `class` (1) against the rest (0).
+    pub fn one_against_rest(&self, class: u8) -> Self {
+        let of_row = self.of_row.iter().map(|&own| u8::from(own == class)).collect();
+        Self { of_row, count: 2, positive: Some(1), balance: self.balance }
+    }
+
+    /// The number of rows in each class.
+    pub fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.count];
+        self.of_row.iter().for_each(|&class| sizes[usize::from(class)] += 1);
+        sizes
+    }
+
+    /// The classes that have rows, ascending.
+    pub fn present(&self) -> Vec<u8> {
+        (0..=u8::MAX)
+            .zip(self.sizes())
+            .filter(|&(_, size)| size > 0)
+            .map(|(class, _)| class)
+            .collect()
+    }
+
+    /// The rows of `class`.
+    pub fn rows_of(&self, class: u8) -> Vec<usize> {
+        (0..self.of_row.len()).filter(|&row| self.of_row[row] == class).collect()
+    }
+
+    /// The weight of a row of each class.
+    pub fn class_weights(&self) -> Vec<f64> {
+        let sizes = self.sizes();
+        let share =
+            self.of_row.len() as f64 / sizes.iter().filter(|&&size| size > 0).count() as f64;
+        let is_weighed = |size: usize| self.balance == Balance::Classes && size > 0;
+        sizes
+            .into_iter()
+            .map(|size| if is_weighed(size) { share / size as f64 } else { 1.0 })
+            .collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! Rows with their outcomes: all that a selector or a learner may see.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::{Balance, Classes, Target};
+use crate::data::View;
+
+/// Rows to learn from.
+///
+/// Once prepared, every value is finite, though a column may be constant. Candidates stand in the order of a seeded
+/// hash of their names, so the lower index is a fair last tie-break.
+#[derive(Clone, Debug)]
+pub struct Training<'a> {
+    /// The values: the candidates for a panel, and then the covariates.
+    pub x: View<'a>,
+    /// The outcome and the weight of each row.
+    pub y: Target,
+    /// The group of each row. Without groups, each row has a number of its own.
+    pub groups: Arc<[u32]>,
+    /// How many of the columns are in every model.
+    pub n_covariates: usize,
+}
+
+impl<'a> Training<'a> {
+    /// Independent rows without covariates, in classes that count equally.
+    pub fn new(x: View<'a>, classes: &[u8], n_classes: usize) -> Self {
+        assert_eq!(x.n_rows(), classes.len(), "each row needs a class");
+        let y = Target::Classes(Classes::new(classes, n_classes));
+        Self { x, y, groups: (0..classes.len() as u32).collect(), n_covariates: 0 }
+    }
+
+    /// The number of samples.
+    pub fn n_rows(&self) -> usize {
+        self.x.n_rows()
+    }
+
+    /// The number of columns, covariates included.
+    pub fn n_features(&self) -> usize {
+        self.x.n_columns()
+    }
+
+    /// The number of columns that a panel may take.
+    pub fn n_candidates(&self) -> usize {
+        self.n_features() - self.n_covariates
+    }
+
+    /// The classes, for an algorithm that takes no other outcome.
+    #[inline]
+    pub fn classes(&self) -> &Classes {
+        self.y.classes()
+    }
+
+    /// The given rows, in the given order.
+    pub fn with_rows(&self, rows: &[usize]) -> Self {
+        let groups = rows.iter().map(|&row| self.groups[row]).collect();
+        Self { x: self.x.with_rows(rows), y: self.y.take(rows), groups, ..*self }
+    }
+
+    /// The same rows and columns, with other values.
+    pub fn with_values<'b>(&self, x: View<'b>) -> Training<'b> {
+        Training {
+            x,
+            y: self.y.clone(),
+            groups: self.groups.clone(),
+            n_covariates: self.n_covariates,
+        }
+    }
+
+    /// The given columns alone, in the given order, all as candidates.
+    pub fn with_features(&self, features: &[usize]) -> Self {
+        Self { n_covariates: 0, ..self.with_values(self.x.with_columns(features)) }
+    }
+
+    /// The candidates alone.
+    pub fn candidates(&self) -> Self {
+        match self.n_covariates {
+            0 => self.clone(),
+            _ => self.with_features(&(0..self.n_candidates()).collect::<Vec<_>>()),
+        }
+    }
+
+    /// The columns of a model on `panel`: those, and then the covariates.
+    pub fn model_columns(&self, panel: &[usize]) -> Vec<usize> {
+        panel.iter().copied().chain(self.n_candidates()..self.n_features()).collect()
+    }
+
+    /// Only the candidates `panel`, and the covariates.
+    pub fn with_panel(&self, panel: &[usize]) -> Self {
+        self.with_values(self.x.with_columns(&self.model_columns(panel)))
+    }
+
+    /// The same rows, weighed by `balance`.
+    pub fn weighted(&self, balance: Balance) -> Self {
+        Self { y: self.y.weighted(balance), ..self.clone() }
+    }
+
+    /// The two-class problem of `class` (1) against the rest (0).
+    pub fn one_against_rest(&self, class: u8) -> Self {
+        Self { y: Target::Classes(self.classes().one_against_rest(class)), ..self.clone() }
+    }
+
+    /// Each row's group, numbered from 0 in order of appearance, and the number of groups.
+    pub fn dense_groups(&self) -> (Vec<u32>, usize) {
+        let mut numbers = HashMap::with_capacity(self.n_rows());
+        let number = |&group: &u32| {
+            let next = numbers.len() as u32;
+            *numbers.entry(group).or_insert(next)
+        };
+        (self.groups.iter().map(number).collect(), numbers.len())
+    }
+
+    /// The number of groups that have a row in each stratum.
+    pub fn groups_by_stratum(&self) -> Vec<usize> {
+        let strata = self.y.strata();
+        let pairs: HashSet<_> = strata.of_row.iter().zip(self.groups.iter()).collect();
+        let mut counts = vec![0; strata.count];
+        pairs.iter().for_each(|&(&stratum, _)| counts[usize::from(stratum)] += 1);
+        counts
+    }
+
+    /// The rows of each group, in order of appearance.
+    pub fn rows_by_group(&self) -> Vec<Vec<usize>> {
+        let (groups, n_groups) = self.dense_groups();
+        let mut rows = vec![Vec::new(); n_groups];
+        groups.iter().enumerate().for_each(|(row, &group)| rows[group as usize].push(row));
+        rows
+    }
+}

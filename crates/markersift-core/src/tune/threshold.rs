@@ -1,0 +1,29 @@
+//! The threshold for a specificity, from the inner folds' held-out rows.
+
+use super::Pipeline;
+use super::search::Search;
+use crate::select::Size;
+use crate::{Context, Result};
+
+/// The score of the positive class that the share `specificity` of new negative samples is expected not to exceed.
+pub fn for_specificity(
+    pipeline: &Pipeline,
+    size: Size,
+    specificity: f64,
+    search: &Search,
+    context: &Context,
+) -> Result<f64> {
+    let (y, held_out) =
+        (search.data.classes(), search.cross_validate(pipeline, size, &search.splits, context)?);
+    let positive = y.positive.unwrap_or(1);
+    let negatives = held_out
+        .rows
+        .iter()
+        .zip(held_out.scores.rows())
+        .filter(|&(&row, _)| y.of_row[row] != positive);
+    let mut scores: Vec<f64> = negatives.map(|(_, scores)| scores[usize::from(positive)]).collect();
+    scores.sort_by(f64::total_cmp);
+    // A new value falls below the k-th of n with probability k / (n + 1).
+    let place = (specificity * (scores.len() + 1) as f64 - 1e-9).ceil() as usize;
+    Ok(scores.get(place.min(scores.len()).saturating_sub(1)).copied().unwrap_or(0.5))
+}
