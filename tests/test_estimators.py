@@ -60,6 +60,7 @@ def test_every_method_and_option_has_its_estimator():
     assert set(options["method"]) == {*SELECTORS, "iefs"}
     # An estimator neither validates nor changes y, and `predict` must agree with `predict_proba`.
     apart = {"classes", "merge", "positive", "folds", "repeats", "permutations", "no_validation", "specificity"}
+    apart.add("features")
     assert {name.replace("-", "_") for name in ms.PanelClassifier._options.values()} == set(options) - apart
 
 

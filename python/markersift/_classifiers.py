@@ -61,7 +61,7 @@ class RandomForestClassifier(Classifier):
     (the fall in out-of-bag accuracy when a feature is permuted) and `oob_score_` (the out-of-bag accuracy).
     """
 
-    _fixed: ClassVar[dict[str, Any]] = {"method": "rf-rfe", "counts": "no"}
+    _fixed: ClassVar[dict[str, Any]] = {"method": "rf-rfe", "counts": "no", "gaps": "median"}
 
     n_estimators: int | None = None
 

@@ -21,6 +21,7 @@ SHARED_HELP = """
         A row a sample and a column a feature, or any file that the command reads.
     y, groups, batch, fold_column : array or column name
         Each sample's class; its subject, who is never split; its batch; its outer fold.
+        Groups are found if a column marks subjects; `groups="none"` takes the samples as independent.
         A pandas series is matched to the samples by its index.
     keep : column names, data frame, dict of arrays or array
         Covariates that are always in the model.
@@ -82,7 +83,7 @@ def _run(
     threads = int(is_spread) if threads is None else thread_count(threads, "threads")
     folder = None if out is None else _core.Folder(out, force)
 
-    data = gather(X, columns)
+    data = gather(X, columns | {"features": keywords.get("features")})
     work = Work(data, compares, options, threads) if is_spread else None
     plan = _core.Plan(data, settings, threads)
     tell(plan.notes, KEYWORDS, quiet=quiet)

@@ -28,6 +28,8 @@ KEYWORDS = {
     "neighbours": "n_neighbors",
     "threads": "n_jobs",
 }
+# An estimator's X and y are what its caller has chosen, and its caller validates it.
+AS_GIVEN = {"features": "all", "classes": "all", "no_validation": True}
 # The parameters that are no settings of the core.
 OWN = ("n_jobs", "verbose", "any_scale")
 
@@ -68,7 +70,7 @@ class Estimator(BaseEstimator):
         options = {option: getattr(self, name) for name, option in self._options.items()}
         if isinstance(self.random_state, np.random.RandomState):
             options["seed"] = self.random_state.randint(2**31)
-        return _core.Settings(False, as_text({**options, **self._fixed, "no_validation": True}))
+        return _core.Settings(False, as_text({**options, **self._fixed, **AS_GIVEN}))
 
     def _threads(self) -> int:
         return 1 if self.n_jobs is None else thread_count(self.n_jobs, "n_jobs")
@@ -108,6 +110,8 @@ class PanelEstimator(Estimator):
     fold_vote: str | None = None
     inner_folds: int | None = None
     counts: str | None = None
+    log: str | None = None
+    gaps: str | None = None
     verbose: bool = False
 
     def _plan(self, X: Any, y: Any, groups: Any) -> tuple[_core.Plan, NDArray[Any]]:

@@ -67,6 +67,7 @@ def _reading(given: Mapping[str, Any], columns: list[Column], panel: Sequence[st
         "keep": [name for role, name in named if role == "keep"],
         "id": None if how["id"] is None else str(how["id"]),
         "ignore": list(map(str, as_list(how["ignore"]))),
+        "features": [name for names in as_list(given.get("features")) for name in str(names).split(",")],
         "expected_features": list(panel),
     }
 
@@ -83,7 +84,7 @@ def _copy(X: Any, how: dict[str, Any], arrays: list[Column]) -> tuple[_core.Data
     if sheet is not None and not isinstance(sheet, pd.DataFrame):
         raise setting_error("samples", "with a table in memory, give a pandas data frame indexed by sample id")
     names, sheet_names = (list(map(str, column_names(table))) for table in (X, sheet))
-    named, features = _core.lay_out(names, sheet_names, how | {"samples": None})
+    named, features, independent = _core.lay_out(names, sheet_names, how | {"samples": None})
     found = []
     for role, in_sheet, place in named:
         name = (sheet_names if in_sheet else names)[place]
@@ -96,7 +97,27 @@ def _copy(X: Any, how: dict[str, Any], arrays: list[Column]) -> tuple[_core.Data
     if index is None and sheet is not None:
         index = sheet.index
     samples = None if index is None else list(map(str, index.tolist()))
-    return to_data(X, samples, features if len(features) < len(names) else None), index, arrays + found
+    text = set(_text_columns(X)).intersection(features) if names else set()
+    numbers = [place for place in features if place not in text] if text else features
+    data = to_data(X, samples, numbers if len(numbers) < len(names) else None)
+    data.independent = independent
+    forced = {*how["features"], *how["expected_features"]}
+    for place in sorted(text):
+        data.add_column(names[place], as_cells(column_at(X, place), names[place]), names[place] in forced)
+    return data, index, arrays + found
+
+
+def _text_columns(X: Any) -> list[int]:
+    """The places of a data frame's columns whose type is no number."""
+    kinds = list(X.dtypes if hasattr(X, "dtypes") else X.schema.types)
+    first = {kind: place for place, kind in reversed(list(enumerate(kinds)))}
+    is_text = {kind: not _is_number(kind, column_at(X, place)) for kind, place in first.items()}
+    return [place for place, kind in enumerate(kinds) if is_text[kind]]
+
+
+def _is_number(kind: Any, column: Any) -> bool:
+    # A nullable number may come as objects.
+    return column.dtype.kind in "biufc" or getattr(kind, "kind", None) in ("b", "i", "u", "f")
 
 
 def _in_order(values: Any, index: Any) -> Any:

@@ -105,7 +105,7 @@ class Result:
         is_path, n_features = isinstance(X, str | os.PathLike), self.record["input"]["n_features"]
         if not (is_path or is_frame(X)) and as_table(X).shape[1] != n_features:
             raise DataError(f"X has no column names, so it needs all {n_features} features in their first order")
-        # A sample's depth is summed over all features.
+        # A sample's depth may be summed over all features.
         is_summed = model.takes_counts and columns.get("depth") is None and not is_path
         given = {"label": y, "keep": model.covariates, **columns}
         return model, gather(X, given, () if is_summed else model.features)

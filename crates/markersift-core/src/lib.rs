@@ -24,6 +24,7 @@ mod study;
 pub mod target;
 pub mod transform;
 pub mod tune;
+pub mod vocabulary;
 mod words;
 
 pub use context::{Context, Monitor};

@@ -28,6 +28,8 @@ pub enum Part {
 pub enum Note {
     /// A choice that was made for the user.
     Info(Message),
+    /// Something that was done to the data, which the summary repeats.
+    Change(Message),
     /// A reason to doubt the data or the result.
     Warning(Message),
 }
@@ -123,7 +125,7 @@ impl Note {
 
     /// What it says.
     pub fn message(&self) -> &Message {
-        let (Self::Info(message) | Self::Warning(message)) = self;
+        let (Self::Info(message) | Self::Change(message) | Self::Warning(message)) = self;
         message
     }
 

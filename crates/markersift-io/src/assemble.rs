@@ -9,13 +9,19 @@ use markersift_core::message::{Note, option};
 use crate::error::{Result, no_such_column, refuse};
 use crate::formats::{Source, check_has_values};
 use crate::layout::Layout;
+use crate::names::identified;
 use crate::orient::orientation;
 use crate::roles::{Names, Place, Role};
 use crate::sheet::{Join, Samples};
 use crate::values::{has_decimal_comma, values};
 use crate::vectors::Words;
-use crate::vocabulary::same_name;
 use crate::{Error, Input, ReadOptions, Reading, Reason};
+use markersift_core::vocabulary::is_subject;
+use markersift_core::vocabulary::tables::same_name;
+
+/// A table of genotypes in letters has thousands of columns of text, and the ids are among its first.
+const MAX_OTHERS: usize = 200;
+const REPEATED_IDS: &str = "subject of the sample id";
 
 pub(crate) fn assemble(
     source: &Source,
@@ -65,7 +71,7 @@ pub(crate) fn assemble(
     for (role, typed) in
         options.columns().filter(|&(role, typed)| role != Role::Id || !names_features(typed))
     {
-        columns.push((role, known.find(role, typed)?));
+        columns.push(known.find(role, typed)?);
     }
 
     let values = values(&layout, &ids)?;
@@ -84,9 +90,10 @@ pub(crate) fn assemble(
         set_aside: layout.set_aside(),
     };
     note_set_aside(&reading, &mut notes);
+    let others = known.others(&ids);
     let table = Table {
         samples: distinct(&ids, &mut notes),
-        features: known.into_feature_names(),
+        features: identified(known.into_feature_names(), &layout, options, &mut notes),
         descriptions: layout.descriptions.map(|record| {
             layout
                 .features
@@ -96,7 +103,14 @@ pub(crate) fn assemble(
         }),
         values,
     };
-    let mut input = Input { table, notes, reading, ..Input::default() };
+    let mut input = Input {
+        table,
+        notes,
+        reading,
+        others,
+        independent: options.is_independent(),
+        ..Input::default()
+    };
     columns.into_iter().try_for_each(|(role, (column, _))| input.annotate(role, column))?;
     Ok(input)
 }
@@ -120,14 +134,17 @@ impl<'a> Known<'a> {
             layout,
             join,
             in_sheet,
-            in_table: annotations.chain(feature_names(layout)).collect(),
+            in_table: annotations
+                .chain(layout.features.iter().map(|&field| layout.name(field).into_owned()))
+                .collect(),
         }
     }
 
     /// The annotation that an option names, and where it is.
-    fn find(&self, role: Role, typed: &str) -> Result<(Annotation, String)> {
+    fn find(&self, role: Role, typed: &str) -> Result<(Role, (Annotation, String))> {
         let Self { layout, join, in_sheet, in_table } = self;
-        match (Names { sheet: in_sheet, table: in_table }.find(role.into(), typed)?, join) {
+        let place = Names { sheet: in_sheet, table: in_table }.find(role.into(), typed)?;
+        let found = match (place, join) {
             (Place::Sheet(field), Some(join)) => {
                 let name = in_sheet[field].clone();
                 let place = format!("the sample sheet's {} \"{name}\"", join.fields.noun());
@@ -141,7 +158,38 @@ impl<'a> Known<'a> {
                 ))
             }
             _ => Err(no_such_column(role.into(), typed, &self.annotation_names())),
-        }
+        };
+        Ok((role.at(place), found?))
+    }
+
+    /// Every column that could mark subjects, as it is written.
+    fn others(&self, ids: &[String]) -> Vec<Annotation> {
+        let Self { layout, join, in_sheet, in_table } = self;
+        let of_sheet = join.iter().flat_map(|join| {
+            in_sheet.iter().enumerate().filter_map(|(field, name)| {
+                Some(Annotation { name: name.clone(), values: join.cells(field).ok()? })
+            })
+        });
+        let fields = layout
+            .annotations
+            .iter()
+            .map(|(field, _)| field)
+            .chain(&layout.features)
+            .zip(in_table)
+            .enumerate();
+        let fields = fields.filter(|(place, (_, name))| {
+            *place < layout.annotations.len().min(MAX_OTHERS) || is_subject(name)
+        });
+        let of_table = fields.map(|(_, (&field, name))| Annotation {
+            name: name.clone(),
+            values: layout.cells(field),
+        });
+        // An id that repeats stands for a subject.
+        [Annotation { name: REPEATED_IDS.into(), values: ids.to_vec() }]
+            .into_iter()
+            .chain(of_sheet.take(MAX_OTHERS))
+            .chain(of_table)
+            .collect()
     }
 
     fn into_feature_names(mut self) -> Vec<String> {
@@ -195,22 +243,9 @@ fn distinct(ids: &[String], notes: &mut Vec<Note>) -> Vec<String> {
     let repeats =
         list_some(unique.iter().zip(ids).filter(|(new, old)| new != old).map(|(new, _)| new));
     if !repeats.is_empty() {
-        notes.push(Note::Warning(message![
-            "Sample ids repeat, and are told apart as {repeats}. Samples of one subject need ",
-            option("groups"),
-            "."
-        ]));
+        notes.push(Note::Warning(message!["Sample ids repeat, and are told apart as {repeats}."]));
     }
     unique
-}
-
-/// The names as written. A feature without one is numbered.
-fn feature_names(layout: &Layout) -> Vec<String> {
-    let name = |(&field, number): (&usize, usize)| match layout.name(field) {
-        name if name.is_empty() => format!("feature {number}"),
-        name => name.into_owned(),
-    };
-    layout.features.iter().zip(1..).map(name).collect()
 }
 
 fn note_set_aside(reading: &Reading, notes: &mut Vec<Note>) {

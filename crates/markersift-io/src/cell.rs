@@ -1,16 +1,22 @@
 //! What one cell holds, and how a table spells its numbers.
 
-use markersift_core::data::is_missing;
+use markersift_core::data::{Undetected, is_missing};
 
 /// Stands for a word among a grid's numbers. Like the next, it is a NaN that no number parses to.
 pub(crate) const WORD: u32 = 0x7fc0_0001;
-/// Stands for what was meant as a number and cannot be used as one, such as `Inf`, `<5` or `1,234.5`.
+/// Stands for what was meant as a number and cannot be used as one, such as `Inf`, `>5` or `1,234.5`.
 pub(crate) const BAD_NUMBER: u32 = 0x7fc0_0002;
 
 /// Whether `value` is [`WORD`] or [`BAD_NUMBER`].
 #[inline]
 pub(crate) fn is_text(value: f32) -> bool {
     matches!(value.to_bits(), WORD | BAD_NUMBER)
+}
+
+/// Whether the words behind `value` are worth keeping. In a name or a label, `ND` is no missing value.
+#[inline]
+pub(crate) fn has_words(value: f32) -> bool {
+    is_text(value) || Undetected::of(value).is_some()
 }
 
 /// The forms of number that some cells have shown.
@@ -79,6 +85,9 @@ fn parse_rare(cell: &[u8], seen: &mut Spellings) -> f32 {
     let text = String::from_utf8_lossy(cell);
     if is_missing(&text) {
         return f32::NAN;
+    }
+    if let Some(undetected) = Undetected::parse(&text) {
+        return undetected.value();
     }
     // Spaces beyond ASCII and the typographic minus come with numbers pasted from documents.
     let plain = text.trim().replace('\u{2212}', "-");

@@ -2,10 +2,15 @@
 
 use std::collections::HashSet;
 
-use crate::error::{Result, no_such_column};
+use markersift_core::data::Annotation;
+use markersift_core::message::Note;
+use markersift_core::vocabulary::is_subject;
+
+use crate::cell::{self, Spellings};
+use crate::error::{Result, no_such_column, refuse};
 use crate::roles::{Asked, Names, Place, Role};
-use crate::vocabulary::same_name;
-use crate::{Error, ReadOptions};
+use crate::{Error, Input, ReadOptions};
+use markersift_core::vocabulary::tables::same_name;
 
 /// What the columns of a data frame are for.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,10 +38,21 @@ impl FrameLayout {
         }
         let find = |(role, typed): (Role, &str)| {
             let sheet = if role == Role::Id { &[] } else { sheet };
-            Ok((role, Names { sheet, table }.find(role.into(), typed)?))
+            Names { sheet, table }.find(role.into(), typed).map(|place| (role.at(place), place))
         };
-        let roles = options.columns().map(find).collect::<Result<_>>()?;
-        let is_in = |names: &[String], typed: &str| names.iter().any(|name| same_name(name, typed));
+        let mut roles: Vec<(Role, Place)> = options.columns().map(find).collect::<Result<_>>()?;
+        if options.expected_features.is_empty() {
+            // As numbers, long ids would be rounded.
+            let subjects = (0..table.len())
+                .filter(|&j| is_subject(&table[j]) || is_in(&options.ignore, &table[j]));
+            roles.extend(
+                (0..sheet.len())
+                    .map(Place::Sheet)
+                    .chain(subjects.map(Place::Table))
+                    .map(|place| (Role::Other, place)),
+            );
+        }
+
         if let Some(typed) = options
             .ignore
             .iter()
@@ -52,6 +68,43 @@ impl FrameLayout {
             .collect();
         keep_expected(&mut features, table, &options.expected_features);
         Ok(Self { roles, features })
+    }
+}
+
+fn is_in(names: &[String], typed: &str) -> bool {
+    names.iter().any(|name| same_name(name, typed))
+}
+
+impl Input {
+    /// Takes a data frame's column that holds some text, as a file's would be taken: as a feature if it is mostly
+    /// numbers or if `is_feature`, and otherwise as an annotation.
+    pub fn add_column(&mut self, column: Annotation, is_feature: bool) -> Result<()> {
+        let values: Vec<f32> = column
+            .values
+            .iter()
+            .map(|cell| cell::parse(cell.trim().as_bytes(), &mut Spellings::default()))
+            .collect();
+        let n_words = values.iter().filter(|value| value.to_bits() == cell::WORD).count();
+        if !is_feature
+            && n_words
+                > values
+                    .iter()
+                    .filter(|value| !value.is_nan() || value.to_bits() == cell::BAD_NUMBER)
+                    .count()
+        {
+            self.notes.push(Note::info(format!("Set aside (text): \"{}\".", column.name)));
+            return self.annotate(Role::Other, column);
+        }
+        if let Some(row) = values.iter().position(|&value| cell::is_text(value)) {
+            let (sample, cell, name) =
+                (&self.table.samples[row], &column.values[row], &column.name);
+            refuse!(
+                "the sample \"{sample}\" has \"{cell}\" in the feature \"{name}\"; use a number, or leave the column out"
+            );
+        }
+        self.table.values.push_column(&values);
+        self.table.features.push(column.name);
+        Ok(())
     }
 }
 
@@ -84,7 +137,7 @@ mod tests {
         };
         let layout = FrameLayout::new(&table, &["Sex".into()], &options).unwrap();
         assert_eq!(
-            layout.roles,
+            layout.roles[..3],
             [
                 (Role::Label, Place::Table(1)),
                 (Role::Id, Place::Table(0)),

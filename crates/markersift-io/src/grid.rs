@@ -10,7 +10,8 @@ use crate::error::{Result, refuse};
 use crate::limits::{MAX_TEXT_BYTES, reserve_cells};
 use crate::lines::utf8;
 use crate::row::Row;
-use crate::vocabulary::{is_sample_id, same_name};
+use markersift_core::vocabulary::is_subject;
+use markersift_core::vocabulary::tables::{is_sample_id, same_name};
 
 /// Which cells keep their spelling even when they are numbers, besides the header and the first two columns.
 #[derive(Clone, Copy)]
@@ -24,7 +25,9 @@ impl Verbatim<'_> {
     fn covers(self, name: &[u8]) -> bool {
         let Self::Named(names) = self else { return true };
         str::from_utf8(name).is_ok_and(|name| {
-            is_sample_id(name) || names.iter().any(|other| same_name(name, other))
+            is_sample_id(name)
+                || is_subject(name)
+                || names.iter().any(|other| same_name(name, other))
         })
     }
 }
@@ -75,7 +78,7 @@ impl Grid {
         for (column, cell) in row.cells().take(self.n_columns).enumerate() {
             let seen = if is_verbatim { &mut unused } else { &mut self.spellings[column] };
             let value = cell::parse(cell, seen);
-            if (is_verbatim || self.verbatim_columns[column] || cell::is_text(value))
+            if (is_verbatim || self.verbatim_columns[column] || cell::has_words(value))
                 && !cell.is_empty()
             {
                 self.keep_text(utf8(cell, row.line)?.trim())?;

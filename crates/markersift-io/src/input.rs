@@ -25,6 +25,12 @@ pub struct Input {
     pub folds: Option<Annotation>,
     /// The columns `keep`.
     pub covariates: Vec<Annotation>,
+    /// Those of them that were in the table.
+    pub kept_from_table: Vec<String>,
+    /// Whatever else the table and the sheet say of the samples.
+    pub others: Vec<Annotation>,
+    /// Whether the user vouches that the samples are independent.
+    pub independent: bool,
     /// The column `depth`: a positive number for each sample.
     pub depths: Option<Vec<f64>>,
     /// What the user should know: columns set aside, unmatched ids, repeated ids.
@@ -36,7 +42,20 @@ pub struct Input {
 impl Input {
     /// The data for a run, which needs labels.
     pub fn into_dataset(self) -> Result<Dataset, Error> {
-        let Self { table, labels, groups, batches, folds, covariates, notes, reading, .. } = self;
+        let Self {
+            table,
+            labels,
+            groups,
+            batches,
+            folds,
+            covariates,
+            kept_from_table,
+            others,
+            independent,
+            notes,
+            reading,
+            ..
+        } = self;
         let Some(labels) = labels else {
             let problem = match &reading.annotations[..] {
                 [] => message![
@@ -49,7 +68,18 @@ impl Input {
             };
             return Err(Error::Setting { option: "label", problem });
         };
-        Ok(Dataset { table, labels, groups, batches, folds, covariates, notes })
+        Ok(Dataset {
+            table,
+            labels,
+            groups,
+            batches,
+            folds,
+            covariates,
+            kept_from_table,
+            others,
+            independent,
+            notes,
+        })
     }
 }
 

@@ -16,8 +16,8 @@ use crate::grid::{Grid, Side};
 use crate::roles::Asked;
 use crate::sheet::Sheet;
 use crate::vectors::{Vectors, Words, name_column};
-use crate::vocabulary::{self, is_sample_id, same_name};
 use crate::{Orientation, ReadOptions, Reason, SetAside};
+use markersift_core::vocabulary::tables::{self as vocabulary, is_sample_id, same_name};
 
 /// What each row and column of a grid is.
 pub(crate) struct Layout<'a> {
@@ -33,7 +33,7 @@ pub(crate) struct Layout<'a> {
     /// The record of second names.
     pub descriptions: Option<usize>,
     /// The records that are not samples.
-    others: Vec<(usize, Reason)>,
+    pub others: Vec<(usize, Reason)>,
 }
 
 impl<'a> Layout<'a> {
@@ -131,7 +131,9 @@ impl<'a> Layout<'a> {
             let is_header = field == 0 && fields.side.is_rows;
             if is_header || asked.contains(&name) {
                 self.annotations.push((field, None));
-            } else if expected.contains(&*name) && !fields.is_declared(field) {
+            } else if expected.contains(&*name) && !fields.is_declared(field)
+                || options.features.iter().any(|typed| same_name(&name, typed))
+            {
                 self.features.push(field);
             } else if let Some(reason) = fields.reason(field, &name, options) {
                 self.annotations.push((field, Some(reason)));

@@ -26,6 +26,7 @@ mod input;
 mod layout;
 pub mod limits;
 mod lines;
+mod names;
 mod options;
 mod orient;
 mod roles;
@@ -33,7 +34,6 @@ mod row;
 mod sheet;
 mod values;
 mod vectors;
-mod vocabulary;
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -40,7 +40,7 @@ pub struct ReadOptions {
     pub label: Option<String>,
     /// A sample sheet, joined on sample id, or a CLS file, joined by position.
     pub samples: Option<PathBuf>,
-    /// The column of subjects whose samples stay together.
+    /// The column of subjects whose samples stay together, or `none` if the samples are independent.
     pub groups: Option<String>,
     /// The column of batches.
     pub batch: Option<String>,
@@ -50,6 +50,8 @@ pub struct ReadOptions {
     pub keep: Vec<String>,
     /// The column of sequencing depths.
     pub depth: Option<String>,
+    /// Columns or rows that are features, whatever they look like.
+    pub features: Vec<String>,
     /// Columns or rows to set aside.
     pub ignore: Vec<String>,
     /// The column of sample ids, or of feature names when features are in rows.
@@ -64,6 +66,11 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// Whether the user vouches that the samples are independent.
+    pub fn is_independent(&self) -> bool {
+        self.groups.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
+    }
+
     /// Each column of annotations that is asked for, after the option that asks.
     pub(crate) fn columns(&self) -> impl Iterator<Item = (Role, &str)> {
         let single = [
@@ -76,6 +83,7 @@ impl ReadOptions {
         ];
         let single =
             single.into_iter().filter_map(|(option, name)| Some((option, name.as_deref()?)));
+        let single = single.filter(|(role, _)| *role != Role::Groups || !self.is_independent());
         single.chain(self.keep.iter().map(|name| (Role::Keep, name.as_str())))
     }
 }

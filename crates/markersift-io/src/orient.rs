@@ -13,8 +13,10 @@ use crate::formats::Source;
 use crate::grid::{Grid, Side};
 use crate::sheet::{Samples, Sheet};
 use crate::vectors::{Words, name_column};
-use crate::vocabulary::{is_feature_annotation, is_feature_id, is_sample_id, same_name};
 use crate::{Error, ReadOptions};
+use markersift_core::vocabulary::tables::{
+    is_feature_annotation, is_feature_id, is_sample_id, same_name,
+};
 
 pub(crate) fn orientation(
     source: &Source,

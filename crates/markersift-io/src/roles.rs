@@ -3,8 +3,8 @@
 use markersift_core::data::Annotation;
 
 use crate::error::{Result, no_such_column, refuse};
-use crate::vocabulary::same_name;
 use crate::{Input, ReadOptions};
+use markersift_core::vocabulary::tables::same_name;
 
 /// What an option makes of a column. It displays as the option's name.
 #[derive(
@@ -20,6 +20,21 @@ pub enum Role {
     Depth,
     Id,
     Keep,
+    /// The same, for a column that stood among the features.
+    KeepFromTable,
+    /// No option names it, but it may mark the samples' subjects.
+    Other,
+}
+
+impl Role {
+    /// The role of a column that was found at `place`.
+    pub(crate) fn at(self, place: Place) -> Self {
+        if self == Self::Keep && matches!(place, Place::Table(_)) {
+            Self::KeepFromTable
+        } else {
+            self
+        }
+    }
 }
 
 /// Where a column is.
@@ -88,6 +103,11 @@ impl Input {
             Role::Batch => self.batches = Some(column),
             Role::FoldColumn => self.folds = Some(column),
             Role::Keep => self.covariates.push(column),
+            Role::KeepFromTable => {
+                self.kept_from_table.push(column.name.clone());
+                self.covariates.push(column);
+            }
+            Role::Other => self.others.push(column),
             Role::Depth => self.depths = Some(depths(&column, &self.table.samples)?),
             // The table has its ids before anything is joined on them.
             Role::Id => {}

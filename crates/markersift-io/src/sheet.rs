@@ -10,7 +10,7 @@ use markersift_core::message::{Note, option};
 use crate::ReadOptions;
 use crate::error::{Result, refuse};
 use crate::grid::{Grid, Side};
-use crate::vocabulary::{is_row_number, is_sample_id, same_name};
+use markersift_core::vocabulary::tables::{is_row_number, is_sample_id, same_name};
 
 pub(crate) enum Samples {
     Sheet(Sheet),

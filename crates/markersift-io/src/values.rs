@@ -21,7 +21,7 @@ pub(crate) fn values(layout: &Layout, ids: &[String]) -> Result<Matrix> {
             continue;
         };
         let advice = if values[start + row].to_bits() == BAD_NUMBER {
-            "write a finite number, without thousands separators, units or signs such as <, or leave the cell empty".into()
+            "write a finite number, without thousands separators, units or signs such as >, or leave the cell empty".into()
         } else {
             message![
                 "leave the cell empty or write NA if it is missing, or set the feature aside with ",

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::cell::BAD_NUMBER;
 use crate::grid::{Grid, Side};
-use crate::vocabulary::{self, is_row_number, same_name};
 use crate::{ReadOptions, Reason};
+use markersift_core::vocabulary::tables::{self as vocabulary, is_row_number, same_name};
 
 /// Which rows and columns hold more words than numbers.
 pub(crate) struct Words {

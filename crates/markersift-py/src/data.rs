@@ -38,6 +38,7 @@ pub struct Reading {
     fold_column: Option<String>,
     keep: Vec<String>,
     depth: Option<String>,
+    features: Vec<String>,
     ignore: Vec<String>,
     id: Option<String>,
     orientation: Option<String>,
@@ -55,6 +56,7 @@ impl Reading {
             fold_column,
             keep,
             depth,
+            features,
             ignore,
             id,
             orientation,
@@ -71,6 +73,7 @@ impl Reading {
             fold_column,
             keep,
             depth,
+            features,
             ignore,
             id,
             orientation,
@@ -83,19 +86,21 @@ impl Reading {
 /// The role of each column that `how` names, whether it is in the sheet, and its place there.
 type Named = Vec<(&'static str, bool, usize)>;
 
-/// Sorts the columns of a data frame and of its sheet: those that options name, and the features.
+/// Sorts the columns of a data frame and of its sheet: those that have a role, and the features. Also says whether
+/// the samples are vouched to be independent.
 #[pyfunction]
 pub fn lay_out(
     table: Vec<String>,
     sheet: Vec<String>,
     how: Reading,
-) -> Result<(Named, Vec<usize>)> {
-    let FrameLayout { roles, features } = FrameLayout::new(&table, &sheet, &how.options()?)?;
+) -> Result<(Named, Vec<usize>, bool)> {
+    let options = how.options()?;
+    let FrameLayout { roles, features } = FrameLayout::new(&table, &sheet, &options)?;
     let named = roles.into_iter().map(|(role, place)| match place {
         Place::Sheet(place) => (role.into(), true, place),
         Place::Table(place) => (role.into(), false, place),
     });
-    Ok((named.collect(), features))
+    Ok((named.collect(), features, options.is_independent()))
 }
 
 #[pymethods]
@@ -137,6 +142,16 @@ impl Data {
     fn annotate(&mut self, role: &str, name: String, values: Vec<String>) -> Result<()> {
         let role = role.parse().map_err(|_| Error::setting(role, "it names no column"))?;
         Ok(self.0.annotate(role, Annotation { name, values })?)
+    }
+
+    /// Adds a column that holds some text.
+    fn add_column(&mut self, name: String, values: Vec<String>, is_feature: bool) -> Result<()> {
+        Ok(self.0.add_column(Annotation { name, values }, is_feature)?)
+    }
+
+    #[setter]
+    fn set_independent(&mut self, independent: bool) {
+        self.0.independent = independent;
     }
 
     #[getter]

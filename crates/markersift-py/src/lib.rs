@@ -13,7 +13,9 @@ mod watch;
 mod _core {
     use std::ffi::OsString;
 
-    use markersift_core::settings::{label_options, pipeline_options, protocol_options};
+    use markersift_core::settings::{
+        label_options, pipeline_options, protocol_options, value_options,
+    };
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -39,7 +41,8 @@ mod _core {
 
     #[pyfunction]
     fn options() -> Vec<Offer> {
-        let all = [label_options(), pipeline_options(), protocol_options()].concat();
+        let all =
+            [label_options(), value_options(), pipeline_options(), protocol_options()].concat();
         all.into_iter()
             .map(|o| (o.name, o.help, o.default, o.choices, o.value.is_empty()))
             .collect()

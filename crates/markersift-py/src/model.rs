@@ -39,8 +39,8 @@ impl Model {
     }
 
     #[getter]
-    fn features(&self) -> Vec<&str> {
-        self.0.features.iter().map(|feature| &*feature.name).collect()
+    fn features(&self) -> Vec<String> {
+        self.0.wanted_features()
     }
 
     #[getter]

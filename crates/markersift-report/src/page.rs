@@ -156,7 +156,10 @@ impl Overview {
             }),
         ];
         let doubt = summary::doubt(results);
-        let findings = summary::findings(results).into_iter().chain(summary::next_step(results));
+        let findings = summary::findings(results)
+            .into_iter()
+            .chain(summary::changes(results).cloned())
+            .chain(summary::next_step(results));
         let findings = findings
             .map(|line| line.to_string())
             .filter(|line| Some(line.as_str()) != doubt)

@@ -2,7 +2,7 @@
 
 use comfy_table::{Table, presets};
 use markersift_core::message;
-use markersift_core::message::{Message, option, setting as with_value, switch};
+use markersift_core::message::{Message, Note, option, setting as with_value, switch};
 use markersift_core::schema::{
     Estimate, Input, Performance, Permutation, PipelineRecord, Validation,
 };
@@ -23,11 +23,17 @@ pub fn text(results: &Results) -> Message {
         lines.into_iter().map(Message::from).chain(next_step(results)).collect();
     lines.push(Message::default());
     lines.extend(findings(results));
+    lines.extend(changes(results).cloned());
     let warnings = results.findings.iter().filter(|note| note.is_warning());
     lines.extend(warnings.map(|warning| message!["Warning: ", warning.message().clone()]));
     // Names come from the user's file, and must not drive the terminal.
     Message::join(lines, "\n")
         .map_text(|text| text.replace(|c: char| c.is_control() && c != '\n', " "))
+}
+
+/// What was done to the data.
+pub(crate) fn changes(results: &Results) -> impl Iterator<Item = &Message> {
+    results.findings.iter().filter(|note| matches!(note, Note::Change(_))).map(Note::message)
 }
 
 /// What was read, in a sentence.
@@ -38,7 +44,8 @@ pub fn data(input: &Input) -> String {
     let positive = input
         .positive
         .map(|class| format!(" The positive class is {}.", input.classes[class as usize].name));
-    let (n, p) = (input.samples.len(), input.n_features);
+    let (n, p) =
+        (input.samples.len(), input.n_features - input.set_aside.len().min(input.n_features));
     format!(
         "{n} samples{groups} x {p} features. Classes: {}.{}",
         classes.join(", "),
@@ -173,9 +180,11 @@ fn advice(results: &Results) -> Vec<Message> {
                 .into(),
         ),
         (
-            is_select && results.input.counts,
+            is_select
+                && (results.input.counts
+                    || results.input.scale.to_lowercase().contains("normalised")),
             message![
-                "The model takes raw counts: to predict, give the whole count table, or the panel's counts with ",
+                "The model takes raw values: to predict, give the whole table, or the panel's values and each sample's total with ",
                 option("depth"),
                 "."
             ],

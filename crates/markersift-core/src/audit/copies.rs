@@ -9,26 +9,33 @@ use crate::study::Study;
 /// A value's frequency is judged from so many rows.
 const SAMPLED: usize = 256;
 
-/// Makes each set of copied samples one group, unless given folds part it, and warns of them.
+/// Makes each set of copied samples one group.
 pub fn join(study: &mut Study, notes: &mut Vec<Note>) {
-    let fold = |row: usize| study.folds.as_ref().map(|folds| folds.of_row[row]);
-    let is_whole = |set: &Vec<usize>| set.iter().all(|&row| fold(row) == fold(set[0]));
-    let (whole, divided): (Vec<_>, Vec<_>) =
-        copies(&study.data().candidates().x).into_iter().partition(is_whole);
-    let ids =
-        |set: &Vec<usize>| set.iter().map(|&row| &*study.ids[row]).collect::<Vec<_>>().join(" = ");
-    for (sets, upshot) in [
-        (&whole, "Each set shares a fold"),
-        (&divided, "The given folds part them, which flatters the score"),
-    ] {
-        if !sets.is_empty() {
-            notes.push(Note::warning(format!(
-                "Some samples have identical values: {}. {upshot}.",
-                list_some(sets.iter().map(ids))
-            )));
-        }
-    }
-    study.groups = joined(&study.groups, &whole);
+    let sets = copies(&study.data().candidates().x);
+    notes.extend(note(&sets, "Each set shares a fold", study));
+    study.join(&sets);
+}
+
+/// For samples that the user has called independent.
+pub fn warning(study: &Study) -> Option<Note> {
+    note(&copies(&study.data().candidates().x), "They are taken as independent, as asked", study)
+}
+
+fn note(sets: &[Vec<usize>], upshot: &str, study: &Study) -> Option<Note> {
+    (!sets.is_empty()).then(|| {
+        Note::warning(format!(
+            "Some samples have identical values: {}. {upshot}.",
+            names_of(sets, " = ", study)
+        ))
+    })
+}
+
+/// The ids in some sets of rows, for a message.
+pub fn names_of(sets: &[Vec<usize>], sign: &str, study: &Study) -> String {
+    list_some(
+        sets.iter()
+            .map(|set| set.iter().map(|&row| &*study.ids[row]).collect::<Vec<_>>().join(sign)),
+    )
 }
 
 /// Each set of identical rows that cannot be put down to chance. Rows of a sparse or narrow table often agree, and are
@@ -55,23 +62,6 @@ fn copies(x: &View) -> Vec<Vec<usize>> {
         })
     });
     sets
-}
-
-/// Joins the groups of the rows in each of `sets`.
-fn joined(groups: &[u32], sets: &[Vec<usize>]) -> Vec<u32> {
-    let mut parents: Vec<usize> = (0..groups.len()).collect();
-    let root = |parents: &[usize], mut group: usize| {
-        while parents[group] != group {
-            group = parents[group];
-        }
-        group
-    };
-    for set in sets {
-        let roots: Vec<usize> =
-            set.iter().map(|&row| root(&parents, groups[row] as usize)).collect();
-        roots.iter().for_each(|&other| parents[other] = roots[0]);
-    }
-    groups.iter().map(|&group| root(&parents, group as usize) as u32).collect()
 }
 
 /// Each set of two or more rows that agree in every column, missing cells included, in ascending order.

@@ -5,9 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::copies::identical_rows;
+use super::kind;
+use crate::Result;
+use crate::data::Dataset;
 use crate::data::{Table, View};
+use crate::message::Note;
+use crate::settings::Settings;
 use crate::target::Labels;
-use crate::transform::counts::is_counts;
 
 /// A summary of a table and its classes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +34,12 @@ pub struct Inspection {
     pub identical_samples: Vec<Vec<String>>,
     /// Whether the values look like raw sequencing counts.
     pub counts: bool,
+    /// Whether they would get a logarithm.
+    pub log: bool,
+    /// The column that a run would take the groups from.
+    pub groups: Option<String>,
+    /// The columns of numbers that it would set aside.
+    pub not_measured: Vec<String>,
 }
 
 impl Inspection {
@@ -37,12 +47,20 @@ impl Inspection {
     pub fn new(table: &Table, labels: Option<&Labels>) -> Self {
         let values = &table.values;
         let ids = |rows: Vec<usize>| rows.iter().map(|&row| table.samples[row].clone()).collect();
+        let recipe = kind::recipe(
+            &View::new(values).with_columns(
+                &(0..values.n_columns())
+                    .step_by(values.n_columns().div_ceil(2000).max(1))
+                    .collect::<Vec<_>>(),
+            ),
+        );
         let mut inspection = Self {
             n_samples: values.n_rows(),
             n_features: values.n_columns(),
             n_missing_cells: values.values().iter().filter(|value| value.is_nan()).count(),
             identical_samples: identical_rows(&View::new(values)).into_iter().map(ids).collect(),
-            counts: is_counts(&View::new(values)),
+            counts: recipe.are_counts,
+            log: recipe.log,
             ..Self::default()
         };
         for column in 0..values.n_columns() {
@@ -60,6 +78,21 @@ impl Inspection {
             inspection.n_left_out = labels.of_sample.iter().filter(|class| class.is_none()).count();
         }
         inspection
+    }
+
+    /// Adds what a run on `dataset` would settle before its work, and to `notes` what it would say.
+    pub fn rehearse(
+        &mut self,
+        dataset: Dataset,
+        settings: &Settings,
+        notes: &mut Vec<Note>,
+    ) -> Result<()> {
+        let mut study = super::study(dataset, settings, notes)?;
+        super::groups(&mut study, notes);
+        let input = study.input();
+        (self.counts, self.log, self.groups, self.not_measured) =
+            (input.counts, study.recipe.log, input.groups_column, input.set_aside);
+        Ok(())
     }
 }
 

@@ -1,44 +1,93 @@
-//! The checks of a study, one a file. Whatever would fail in a late fold fails here, and whatever is adjusted is
-//! announced.
+//! The checks of a study, one a file. Where a plain run would give a wrong score, a check does the right thing and says
+//! so, or refuses with the option that settles the doubt. Whatever would fail in a late fold fails here.
 
 mod batch;
+mod codes;
+mod columns;
 mod copies;
-mod counts;
 mod dates;
+mod empty;
 mod folds;
+mod gaps;
 mod inspect;
+mod kind;
 mod label_copy;
+mod likeness;
+mod near_copies;
 mod pipelines;
+mod scale;
+mod strangers;
+mod subjects;
 
 pub use dates::warning as date_warning;
 pub use inspect::Inspection;
 
-use crate::Result;
-use crate::message::Note;
+use crate::data::Dataset;
+use crate::message;
+use crate::message::{Note, setting};
 use crate::schema::Confounding;
 use crate::settings::Settings;
 use crate::study::{OuterFolds, Study};
+use crate::{Error, Result};
 
-/// Checks the names and the values, and settles what the values are.
-pub(crate) fn of_values(
-    study: &mut Study,
+/// Settles which samples and columns count, and what their values are.
+pub(crate) fn study(
+    mut dataset: Dataset,
     settings: &Settings,
     notes: &mut Vec<Note>,
-) -> Result<()> {
+) -> Result<Study> {
+    dataset.check()?;
+    notes.append(&mut dataset.notes);
+    codes::blank(&mut dataset.table, notes);
+    empty::leave_out(&mut dataset, notes);
+    let mut study = Study::new(dataset, settings, notes)?;
     notes.extend(dates::warning(&study.names));
-    notes.extend(label_copy::warning(study));
-    counts::settle(study, settings.protocol.counts, notes)
+    columns::set_aside(&mut study, &settings.protocol.features, notes)?;
+    scale::settle(&mut study, &settings.protocol, notes)?;
+    gaps::describe(&mut study, notes);
+    Ok(study)
 }
 
-/// Checks that the study can bear the validation and the pipelines, and settles its groups and outer folds.
-pub(crate) fn of_design(
+/// Settles which samples belong together. Returns whether any do that the user did not say.
+pub(crate) fn groups(study: &mut Study, notes: &mut Vec<Note>) -> bool {
+    let before = study.n_groups();
+    if study.independent {
+        notes.extend(copies::warning(study));
+    } else {
+        let profiles = study.subjects.is_none().then(|| likeness::Profiles::new(study)).flatten();
+        subjects::find(study, profiles.as_ref(), notes);
+        copies::join(study, notes);
+        if let Some(profiles) = profiles.filter(|_| study.subjects.is_none()) {
+            near_copies::join(study, &profiles, notes);
+        }
+    }
+    study.n_groups() < before
+}
+
+/// Checks that the study can bear the validation and the pipelines, and settles its groups, effort and outer folds.
+pub(crate) fn design(
     study: &mut Study,
-    settings: &Settings,
+    settings: &mut Settings,
     notes: &mut Vec<Note>,
 ) -> Result<(OuterFolds, Option<Confounding>)> {
-    copies::join(study, notes);
     pipelines::check_sizes(study, settings)?;
-    let outer = folds::settle(study, settings, notes)?;
-    pipelines::check(study, settings, outer, notes)?;
+    let before = notes.len();
+    let found_groups = groups(study, notes);
+    settings.pipelines.iter_mut().for_each(|pipeline| pipeline.limit_effort(study.n_groups()));
+    let why = notes[before..].iter().map(|note| message![" ", note.message().clone()]).collect();
+    let checked = folds::settle(study, settings, notes)
+        .and_then(|outer| pipelines::check(study, settings, outer, notes).map(|()| outer));
+    let outer = checked.map_err(|error| match error {
+        Error::Data(problem) if found_groups => Error::Data(explain_groups(problem, why)),
+        other => other,
+    })?;
     Ok((outer, batch::confounding(study, outer.seed, notes)))
+}
+
+/// A refusal comes before any note is shown, so it has to say where the groups came from.
+fn explain_groups(problem: message::Message, why: message::Message) -> message::Message {
+    let is_said = why.parts().contains(&setting("groups", "none").parts()[0]);
+    let remedy = (!is_said)
+        .then(|| message![" ", setting("groups", "none"), " takes the samples as independent."]);
+    message![problem, ".", why, remedy.unwrap_or_default()]
 }

@@ -43,6 +43,18 @@ pub fn check(
         ];
         return Err(Error::setting("specificity", problem));
     }
+    if settings.pipelines.iter().any(|pipeline| pipeline.specificity.is_some())
+        && study.label.is_positive_guessed
+    {
+        let classes = list_some(&study.label.classes);
+        return Err(Error::setting(
+            "specificity",
+            message![
+                "the names {classes} do not say which class is the control; name the other with ",
+                option("positive")
+            ],
+        ));
+    }
     let training = training_sets(study, settings.protocol.repeats, outer);
     if is_set(settings, "sampler", "smote") {
         notes.extend(few_neighbours_note(fewest(study, &training, |rows| rows.classes().sizes())));
@@ -81,7 +93,7 @@ fn check_tuning(
     let capped = inner().filter(|inner| inner.most_held_out < least.min(inner.asked));
     if let Some(most) = capped.map(|inner| inner.most_held_out).min() {
         notes.push(Note::info(format!(
-            "With so many samples, tuning holds out only {most} of the inner folds."
+            "With so many independent samples, tuning holds out only {most} of the inner folds."
         )));
     }
     if least < asked {

@@ -2,12 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Whether a cell says that there is no value.
-pub fn is_missing(cell: &str) -> bool {
-    const MARKS: [&str; 8] = ["", "NA", "NaN", "N/A", "null", "?", "#N/A", "<NA>"];
-    let cell = cell.trim();
-    MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
-}
+use crate::vocabulary::{is_no_cycle, is_undetected};
 
 /// What two spellings of one level share: case, spacing, the coding of accents and the form of a
 /// number do not count.
@@ -24,4 +19,37 @@ pub fn level_number(cell: &str) -> Option<f64> {
     // Beyond 15 digits, different whole numbers (long ids) would round to the same one.
     let number = cell.trim().parse::<f64>().ok().filter(|number| number.abs() < 1e15)?;
     Some(number + 0.0)
+}
+
+/// A cell that says that there was too little to measure. In a matrix it is a NaN of its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Undetected {
+    /// As `<LOD` says it.
+    Amount,
+    /// As qPCR's `Undetermined` says it.
+    Cycle,
+}
+
+impl Undetected {
+    const FIRST_NAN: u32 = 0x7fc0_0010;
+
+    /// What `cell` says, if it says so.
+    pub fn parse(cell: &str) -> Option<Self> {
+        is_no_cycle(cell)
+            .then_some(Self::Cycle)
+            .or_else(|| is_undetected(cell).then_some(Self::Amount))
+    }
+
+    /// The NaN that stands for it.
+    pub fn value(self) -> f32 {
+        f32::from_bits(Self::FIRST_NAN + self as u32)
+    }
+
+    /// What `value` stands for, if it is one of those.
+    #[inline]
+    pub fn of(value: f32) -> Option<Self> {
+        [Self::Amount, Self::Cycle]
+            .get(value.to_bits().wrapping_sub(Self::FIRST_NAN) as usize)
+            .copied()
+    }
 }

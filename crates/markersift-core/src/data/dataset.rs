@@ -53,6 +53,14 @@ pub struct Annotation {
 }
 
 impl Annotation {
+    /// The cells of `rows`, in that order.
+    pub fn take(&self, rows: &[usize]) -> Self {
+        Self {
+            name: self.name.clone(),
+            values: rows.iter().map(|&row| self.values[row].clone()).collect(),
+        }
+    }
+
     /// Refuses a column that does not have a cell for each sample.
     pub fn check(&self, n_samples: usize) -> Result<()> {
         let (name, len) = (&self.name, self.values.len());
@@ -79,6 +87,12 @@ pub struct Dataset {
     pub folds: Option<Annotation>,
     /// Numbers or text, such as age or sex, that are always in the model.
     pub covariates: Vec<Annotation>,
+    /// The covariates that were columns of the table, and so may be measurements like its features.
+    pub kept_from_table: Vec<String>,
+    /// Whatever else is known of the samples. A column that marks their subjects is sought among these.
+    pub others: Vec<Annotation>,
+    /// The user vouches that the samples are independent, so no groups are sought.
+    pub independent: bool,
     /// What the reader has to say, for the record of the run.
     pub notes: Vec<Note>,
 }
@@ -86,10 +100,32 @@ pub struct Dataset {
 impl Dataset {
     /// Refuses a table or a column that is out of shape.
     pub fn check(&self) -> Result<()> {
-        let Self { table, labels, groups, batches, folds, covariates, .. } = self;
+        let Self { table, labels, groups, batches, folds, covariates, others, .. } = self;
         table.check()?;
-        let mut columns =
-            [labels].into_iter().chain(groups).chain(batches).chain(folds).chain(covariates);
+        let mut columns = [labels]
+            .into_iter()
+            .chain(groups)
+            .chain(batches)
+            .chain(folds)
+            .chain(covariates)
+            .chain(others);
         columns.try_for_each(|column| column.check(table.samples.len()))
+    }
+
+    /// Keeps the samples that `keep` marks.
+    pub fn retain(&mut self, keep: &[bool]) {
+        let Self { table, labels, groups, batches, folds, covariates, others, .. } = self;
+        let columns = [labels]
+            .into_iter()
+            .chain(groups)
+            .chain(batches)
+            .chain(folds)
+            .chain(covariates)
+            .chain(others);
+        for cells in columns.map(|column| &mut column.values).chain([&mut table.samples]) {
+            let mut marks = keep.iter();
+            cells.retain(|_| marks.next() == Some(&true));
+        }
+        table.values.retain_rows(keep);
     }
 }

@@ -63,6 +63,18 @@ impl Matrix {
         self.n_columns += 1;
     }
 
+    /// All values, to change.
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        &mut self.values
+    }
+
+    /// Keeps the rows that `keep` marks, without a copy.
+    pub fn retain_rows(&mut self, keep: &[bool]) {
+        let mut rows = keep.iter().cycle();
+        self.values.retain(|_| rows.next() == Some(&true));
+        self.n_rows = keep.iter().filter(|&&keep| keep).count();
+    }
+
     /// All values, column by column.
     pub fn values(&self) -> &[f32] {
         &self.values

@@ -1,15 +1,20 @@
 //! Tables as users give them, the views that algorithms read, and the scores that models give.
 
 mod cells;
+mod codes;
 mod dataset;
 mod matrix;
 mod names;
 mod scores;
+mod statistics;
 mod view;
 
-pub use cells::{is_missing, level_key, level_number};
+pub use crate::vocabulary::is_missing;
+pub use cells::{Undetected, level_key, level_number};
+pub use codes::missing_codes;
 pub use dataset::{Annotation, Dataset, Table};
 pub use matrix::Matrix;
-pub use names::{list_some, list_up_to, unique_names};
-pub use scores::{Scores, first_max, mean};
+pub use names::{list_some, list_up_to, unique_names, with_repeats};
+pub use scores::{Scores, first_max};
+pub use statistics::{correlation, mean, median_of, quantile_of};
 pub use view::{Column, View};

@@ -1,14 +1,20 @@
 //! Names of features and samples: repeats, and lists in messages.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use crate::random::Seed;
 
-/// Tells repeats apart in order of appearance: `TP53`, `TP53#2`, `TP53#3`.
+/// Tells repeats apart in order of appearance: `TP53`, `TP53#2`, `TP53#3`. A blank name is `feature` and its place.
 ///
 /// A number is skipped when it would give a name that the list already has.
 pub fn unique_names(names: &[String]) -> Vec<String> {
+    if names.iter().any(String::is_empty) {
+        let named = |(name, place): (&String, usize)| {
+            if name.is_empty() { format!("feature {place}") } else { name.clone() }
+        };
+        return unique_names(&names.iter().zip(1..).map(named).collect::<Vec<_>>());
+    }
     // Most tables have no repeats, which their sorted hashes show quickly.
     let mut hashes: Vec<u64> = names.iter().map(|name| Seed(0).named(name).0).collect();
     hashes.sort_unstable();
@@ -31,6 +37,13 @@ pub fn unique_names(names: &[String]) -> Vec<String> {
         unique.push(candidate);
     }
     unique
+}
+
+/// Whether each of `names` is blank or is shared, given their [`unique_names`]. Such a name identifies nothing.
+pub fn with_repeats(names: &[String], unique: &[String]) -> Vec<bool> {
+    let renamed: HashSet<&String> =
+        names.iter().zip(unique).filter(|(old, new)| old != new).map(|(old, _)| old).collect();
+    names.iter().map(|name| !renamed.is_empty() && renamed.contains(name)).collect()
 }
 
 /// The first few of `names` in quotes, for a message: `"a", "b" and 12 more`.

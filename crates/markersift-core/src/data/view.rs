@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Matrix;
+use super::{Matrix, Undetected};
 
 /// Some rows and columns of a [`Matrix`], with a value for each column that stands in for its missing cells.
 ///
@@ -116,7 +116,13 @@ impl<'a> View<'a> {
     pub fn to_matrix(&self) -> Matrix {
         let mut values = Vec::with_capacity(self.n_rows() * self.n_columns());
         for column in 0..self.n_columns() {
-            values.extend(self.column(column).iter());
+            let column = self.column(column);
+            // An open gap keeps its own NaN, which may say why it is one.
+            if column.fill.is_nan() {
+                values.extend(column.measured())
+            } else {
+                values.extend(column.iter())
+            }
         }
         Matrix::new(self.n_rows(), self.n_columns(), values)
     }
@@ -173,10 +179,21 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// Whether two of the values that are not missing differ.
+    /// Whether it has a value, and a row that differs from it or lacks it.
     pub fn varies(self) -> bool {
-        let mut measured = self.measured().filter(|value| !value.is_nan());
-        measured.next().is_some_and(|first| measured.any(|value| value != first))
+        let first = self.measured().find(|value| !value.is_nan());
+        first.is_some_and(|first| self.measured().any(|value| value != first))
+    }
+
+    /// Whether no value has a fraction.
+    pub fn is_whole(self) -> bool {
+        self.measured()
+            .all(|value| value.is_nan() || value.abs() >= 1e9 || value == value as i32 as f32)
+    }
+
+    /// Whether the matrix has a cell below detection in this column, in any row.
+    pub fn may_have_undetected(self) -> bool {
+        self.values.iter().fold(false, |any, &value| any | Undetected::of(value).is_some())
     }
 
     /// Whether all values are equal.

@@ -1,9 +1,9 @@
 //! The stored model, as `model.json` holds it, and its use on a new cohort.
 
-mod depth;
 mod evaluate;
 mod names;
 mod range;
+mod raw;
 
 use std::collections::BTreeMap;
 
@@ -11,14 +11,14 @@ use serde::{Deserialize, Serialize};
 
 pub use range::ModelFeature;
 
-use crate::data::{Annotation, Matrix, Scores, Table, View, level_key, list_some};
+use crate::data::{Annotation, Matrix, Scores, Table, View, level_key, list_some, missing_codes};
 use crate::learn::Model;
 use crate::learn::classifier::AnyModel;
 use crate::message;
 use crate::message::{Note, switch};
 use crate::schema::{FileKind, Stored};
 use crate::transform::covariates::Covariate;
-use crate::transform::{Preparation, Values};
+use crate::transform::{Preparation, Values, WholeTable};
 use crate::{Error, Result};
 
 /// All that is needed to classify new samples.
@@ -41,6 +41,8 @@ pub struct Predictor {
 
     /// The panel.
     pub features: Vec<ModelFeature>,
+    /// Whether features of one name are matched in their order, as in models of format version 1.
+    pub(crate) matches_by_order: bool,
     /// The covariates, whose columns follow the panel's.
     pub covariates: Vec<Covariate>,
     /// What those columns go through before the classifier.
@@ -85,9 +87,15 @@ impl Predictor {
     /// Classifies `cohort`, matching features by name.
     pub fn predict(&self, cohort: Cohort) -> Result<Predictions> {
         let mut notes = Vec::new();
-        let (given, depths) = (self.columns(cohort, &mut notes)?, self.depths(cohort)?);
-        let mut values = Values::new(View::new(&given), self.features.len(), depths.as_deref());
-        self.preparation.apply(&mut values);
+        let given = self.columns(cohort, &mut notes)?;
+        self.check_raw(cohort, &given)?;
+        let table = WholeTable {
+            view: View::new(&cohort.table.values),
+            names: &cohort.table.features,
+            depths: cohort.depths,
+        };
+        let mut values = Values::new(View::new(&given), table);
+        self.preparation.apply(&mut values)?;
         let x = values.view();
         self.check_scale(&x, cohort.any_scale, &mut notes)?;
         let flags = self.flags(&x, &cohort.table.samples, &mut notes);
@@ -99,9 +107,19 @@ impl Predictor {
         Ok(Predictions { scores, at_specificity, flags, notes })
     }
 
-    /// Whether it takes sequencing counts, and so needs the whole table or each sample's depth.
+    /// The features that it looks for: the panel, and any that tell a sample's depth.
+    pub fn wanted_features(&self) -> Vec<String> {
+        self.features
+            .iter()
+            .map(|feature| &*feature.name)
+            .chain(self.preparation.reference())
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// Whether it takes counts or other raw values that it normalises, and so needs the whole table or each sample's depth.
     pub fn takes_counts(&self) -> bool {
-        self.preparation.counted_features().is_some()
+        self.preparation.needs_depth()
     }
 
     /// The panel's columns, and then the covariates'.
@@ -111,8 +129,17 @@ impl Predictor {
         notes: &mut Vec<Note>,
     ) -> Result<Matrix> {
         table.check()?;
-        let mut matrix =
-            View::new(&table.values).with_columns(&self.find_features(table, notes)?).to_matrix();
+        let columns = self.find_features(table, notes)?;
+        let mut matrix = View::new(&table.values).with_columns(&columns).to_matrix();
+        for (row, column, code) in missing_codes(&table.values) {
+            if let Some(place) = columns.iter().position(|&j| j == column) {
+                matrix.column_mut(place)[row] = f32::NAN;
+                let (feature, sample) = (&table.features[column], &table.samples[row]);
+                notes.push(Note::Change(message![
+                    "Taken as a code for a missing value: {code} in {feature} of {sample}."
+                ]));
+            }
+        }
         for covariate in &self.covariates {
             let column = covariates
                 .iter()

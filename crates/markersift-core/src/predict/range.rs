@@ -11,6 +11,9 @@ use crate::transform::impute::median;
 pub struct ModelFeature {
     /// Its unique name.
     pub name: String,
+    /// Whether that name was blank or shared in the training table.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_ambiguous: bool,
     low: f32,
     high: f32,
     /// The least standard deviation within a class.
@@ -18,7 +21,7 @@ pub struct ModelFeature {
 }
 
 impl ModelFeature {
-    pub(crate) fn new(name: String, column: Column, y: &[u8]) -> Self {
+    pub(crate) fn new(name: String, is_ambiguous: bool, column: Column, y: &[u8]) -> Self {
         let within = |class: u8| {
             count_and_spread(column.measured().zip(y).filter(|(_, y)| **y == class).map(|(v, _)| v))
                 .1
@@ -27,6 +30,7 @@ impl ModelFeature {
             (0..=y.iter().copied().max().unwrap_or(0)).map(within).fold(f64::MAX, f64::min);
         Self {
             name,
+            is_ambiguous,
             low: column.iter().fold(f32::MAX, f32::min),
             high: column.iter().fold(f32::MIN, f32::max),
             spread,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::data::{Matrix, View};
 use crate::kernels::level;
 use crate::kernels::tile::{LANES, Synthetic, Tile};
+use crate::schema::Gaps;
 use crate::target::Target;
 use crate::target::Training;
 
@@ -27,7 +28,7 @@ impl Resampled {
     /// The rows as a learner takes them.
     pub fn training(&self) -> Training<'_> {
         let (y, groups) = (self.y.clone(), self.groups.clone());
-        Training { x: View::new(&self.x), y, groups, n_covariates: 0 }
+        Training { x: View::new(&self.x), y, groups, n_covariates: 0, gaps: Gaps::Median }
     }
 }
 

@@ -3,16 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::stand_ins;
-use crate::data::{Matrix, View, first_max};
+use crate::data::{Matrix, View, first_max, list_some};
 use crate::learn::classifier::AnyModel;
+use crate::message::Note;
 use crate::metrics::classes::mann_whitney;
 use crate::predict::{ModelFeature, Predictor};
 use crate::schema::{FORMAT_VERSION, PanelFeature, StandIn, Tuning};
 use crate::select::{Selection, Size};
 use crate::study::Prepared;
 use crate::target::{Classes, Training};
-use crate::transform::impute::median;
-use crate::tune::Fit;
+use crate::transform::impute::{gap_shares, gaps_follow_class, median};
+use crate::tune::{Choice, Fit};
 use crate::{Context, Result};
 
 /// Stand-ins are sought for so many of a panel's features, which bounds the cost of a huge panel.
@@ -22,15 +23,15 @@ const WITH_STAND_INS: usize = 200;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct FinalFit {
     pub predictor: Predictor,
-    pub n_low_count: usize,
+
     /// The panel, as the study's candidates and as rows of its table.
     pub features: Vec<usize>,
     pub panel: Vec<PanelFeature>,
     pub members: Vec<String>,
     pub tuning: Option<Tuning>,
     pub ranking: Vec<(usize, f64)>,
-    /// Whether the method, left to choose, chose no feature.
-    pub chose_nothing: bool,
+    /// What only the panel shows.
+    pub notes: Vec<Note>,
 }
 
 impl FinalFit {
@@ -53,13 +54,13 @@ impl FinalFit {
             row.stand_ins = similar.into_iter().map(stand_in).collect();
         }
         Ok(Self {
-            predictor: predictor(prepared, &data, &panel, model.model, threshold),
-            n_low_count: prepared.n_low_count,
+            predictor: predictor(prepared, &data, &panel, model.model, threshold)?,
+
             features: panel.iter().map(|&j| prepared.usable[j]).collect(),
             panel: rows,
             members: selection.members.iter().map(|(name, _)| (*name).to_owned()).collect(),
             ranking: prepared.ranking(&panel, selection),
-            chose_nothing: choice.size == Size::Own && selection.own_size == Some(0),
+            notes: notes(prepared, &panel, &choice),
             tuning: choice.tuning,
         })
     }
@@ -75,9 +76,17 @@ fn predictor(
     panel: &[usize],
     classifier: AnyModel,
     threshold: Option<f64>,
-) -> Predictor {
+) -> Result<Predictor> {
     let (study, y) = (prepared.study, data.classes());
-    Predictor {
+    let feature = |&j: &usize| {
+        ModelFeature::new(
+            name(prepared, j),
+            study.is_ambiguous[prepared.column(j)],
+            data.x.column(j),
+            &y.of_row,
+        )
+    };
+    Ok(Predictor {
         format_version: FORMAT_VERSION,
         version: crate::VERSION.into(),
         label: study.label.name.clone(),
@@ -85,14 +94,40 @@ fn predictor(
         merged: study.label.merged.clone(),
         positive: y.positive,
         threshold,
-        features: panel
-            .iter()
-            .map(|&j| ModelFeature::new(name(prepared, j), data.x.column(j), &y.of_row))
-            .collect(),
+        features: panel.iter().map(feature).collect(),
+        matches_by_order: false,
         covariates: study.covariates.clone(),
-        preparation: prepared.preparation_of(panel),
+        preparation: prepared.preparation_of(panel)?,
         classifier,
-    }
+    })
+}
+
+fn notes(prepared: &Prepared, panel: &[usize], choice: &Choice) -> Vec<Note> {
+    let those = |test: &dyn Fn(usize) -> bool| {
+        Some(list_some(panel.iter().filter(|&&j| test(j)).map(|&j| name(prepared, j))))
+            .filter(|names| !names.is_empty())
+    };
+    let chose_nothing = choice.size == Size::Own && choice.selection.own_size == Some(0);
+    let warnings = [
+        chose_nothing.then(|| "The method chose no feature. The panel holds its best one, so that there is a model.".into()),
+        those(&|j| telling_gaps(prepared, j).is_some()).map(|names| {
+            format!("The gaps carry signal: how often {names} are missing differs by class. That is a marker if they were below detection, and an artefact if the classes were measured apart.")
+        }),
+        those(&|j| prepared.study.is_ambiguous[prepared.column(j)]).map(|names| {
+            format!("The names of {names} were blank or shared with other features, so a new cohort's columns cannot be matched to them. Give the table unique ids.")
+        }),
+    ];
+    warnings.into_iter().flatten().map(|text: String| Note::warning(text)).collect()
+}
+
+/// How often a feature is missing in each class, if that differs.
+fn telling_gaps(prepared: &Prepared, feature: usize) -> Option<String> {
+    let (study, x) = (prepared.study, prepared.as_given(feature));
+    let shares = gap_shares(x.column(0), study.y.strata()).into_iter().zip(&study.label.classes);
+    let each: Vec<String> =
+        shares.map(|(share, class)| format!("{:.0}% of {class}", 100.0 * share)).collect();
+    gaps_follow_class(x.column(0), study.y.strata())
+        .then(|| format!("its gaps carry signal: missing in {}", each.join(", ")))
 }
 
 /// A feature's row of the panel's table, as far as the feature alone tells it.
@@ -110,8 +145,11 @@ fn describe(
     let is_added =
         selection.own_size.is_some_and(|own| !selection.ranking[..own].contains(&feature));
     let remarks = selection.remarks.get(&feature).map(String::as_str).into_iter();
-    let remarks: Vec<&str> =
-        remarks.chain(is_added.then_some("added to the method's own choice")).collect();
+    let gaps = telling_gaps(prepared, feature);
+    let remarks: Vec<&str> = remarks
+        .chain(is_added.then_some("added to the method's own choice"))
+        .chain(gaps.as_deref())
+        .collect();
     let description =
         prepared.study.descriptions.as_ref().map(|all| all[prepared.column(feature)].clone());
     let rank = |(_, list): &(_, Vec<usize>)| {

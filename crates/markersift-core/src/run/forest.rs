@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::on_threads;
-use crate::audit;
+
 use crate::data::{Dataset, Scores, Table, View};
 use crate::learn::Model;
 use crate::learn::classifier::Classifier;
@@ -58,9 +58,9 @@ impl ForestRun {
         let context = Context::monitored(settings.protocol.seed, monitor.clone());
         on_threads(threads, || {
             let mut notes = Vec::new();
-            let mut study =
+            dataset.check()?;
+            let study =
                 Study::new(Dataset { covariates: Vec::new(), ..dataset }, settings, &mut notes)?;
-            audit::of_values(&mut study, settings, &mut notes)?;
             let all: Vec<usize> = (0..study.ids.len()).collect();
             let (data, n_features) =
                 (impute(&study.data().weighted(pipeline.search.balance), &all), study.names.len());

@@ -65,7 +65,7 @@ impl Plan {
     ) -> Result<TestedFold> {
         let (data, folds) = self.outer.pass(&self.study, shuffle, repeat);
         let (train, test) = (folds.outside(&[fold]), folds.inside(fold));
-        let prepared = Prepared::new(&self.study, data, &train, &self.settings.pipelines);
+        let prepared = Prepared::new(&self.study, data, &train, &self.settings.pipelines)?;
         let split = Split::of_prepared(&prepared.data(), &train, &test);
 
         let score = |fit: Fit| Ok(TestedPanel::new(&fit, &split, &prepared));
@@ -102,7 +102,7 @@ impl Plan {
     }
 
     fn fit_final(&self, context: &Context) -> Result<FinalFit> {
-        let prepared = Prepared::whole(&self.study, &self.settings.pipelines);
+        let prepared = Prepared::whole(&self.study, &self.settings.pipelines)?;
         let describe = |fit: Fit| FinalFit::new(&prepared, fit, context);
         Ok(fit_all(
             &self.settings.pipelines,

@@ -4,7 +4,7 @@ use super::final_fit::FinalFit;
 use super::job::{Found, JobOutput, TestedFold};
 use super::pooled::Pooled;
 use super::{Plan, Run, comparison, validation};
-use crate::message::Note;
+
 use crate::metrics::stability::frequencies;
 use crate::metrics::{OutOfFold, winner};
 use crate::schema::{FORMAT_VERSION, Goal, Headline, Metric, Results, Validation};
@@ -51,22 +51,15 @@ impl Plan {
     fn blank_results(&self) -> Results {
         let ((settings, glossary), metric) =
             (self.settings.record(), Metric::headline(&self.study.y));
-        let input = self.study.input();
-        let mut preparation = self.study.recipe.describe();
-        if input.n_constant > 0 {
-            preparation.insert(
-                0,
-                format!("Constant or empty features ({}) were set aside.", input.n_constant),
-            );
-        }
+
         let mut results = Results {
             format_version: FORMAT_VERSION,
             version: crate::VERSION.into(),
             command: String::new(),
             settings,
             glossary,
-            input,
-            preparation,
+            input: self.study.input(),
+            preparation: self.study.preparation.clone(),
             findings: Vec::new(),
             notes: Vec::new(),
             warnings: Vec::new(),
@@ -118,13 +111,7 @@ impl Plan {
             }
         }
         let results = &mut run.results;
-        if fit.chose_nothing {
-            results.note(Note::warning("The method chose no feature. The panel holds its best one, so that there is a model."));
-        }
-        if fit.n_low_count > 0 {
-            results.input.n_faint = fit.n_low_count;
-            results.preparation.push(format!("Since depth differed by class, features with under 10 expected reads at the shallower depth were set aside within each fold ({} in the final fit).", fit.n_low_count));
-        }
+        fit.notes.into_iter().for_each(|note| results.note(note));
         (results.panel, results.members, results.tuning) = (fit.panel, fit.members, fit.tuning);
         (run.predictor, run.ranking) = (Some(fit.predictor), fit.ranking);
     }

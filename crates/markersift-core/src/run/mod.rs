@@ -63,10 +63,8 @@ impl Plan {
     pub fn new(dataset: Dataset, mut settings: Settings) -> Result<Self> {
         settings.check()?;
         let mut notes = Vec::new();
-        let mut study = Study::new(dataset, &settings, &mut notes)?;
-        audit::of_values(&mut study, &settings, &mut notes)?;
-        settings.pipelines.iter_mut().for_each(|pipeline| pipeline.limit_effort(study.ids.len()));
-        let (outer, confounding) = audit::of_design(&mut study, &settings, &mut notes)?;
+        let mut study = audit::study(dataset, &settings, &mut notes)?;
+        let (outer, confounding) = audit::design(&mut study, &mut settings, &mut notes)?;
         let mut baselines = Vec::new();
         for baseline in settings.pipelines.iter().map(baseline) {
             if !baselines.contains(&baseline) {

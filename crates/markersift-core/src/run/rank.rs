@@ -20,7 +20,7 @@ impl Plan {
         on_threads(threads, || {
             let (pipelines, context) =
                 (&self.settings.pipelines, self.context(monitor).named("final"));
-            let prepared = Prepared::whole(&self.study, pipelines);
+            let prepared = Prepared::whole(&self.study, pipelines)?;
             let choice = choose(&pipelines[0], &prepared.data(), &context)?;
             let panel = choice.panel();
             Ok(Ranking { columns: prepared.ranking(&panel, &choice.selection), size: panel.len() })

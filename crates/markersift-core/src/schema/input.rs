@@ -17,14 +17,18 @@ pub struct Input {
     pub n_features: usize,
     /// How many of them were set aside as constant or empty.
     pub n_constant: usize,
-    /// How many more the final fit set aside for so few reads that they would mark a depth that differs by class.
+    /// How many more release 0.1.0 set aside for their few reads. Later releases keep them.
     pub n_faint: usize,
-    /// Whether the values were put on the scale log2(1 + counts per million).
+    /// The columns that were set aside as no measurements.
+    pub set_aside: Vec<String>,
+    /// Whether the values were taken as sequencing counts.
     pub counts: bool,
     /// The scale of the values that the model takes, in a few words.
     pub scale: String,
     /// The number of groups that were never split, if a column gave them.
     pub n_groups: Option<usize>,
+    /// That column, if the record has its name.
+    pub groups_column: Option<String>,
     /// The column that gave the outer folds, if one did.
     pub fold_column: Option<String>,
     /// The covariates that are always in the model.

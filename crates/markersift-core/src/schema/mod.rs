@@ -18,7 +18,7 @@ pub use panel::{FoldChoice, PanelFeature, Point, RuleChoice, StandIn, Tuning, Vo
 pub use performance::{ClassPerformance, Direction, Estimate, Headline, Metric, Performance};
 pub use results::Results;
 pub use settings::{
-    Counts, Definition, Glossary, Goal, LabelOptions, PipelineRecord, Protocol, Reference,
+    AutoYesNo, Definition, Gaps, Glossary, Goal, LabelOptions, PipelineRecord, Protocol, Reference,
     SettingsRecord, SizeBy, as_typed,
 };
 pub use stored::{FORMAT_VERSION, FileKind, Stored};

@@ -40,20 +40,38 @@ pub struct Protocol {
     /// The shuffles of the labels.
     pub permutations: usize,
     /// Whether the values are sequencing counts.
-    pub counts: Counts,
+    pub counts: AutoYesNo,
+    /// Whether they get a logarithm.
+    pub log: AutoYesNo,
+    /// How their gaps are filled.
+    pub gaps: Gaps,
+    /// Columns that are features, whatever they look like; or `all`.
+    pub features: Vec<String>,
     /// The seed of every random choice.
     pub seed: u64,
 }
 
 crate::words! {
-    /// Whether the values are raw sequencing counts.
-    pub enum Counts {
+    /// An answer that may be left to the values.
+    pub enum AutoYesNo {
         /// The values decide.
         Auto,
-        /// They are.
+        /// Yes.
         Yes,
-        /// They are not.
+        /// No.
         No,
+    }
+}
+
+crate::words! {
+    /// What a missing value is taken for.
+    pub enum Gaps {
+        /// One below detection where the pattern of gaps says so, and otherwise a typical one.
+        Auto,
+        /// One below detection.
+        Low,
+        /// A typical one.
+        Median,
     }
 }
 

@@ -60,12 +60,27 @@ fn upgrade_model(model: &mut Value) -> Result<()> {
     #[derive(Deserialize)]
     struct OldModel {
         counted_features: Option<usize>,
-        fills: Value,
+        fills: Vec<f32>,
+        features: Vec<OldFeature>,
     }
-    let OldModel { counted_features, fills } = OldModel::deserialize(&*model)?;
-    let counts = counted_features.map(|count| json!({ "log-cpm": { "n_features": count } }));
-    model["preparation"] =
-        counts.into_iter().chain([json!({ "impute": { "fills": fills } })]).collect();
+    #[derive(Deserialize)]
+    struct OldFeature {
+        low: f32,
+    }
+    let OldModel { counted_features, fills, features } = OldModel::deserialize(&*model)?;
+    let counts = counted_features
+        .map(|count| json!({ "log-cpm": { "n_features": count, "n_columns": features.len() } }));
+    // Cells below detection were refused. They take the least value of training.
+    let least = features
+        .iter()
+        .map(|feature| feature.low)
+        .chain(fills.iter().copied().skip(features.len()));
+    let undetected: Vec<[f32; 2]> = least.map(|least| [least; 2]).collect();
+    model["matches_by_order"] = json!(true);
+    model["preparation"] = counts
+        .into_iter()
+        .chain([json!({ "impute": { "fills": fills, "undetected": undetected } })])
+        .collect();
     Ok(())
 }
 
@@ -105,6 +120,10 @@ fn upgrade_results(results: &mut Value) -> Result<()> {
             .ok_or_else(|| Error::custom("a list stands for an object"))
     };
     set("/settings", "pipelines", pipelines)?;
+    set("/settings/protocol", "log", json!(if input.counts { "yes" } else { "no" }))?;
+    set("/settings/protocol", "gaps", json!("median"))?;
+    set("/settings/protocol", "features", json!(["all"]))?;
+    set("/input", "set_aside", json!([]))?;
     set("/input", "scale", json!(if input.counts { "log2(1 + CPM)" } else { "as given" }))?;
     set("", "findings", json!(findings.collect::<Vec<_>>()))?;
     set("", "preparation", json!(preparation(&input)))?;

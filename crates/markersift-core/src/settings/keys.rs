@@ -6,7 +6,7 @@ use super::key::{Key, OptionInfo, keys};
 use crate::learn::forest::Forest;
 use crate::learn::one_vs_rest::ClassVote;
 use crate::resample::Sampler;
-use crate::schema::Counts;
+use crate::schema::{AutoYesNo, Gaps};
 use crate::select::eliminate::Step;
 use crate::target::Balance;
 use crate::transform::bins::Binning;
@@ -15,7 +15,7 @@ use crate::tune::Rule;
 keys! {
     /// The options that choose classes. `classes` and `merge` may be given repeatedly.
     label_options:
-    /// Keep only these classes.
+    /// Keep only these classes. With all, labels such as QC and Unknown are classes too.
     CLASSES("classes", "A,B"): String;
     /// Join classes under a new name.
     MERGE("merge", "NEW=A+B"): String;
@@ -24,7 +24,7 @@ keys! {
 }
 
 keys! {
-    /// The options of how a run treats the data and validates its pipelines.
+    /// The options of how a run validates its pipelines.
     protocol_options:
     /// Folds of the outer cross-validation.
     FOLDS("folds", "K"): usize = 5, in |&k| k >= 2 => "use at least 2";
@@ -34,10 +34,22 @@ keys! {
     NO_VALIDATION("no-validation", ""): bool = false;
     /// Rerun everything on this many shuffles of the labels, for a p-value.
     PERMUTATIONS("permutations", "N"): usize = 0, in |&n| n <= 100_000 => "use at most 100,000";
-    /// Whether the values are raw sequencing counts, to be put on the scale log2(1 + counts per million).
-    COUNTS("counts", "WHICH"): Counts = Counts::Auto;
+
     /// The seed of every random choice.
     SEED("seed", "N"): u64 = 1;
+}
+
+keys! {
+    /// The options of what the table's values are. `features` may be given repeatedly.
+    value_options:
+    /// Whether the values are sequencing counts, to be normalised for depth and logged. With no, they are used as they are.
+    COUNTS("counts", "WHICH"): AutoYesNo = AutoYesNo::Auto;
+    /// Whether the values get a logarithm, as counts and skewed amounts do.
+    LOG("log", "WHICH"): AutoYesNo = AutoYesNo::Auto;
+    /// Whether a missing value was below detection, or takes the median.
+    GAPS("gaps", "HOW"): Gaps = Gaps::Auto;
+    /// These columns are features, whatever they look like; or all.
+    FEATURES("features", "COLUMNS"): String;
 }
 
 keys! {

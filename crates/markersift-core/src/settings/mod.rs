@@ -11,7 +11,7 @@ mod pipeline;
 mod reader;
 
 pub use key::OptionInfo;
-pub use keys::{label_options, pipeline_options, protocol_options};
+pub use keys::{label_options, pipeline_options, protocol_options, value_options};
 pub use methods::Method;
 
 use crate::error::closest;
@@ -20,7 +20,10 @@ use crate::message::{option, switch};
 use crate::schema::{Glossary, Goal, LabelOptions, PipelineRecord, Protocol, SettingsRecord};
 use crate::tune::Pipeline;
 use crate::{Error, Result};
-use keys::{CLASSES, COUNTS, FOLDS, MERGE, NO_VALIDATION, PERMUTATIONS, POSITIVE, REPEATS, SEED};
+use keys::{
+    CLASSES, COUNTS, FEATURES, FOLDS, GAPS, LOG, MERGE, NO_VALIDATION, PERMUTATIONS, POSITIVE,
+    REPEATS, SEED,
+};
 use reader::{Given, Reader};
 
 /// All that decides a run's result, apart from the data.
@@ -49,9 +52,15 @@ impl Settings {
         let typed: Vec<(&str, &str)> =
             given.iter().map(|(name, text)| (name.as_ref(), text.as_ref())).collect();
         typed.iter().try_for_each(|(name, _)| check_known(name))?;
-        let of_protocol = Given::new(&typed, &protocol_options());
+        let mut of_protocol = Given::new(&typed, &[protocol_options(), value_options()].concat());
+        let features = of_protocol
+            .take(FEATURES.name)
+            .iter()
+            .flat_map(|list| list.split(','))
+            .map(|name| name.trim().to_owned())
+            .collect();
         of_protocol.check_single("it takes one value")?;
-        let protocol = read_protocol(&mut Reader::new(&of_protocol, Vec::new()))?;
+        let protocol = read_protocol(&mut Reader::new(&of_protocol, Vec::new()), features)?;
         let labels = read_labels(&Given::new(&typed, &label_options()))?;
         let (pipelines, records) =
             grid::cross(goal, Given::new(&typed, &pipeline_options()))?.into_iter().unzip();
@@ -117,7 +126,7 @@ impl Settings {
 }
 
 fn check_known(name: &str) -> Result<()> {
-    let all = [label_options(), protocol_options(), pipeline_options()].concat();
+    let all = [label_options(), value_options(), protocol_options(), pipeline_options()].concat();
     if all.iter().any(|option| option.name == name) {
         return Ok(());
     }
@@ -126,13 +135,16 @@ fn check_known(name: &str) -> Result<()> {
     Err(Error::setting(name, message!["there is no such option", hint.unwrap_or_default()]))
 }
 
-fn read_protocol(options: &mut Reader) -> Result<Protocol> {
+fn read_protocol(options: &mut Reader, features: Vec<String>) -> Result<Protocol> {
     Ok(Protocol {
         folds: options.get(&FOLDS)?,
         repeats: options.get(&REPEATS)?,
         no_validation: options.get(&NO_VALIDATION)?,
         permutations: options.get(&PERMUTATIONS)?,
         counts: options.get(&COUNTS)?,
+        log: options.get(&LOG)?,
+        gaps: options.get(&GAPS)?,
+        features,
         seed: options.get(&SEED)?,
     })
 }

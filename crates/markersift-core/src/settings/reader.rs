@@ -28,6 +28,11 @@ impl Given {
         self.0.iter().find(|(own, _)| *own == name).map_or(&[], |(_, values)| values)
     }
 
+    /// Takes an option out, and returns its values.
+    pub fn take(&mut self, name: &str) -> Vec<String> {
+        self.0.extract_if(.., |(own, _)| *own == name).flat_map(|(_, values)| values).collect()
+    }
+
     /// Refuses an option with several values.
     pub fn check_single(&self, problem: &str) -> Result<()> {
         let several = self.0.iter().find(|(_, values)| values.len() > 1);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::order::natural;
 use crate::data::{Annotation, is_missing, level_key, list_some};
+use crate::vocabulary::is_placeholder;
 use crate::{Error, Result};
 
 /// The levels of a column, in their natural order.
@@ -26,6 +27,30 @@ impl Levels {
                 "\"{name}\" is empty for the samples {ids}; fill it in, or leave them out"
             )));
         }
+        Ok(Self::of_cells(&column.name, &cells))
+    }
+
+    /// Takes every row of `column`. One without a value is a level of its own.
+    pub fn with_gaps_apart(column: &Annotation) -> Self {
+        let cell = |(row, cell): (usize, &String)| {
+            if is_missing(cell) || is_placeholder(cell) {
+                format!("\0{row}")
+            } else {
+                cell.trim().into()
+            }
+        };
+        let cells: Vec<String> = column.values.iter().enumerate().map(cell).collect();
+        Self::of_cells(&column.name, &cells.iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
+    /// The rows of each level.
+    pub fn rows_by_level(&self) -> Vec<Vec<usize>> {
+        let mut sets = vec![Vec::new(); self.names.len()];
+        self.of_row.iter().enumerate().for_each(|(row, &level)| sets[level].push(row));
+        sets
+    }
+
+    fn of_cells(column: &str, cells: &[&str]) -> Self {
         let key = |cell: &str| natural(&level_key(cell));
         let spellings: BTreeMap<_, &str> =
             cells.iter().rev().map(|&cell| (key(cell), cell)).collect();
@@ -35,10 +60,10 @@ impl Levels {
             .map(|cell| key(cell))
             .map(|key| keys.partition_point(|&other| *other < key))
             .collect();
-        Ok(Self {
-            column: column.name.clone(),
+        Self {
+            column: column.into(),
             names: spellings.values().map(|&name| name.to_owned()).collect(),
             of_row,
-        })
+        }
     }
 }

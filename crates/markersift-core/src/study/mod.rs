@@ -1,5 +1,6 @@
 //! The data of a run, in canonical order, so that no result depends on the order of rows or columns in the file.
 
+mod groups;
 mod levels;
 mod order;
 mod outer;
@@ -11,14 +12,17 @@ pub use levels::Levels;
 pub use outer::OuterFolds;
 pub use prepared::Prepared;
 
-use crate::data::{Annotation, Dataset, Matrix, Table, View, level_key, unique_names};
+use crate::data::{
+    Annotation, Dataset, Matrix, Table, View, level_key, unique_names, with_repeats,
+};
 use crate::message::Note;
 use crate::random::Seed;
-use crate::schema::{Class, Input, LabelOptions, Sample};
+use crate::schema::{Class, Gaps, Input, Sample};
 use crate::settings::Settings;
 use crate::target::{Classes, Labels, Target, Training};
 use crate::transform::covariates::Covariate;
-use crate::transform::{Recipe, counts};
+use crate::transform::{Assay, Recipe, WholeTable};
+use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
 use order::{digest, natural, sort_features};
 
@@ -32,8 +36,14 @@ pub struct Study {
     pub candidates: Vec<usize>,
     /// The unique name of each column of the table.
     pub names: Vec<String>,
+    /// Whether it was blank or shared before it was made unique.
+    pub is_ambiguous: Vec<bool>,
+    /// The columns that are no measurements.
+    aside: Vec<usize>,
     pub descriptions: Option<Vec<String>>,
     pub covariates: Vec<Covariate>,
+    /// The covariates that were columns of the table.
+    kept_from_table: Vec<String>,
     pub ids: Vec<String>,
     pub label: Label,
     pub y: Target,
@@ -41,12 +51,20 @@ pub struct Study {
     pub groups: Vec<u32>,
     /// The column that gave the groups.
     pub subjects: Option<Levels>,
+    /// Whether the user vouches that there are none.
+    pub independent: bool,
+    /// Whatever else is known of these rows.
+    pub others: Vec<Annotation>,
     pub batches: Option<Levels>,
     pub folds: Option<Levels>,
     /// What the values need before any method sees them.
     pub recipe: Recipe,
-    /// For sequencing counts, each row's depth.
-    pub depths: Option<Vec<f64>>,
+    /// If they need more than their gaps filled: whether the assay measured each column of [`Self::data`].
+    is_measured: Vec<bool>,
+    pub gaps: Gaps,
+    /// The scale that they end on, and a sentence for each step towards it.
+    pub scale: &'static str,
+    pub preparation: Vec<String>,
     digest: String,
 }
 
@@ -57,17 +75,28 @@ pub struct Label {
     pub classes: Vec<String>,
     /// The labels that were merged into a class of another name, folded to lower case.
     pub merged: BTreeMap<String, u8>,
+    /// Whether nothing said which of two classes is the positive one.
+    pub is_positive_guessed: bool,
 }
 
 impl Study {
     /// Orders `dataset`, and adds to `notes` what it leaves out. The values are taken as given until an audit says more.
     pub fn new(dataset: Dataset, settings: &Settings, notes: &mut Vec<Note>) -> Result<Self> {
-        dataset.check()?;
-        let Dataset { table, labels: column, groups, batches, folds, covariates, notes: read } =
-            dataset;
+        let Dataset {
+            table,
+            labels: column,
+            groups,
+            batches,
+            folds,
+            covariates,
+            kept_from_table,
+            others,
+            independent,
+            ..
+        } = dataset;
         let Table { samples, features, descriptions, values: mut matrix } = table;
-        notes.extend(read);
-        let labels = Labels::new(&column, &split_lists(&settings.labels, &column), notes)?;
+
+        let labels = Labels::new(&column, &settings.labels, notes)?;
         let rows = rows_by_id(&samples, &labels)?;
         let ids: Vec<String> = rows.iter().map(|&row| samples[row].clone()).collect();
         let mut classes = Classes::new(
@@ -77,7 +106,8 @@ impl Study {
         classes.positive = labels.positive;
 
         let view = View::new(&matrix).with_rows(&rows);
-        let mut candidates = varying_columns(&view, notes)?;
+        let (mut candidates, names) = (varying_columns(&view, notes)?, unique_names(&features));
+        let n_constant = features.len() - candidates.len();
         sort_features(&mut candidates, &features, &view, Seed(settings.protocol.seed));
         let digest = digest(&matrix, &rows, &features, &ids, &classes.of_row);
         let levels = |column: Option<Annotation>| {
@@ -91,12 +121,23 @@ impl Study {
                 .iter()
                 .map(|column| append(column, &mut matrix))
                 .collect::<Result<_>>()?,
-            names: unique_names(&features),
+            is_ambiguous: with_repeats(&features, &names),
+            others: others.into_iter().map(|column| column.take(&rows)).collect(),
+            aside: Vec::new(),
             label: Label::new(column, labels),
             y: Target::Classes(classes),
             groups: (0..rows.len()).map(group).collect(),
-            recipe: Recipe::AsGiven,
-            depths: None,
+            recipe: Recipe::default(),
+            is_measured: Vec::new(),
+            gaps: settings.protocol.gaps,
+            scale: "as given",
+            preparation: Vec::from_iter(
+                (n_constant > 0)
+                    .then(|| format!("Constant or empty features ({n_constant}) were set aside.")),
+            ),
+            names,
+            kept_from_table,
+            independent,
             matrix,
             rows,
             candidates,
@@ -120,6 +161,7 @@ impl Study {
             y: self.y.clone(),
             groups: self.groups[..].into(),
             n_covariates: of_covariates.len(),
+            gaps: self.gaps,
         }
     }
 
@@ -130,15 +172,62 @@ impl Study {
             .with_columns(&(0..self.names.len()).collect::<Vec<_>>())
     }
 
-    /// Takes the values as sequencing counts.
-    pub fn take_as_counts(&mut self) {
-        (self.recipe, self.depths) =
-            (Recipe::Counts(self.candidates.len()), Some(counts::depths(&self.table())));
+    /// The same, for telling a sample's depth.
+    pub fn whole_table(&self) -> WholeTable<'_> {
+        // A plain table has no depth, and may be too wide to list for nothing.
+        let view = if self.recipe.is_plain() { self.data().x } else { self.table() };
+        WholeTable { view, names: &self.names, depths: None }
     }
 
-    /// What the independent units are called, for a message.
-    pub fn units(&self) -> &'static str {
-        if self.subjects.is_some() { "groups" } else { "distinct samples" }
+    /// Takes `columns` out of the candidates. They may still mark subjects.
+    pub fn set_aside(&mut self, columns: &[usize]) {
+        for &j in columns {
+            // Larger numbers have been rounded, and would seem to repeat.
+            let cell = |&row: &usize| {
+                Some(self.matrix.column(j)[row])
+                    .filter(|value| value.abs() < 16e6)
+                    .map(|value| value.to_string())
+            };
+            let column = Annotation {
+                name: self.names[j].clone(),
+                values: self.rows.iter().map(|row| cell(row).unwrap_or_default()).collect(),
+            };
+            if self.others.iter().all(|other| other.name != column.name) {
+                self.others.push(column);
+            }
+            // A total must not count it either.
+            self.matrix.column_mut(j).fill(f32::NAN);
+        }
+        self.candidates.retain(|j| !columns.contains(j));
+        self.aside.extend(columns);
+    }
+
+    /// Settles the transforms.
+    pub fn set_recipe(&mut self, recipe: Recipe) {
+        self.recipe = recipe;
+        let of_covariates = self.covariates.iter().flat_map(|covariate| {
+            let is_feature =
+                covariate.levels.is_empty() && self.kept_from_table.contains(&covariate.name);
+            vec![is_feature && is_of_assay(&covariate.name); covariate.n_columns()]
+        });
+        let all = self.candidates.iter().map(|&j| is_of_assay(&self.names[j])).chain(of_covariates);
+        self.is_measured = if recipe.is_plain() { Vec::new() } else { all.collect() };
+    }
+
+    /// The columns of [`Self::data`] that the transforms apply to.
+    pub fn assay(&self) -> Assay<'_> {
+        let candidates = self.candidates.iter().map(|&j| (&*self.names[j], !self.is_ambiguous[j]));
+        let covariates = self
+            .covariates
+            .iter()
+            .flat_map(|covariate| vec![(&*covariate.name, false); covariate.n_columns()]);
+        Assay(
+            self.is_measured
+                .iter()
+                .zip(candidates.chain(covariates))
+                .map(|(is_measured, column)| is_measured.then_some(column))
+                .collect(),
+        )
     }
 
     /// The record of the data.
@@ -152,10 +241,12 @@ impl Study {
             classes: classes.map(|(name, size)| Class { name: name.clone(), size }).collect(),
             positive: y.positive,
             n_features: self.names.len(),
-            n_constant: self.names.len() - self.candidates.len(),
+            n_constant: self.names.len() - self.candidates.len() - self.aside.len(),
+            set_aside: self.aside.iter().map(|&j| self.names[j].clone()).collect(),
             n_faint: 0,
-            counts: self.depths.is_some(),
-            scale: self.recipe.scale().into(),
+            counts: self.recipe.are_counts,
+            scale: self.scale.into(),
+            groups_column: self.subjects.as_ref().map(|subjects| subjects.column.clone()),
             n_groups: self.subjects.as_ref().map(|subjects| subjects.names.len()),
             fold_column: self.folds.as_ref().map(|folds| folds.column.clone()),
             covariates: self.covariates.iter().map(|covariate| covariate.name.clone()).collect(),
@@ -174,7 +265,12 @@ impl Label {
         let merged = classed
             .filter(|(key, class)| *key != level_key(&labels.names[usize::from(*class)]))
             .collect();
-        Self { name: column.name, classes: labels.names, merged }
+        Self {
+            name: column.name,
+            classes: labels.names,
+            merged,
+            is_positive_guessed: labels.is_positive_guessed,
+        }
     }
 }
 
@@ -213,14 +309,4 @@ fn append(column: &Annotation, matrix: &mut Matrix) -> Result<Covariate> {
     let covariate = Covariate::new(column)?;
     covariate.encode(&column.values)?.iter().for_each(|values| matrix.push_column(values));
     Ok(covariate)
-}
-
-/// `--classes a,b` is a list, unless a class has that very name.
-fn split_lists(options: &LabelOptions, label: &Annotation) -> LabelOptions {
-    let is_class = |text: &str| label.values.iter().any(|cell| level_key(cell) == level_key(text));
-    let lists = options
-        .classes
-        .iter()
-        .map(|text| if is_class(text) { vec![text.as_str()] } else { text.split(',').collect() });
-    LabelOptions { classes: lists.flatten().map(str::to_owned).collect(), ..options.clone() }
 }

@@ -62,6 +62,26 @@ impl Classes {
         (0..self.of_row.len()).filter(|&row| self.of_row[row] == class).collect()
     }
 
+    /// The mean of `values` in each class.
+    pub fn means(&self, values: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.count];
+        self.of_row
+            .iter()
+            .zip(values)
+            .for_each(|(&class, value)| sums[usize::from(class)] += value);
+        sums.into_iter().zip(self.sizes()).map(|(sum, size)| sum / size.max(1) as f64).collect()
+    }
+
+    /// Each of `values` less the mean of its class.
+    pub fn centred(&self, values: &[f64]) -> Vec<f64> {
+        let means = self.means(values);
+        self.of_row
+            .iter()
+            .zip(values)
+            .map(|(&class, value)| value - means[usize::from(class)])
+            .collect()
+    }
+
     /// The weight of a row of each class.
     pub fn class_weights(&self) -> Vec<f64> {
         let sizes = self.sizes();

@@ -8,34 +8,11 @@ use crate::data::{Annotation, is_missing, level_key, level_number, list_some};
 use crate::message;
 use crate::message::{Note, option};
 use crate::schema::LabelOptions;
+use crate::vocabulary::{Claim, claim, is_placeholder, is_quality_control};
 use crate::{Error, Result, did_you_mean};
 
 /// The most classes that a label may have.
 pub const MAX_CLASSES: usize = 255;
-
-/// Keys of classes that the other class is measured against.
-const REFERENCE_WORDS: [&str; 20] = [
-    "absent",
-    "baseline",
-    "benign",
-    "con",
-    "control",
-    "controls",
-    "ctl",
-    "ctrl",
-    "false",
-    "hc",
-    "healthy",
-    "neg",
-    "negative",
-    "no",
-    "none",
-    "normal",
-    "untreated",
-    "vehicle",
-    "wild type",
-    "wt",
-];
 
 /// The class of each sample.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,6 +24,8 @@ pub struct Labels {
     /// With two classes, the positive one. Unless named, it is the one that is not a control,
     /// else the larger number, else the rarer, else the last.
     pub positive: Option<u8>,
+    /// Whether that is only a guess, since neither the user nor the classes' names said it.
+    pub is_positive_guessed: bool,
 }
 
 struct Level {
@@ -60,12 +39,14 @@ type ByKey = BTreeMap<String, Level>;
 impl Labels {
     /// Finds the classes of `column`, and adds to `notes` what was joined or left out.
     pub fn new(column: &Annotation, options: &LabelOptions, notes: &mut Vec<Note>) -> Result<Self> {
-        let mut classes = gather(column, notes);
+        let (mut classes, options) = (gather(column, notes), &split_lists(options, column));
         for rule in &options.merge {
             merge(&mut classes, rule)?;
         }
-        if !options.classes.is_empty() {
-            keep(&mut classes, &options.classes, notes)?;
+        match &options.classes[..] {
+            [] => leave_out_unreal(&mut classes, options, notes)?,
+            [all] if all == "all" && !classes.contains_key(all) => {}
+            named => keep(&mut classes, named, notes)?,
         }
         let positive = options.positive.as_ref().map(|name| find(&classes, name, "positive"));
         let positive = positive.transpose()?;
@@ -75,6 +56,7 @@ impl Labels {
         classes.sort_by(|a, b| value(a).total_cmp(&value(b)));
         check(&column.name, &classes)?;
 
+        let is_positive_guessed = matches!((&classes[..], &positive), ([first, second], None) if !names_tell(first, second));
         let positive = match (&classes[..], positive) {
             ([first, _], Some(key)) => Some(u8::from(level_key(&first.name) != key)),
             ([first, second], None) => Some(default_positive(first, second)),
@@ -100,6 +82,7 @@ impl Labels {
             names: classes.into_iter().map(|class| class.name).collect(),
             of_sample,
             positive,
+            is_positive_guessed,
         })
     }
 
@@ -109,6 +92,16 @@ impl Labels {
         self.of_sample.iter().flatten().for_each(|&class| counts[class as usize] += 1);
         counts
     }
+}
+
+/// `--classes a,b` is a list, unless a class has that very name.
+fn split_lists(options: &LabelOptions, label: &Annotation) -> LabelOptions {
+    let is_class = |text: &str| label.values.iter().any(|cell| level_key(cell) == level_key(text));
+    let lists = options
+        .classes
+        .iter()
+        .map(|text| if is_class(text) { vec![text.as_str()] } else { text.split(',').collect() });
+    LabelOptions { classes: lists.flatten().map(str::to_owned).collect(), ..options.clone() }
 }
 
 fn gather(column: &Annotation, notes: &mut Vec<Note>) -> ByKey {
@@ -201,6 +194,48 @@ fn keep(classes: &mut ByKey, names: &[String], notes: &mut Vec<Note>) -> Result<
     Ok(())
 }
 
+/// Leaves out placeholders and quality controls, unless the user has made them a class.
+fn leave_out_unreal(
+    classes: &mut ByKey,
+    options: &LabelOptions,
+    notes: &mut Vec<Note>,
+) -> Result<()> {
+    let merged = options.merge.iter().filter_map(|rule| Some(rule.split_once('=')?.0));
+    let named: Vec<String> = merged.chain(options.positive.as_deref()).map(level_key).collect();
+    let tests = [
+        ("placeholders", is_placeholder as fn(&str) -> bool),
+        ("quality controls", is_quality_control),
+    ];
+    for (what, test) in tests {
+        let is_unreal = |key: &String, class: &Level| test(&class.name) && !named.contains(key);
+        let unreal: Vec<&Level> = classes
+            .iter()
+            .filter(|(key, class)| is_unreal(key, class))
+            .map(|(_, class)| class)
+            .collect();
+        if unreal.is_empty() {
+            continue;
+        }
+        let (names, count) = (
+            list_some(unreal.iter().map(|class| &class.name)),
+            unreal.iter().map(|class| class.samples.len()).sum::<usize>(),
+        );
+        if classes.len() - unreal.len() < 2 {
+            return Err(Error::Data(message![
+                "the labels {names} look like {what}, and fewer than two classes are left; to keep them, name the classes with ",
+                option("classes")
+            ]));
+        }
+        notes.push(Note::Change(message![
+            "Left out as {what}: {names} ({count} of the samples). ",
+            option("classes"),
+            " can name them as classes."
+        ]));
+        classes.retain(|key, class| !is_unreal(key, class));
+    }
+    Ok(())
+}
+
 fn check(label: &str, classes: &[Level]) -> Result<()> {
     let (n_classes, names) = (classes.len(), list_some(classes.iter().map(|class| &class.name)));
     let problem = if is_continuous(classes) {
@@ -239,13 +274,19 @@ fn is_continuous(classes: &[Level]) -> bool {
 }
 
 fn default_positive(first: &Level, second: &Level) -> u8 {
-    let claim = |class: &Level| {
-        let key = level_key(&class.name);
-        let is_negated = ["non", "not ", "no "].iter().any(|prefix| key.starts_with(prefix));
-        let is_case = !is_negated && !REFERENCE_WORDS.contains(&key.as_str());
-        (is_case, level_number(&key), std::cmp::Reverse(class.samples.len()))
+    let standing = |class: &Level| {
+        (claim(&class.name), level_number(&class.name), std::cmp::Reverse(class.samples.len()))
     };
-    u8::from(claim(second) >= claim(first))
+    u8::from(standing(second) >= standing(first))
+}
+
+/// Whether the names of two classes leave no doubt of the positive one.
+fn names_tell(first: &Level, second: &Level) -> bool {
+    let claims = [first, second].map(|class| claim(&class.name));
+    let are_numbers = [first, second].iter().all(|class| level_number(&class.name).is_some());
+    are_numbers
+        || claims[0] != claims[1]
+            && (claims.contains(&Claim::Control) || claims.contains(&Claim::Case))
 }
 
 #[cfg(test)]
@@ -278,9 +319,17 @@ mod tests {
 
     #[test]
     fn the_positive_class_does_not_depend_on_order() {
-        for (cells, expected) in
-            [("1,1,0", "1"), ("case,case,Control", "case"), ("b,b,a", "a"), ("a,b", "b")]
-        {
+        for (cells, expected) in [
+            ("1,1,0", "1"),
+            ("case,case,Control", "case"),
+            ("b,b,a", "a"),
+            ("a,b", "b"),
+            ("Primary Tumor,Primary Tumor,Solid Tissue Normal", "Primary Tumor"),
+            ("CRC,CRC,CTR", "CRC"),
+            ("GC,GC,HE", "GC"),
+            ("ER+,ER+,ER-", "ER+"),
+            ("IBD,IBD,nonIBD", "IBD"),
+        ] {
             let reversed = cells.rsplit(',').collect::<Vec<_>>().join(",");
             for labels in [plain(cells), plain(&reversed)] {
                 assert_eq!(labels.names[labels.positive.unwrap() as usize], expected);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Balance, Classes, Target};
 use crate::data::View;
+use crate::schema::Gaps;
 
 /// Rows to learn from.
 ///
@@ -20,6 +21,8 @@ pub struct Training<'a> {
     pub groups: Arc<[u32]>,
     /// How many of the columns are in every model.
     pub n_covariates: usize,
+    /// How any subset of the rows fills its gaps.
+    pub gaps: Gaps,
 }
 
 impl<'a> Training<'a> {
@@ -27,7 +30,13 @@ impl<'a> Training<'a> {
     pub fn new(x: View<'a>, classes: &[u8], n_classes: usize) -> Self {
         assert_eq!(x.n_rows(), classes.len(), "each row needs a class");
         let y = Target::Classes(Classes::new(classes, n_classes));
-        Self { x, y, groups: (0..classes.len() as u32).collect(), n_covariates: 0 }
+        Self {
+            x,
+            y,
+            groups: (0..classes.len() as u32).collect(),
+            n_covariates: 0,
+            gaps: Gaps::Auto,
+        }
     }
 
     /// The number of samples.
@@ -64,6 +73,7 @@ impl<'a> Training<'a> {
             y: self.y.clone(),
             groups: self.groups.clone(),
             n_covariates: self.n_covariates,
+            gaps: self.gaps,
         }
     }
 

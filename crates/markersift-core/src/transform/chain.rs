@@ -1,81 +1,55 @@
 //! The chain of fitted transforms that stands between a table and its model. Folds, the final fit and `predict` all go
-//! through [`Preparation::apply`].
+//! through the same steps.
 
 use serde::{Deserialize, Serialize};
 
-use super::counts::LogCpm;
+use super::Values;
+use super::depth::Normalise;
 use super::impute::Impute;
-use crate::data::{Matrix, View};
+use super::log::{Log, LogCpm};
+use crate::Result;
+use crate::target::Training;
 
-/// Which transforms a table needs.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Recipe {
-    /// Gaps are filled, and nothing else changes.
-    AsGiven,
-    /// Sequencing counts, of which so many features have reads.
-    Counts(usize),
+/// What a table's values are, and so which transforms they need besides the filling of gaps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Recipe {
+    /// Sequencing counts, which are always normalised for depth.
+    pub are_counts: bool,
+    /// Amounts on a raw scale, which are normalised if the training rows call for it.
+    pub are_amounts: bool,
+    /// Whether they get a logarithm.
+    pub log: bool,
+}
+
+/// For each column that the assay measured: its name, and whether no other column has that name. Other columns, such
+/// as an age, only have their gaps filled.
+#[derive(Clone, Debug, Default)]
+pub struct Assay<'a>(pub Vec<Option<(&'a str, bool)>>);
+
+impl Assay<'_> {
+    pub(super) fn measures(&self, column: usize) -> bool {
+        self.0[column].is_some()
+    }
+
+    pub(super) fn name(&self, column: usize) -> &str {
+        self.0[column].map_or("", |(name, _)| name)
+    }
+
+    pub(super) fn is_unique(&self, column: usize) -> bool {
+        self.0[column].is_some_and(|(_, is_unique)| is_unique)
+    }
 }
 
 impl Recipe {
-    /// A few words for the scale that the values end on.
-    pub fn scale(self) -> &'static str {
-        match self {
-            Self::AsGiven => "as given",
-            Self::Counts(_) => "log2(1 + CPM)",
-        }
+    /// Whether only gaps are filled.
+    pub fn is_plain(self) -> bool {
+        self == Self::default()
     }
 
-    /// A sentence for each step, for a paper's methods section.
-    pub fn describe(self) -> Vec<String> {
-        let counts = "Counts were put on the scale log2(1 + counts per million).";
-        let gaps =
-            "Any missing value was replaced by the feature's median in the training samples.";
-        (self != Self::AsGiven)
-            .then_some(counts)
-            .into_iter()
-            .chain([gaps])
-            .map(str::to_owned)
-            .collect()
-    }
-}
-
-/// Rows on their way through the chain.
-#[derive(Clone, Debug)]
-pub struct Values<'a> {
-    given: View<'a>,
-    /// The columns that come from the table. The rest are covariates, of which only the gaps are filled.
-    n_measured: usize,
-    /// For counts, each row's total over the whole table.
-    depths: Option<&'a [f64]>,
-    /// The one copy, made by the first transform that changes a value.
-    changed: Option<Matrix>,
-    fills: Option<Vec<f32>>,
-}
-
-impl<'a> Values<'a> {
-    /// Values as the user gave them. The first `n_measured` columns come from the table.
-    pub fn new(given: View<'a>, n_measured: usize, depths: Option<&'a [f64]>) -> Self {
-        Self { given, n_measured, depths, changed: None, fills: None }
-    }
-
-    /// The values as they now are.
-    pub fn view(&self) -> View<'_> {
-        let view = self.changed.as_ref().map_or_else(|| self.given.clone(), View::new);
-        self.fills.as_ref().map_or_else(|| view.clone(), |fills| view.with_fills(fills))
-    }
-
-    pub(super) fn depths(&self) -> &'a [f64] {
-        self.depths.expect("counts come with their depths")
-    }
-
-    /// Has `change` rewrite each column that comes from the table.
-    pub(super) fn change(&mut self, change: impl Fn(usize, &mut [f32])) {
-        let matrix = self.changed.get_or_insert_with(|| self.given.to_matrix());
-        (0..self.n_measured).for_each(|j| change(j, matrix.column_mut(j)));
-    }
-
-    pub(super) fn fill(&mut self, fills: &[f32]) {
-        self.fills = Some(fills.to_vec());
+    /// The step that takes out the depth of these `training` rows, if they need one.
+    pub fn normalise(self, training: &Training, assay: &Assay) -> Option<Normalise> {
+        (self.are_counts || self.are_amounts)
+            .then(|| Normalise::fit(training, assay, self.are_counts))?
     }
 }
 
@@ -83,16 +57,21 @@ impl<'a> Values<'a> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Transform {
+    Normalise(Normalise),
+    Log(Log),
     LogCpm(LogCpm),
     Impute(Impute),
 }
 
 impl Transform {
-    fn apply(&self, values: &mut Values) {
+    fn apply(&self, values: &mut Values) -> Result<()> {
         match self {
+            Self::Normalise(step) => step.apply(values)?,
+            Self::Log(step) => step.apply(values),
             Self::LogCpm(step) => step.apply(values),
             Self::Impute(step) => step.apply(values),
         }
+        Ok(())
     }
 }
 
@@ -101,71 +80,109 @@ impl Transform {
 pub struct Preparation(Vec<Transform>);
 
 impl Preparation {
-    /// Fits each step of `recipe` to the `training` rows of `values`, and applies it to all of them.
-    pub fn fit(recipe: Recipe, values: &mut Values, training: &[usize]) -> Self {
+    /// Fits each step of `recipe` to the `training` rows of `data`, and applies it to all of `values`, which are its.
+    pub fn fit(
+        recipe: Recipe,
+        assay: &Assay,
+        data: &Training,
+        training: &[usize],
+        values: &mut Values,
+    ) -> Result<Self> {
         let mut chain = Self::default();
-        if let Recipe::Counts(n_features) = recipe {
-            chain.push(Transform::LogCpm(LogCpm { n_features }), values);
+        let mut measured: Vec<bool> = assay.0.iter().map(Option::is_some).collect();
+        if let Some(step) = recipe.normalise(&data.with_rows(training), assay) {
+            // An amount that does not follow the level is still skewed, while a column that ignores the depth is no count.
+            measured = if recipe.are_counts { step.scaled() } else { measured };
+            chain.push(Transform::Normalise(step), values)?;
         }
-        chain.push(Transform::Impute(Impute::fit(&values.view().with_rows(training))), values);
-        chain
+        if recipe.log {
+            let of_intensities =
+                || Log::of_intensities(&values.view().with_rows(training), &measured);
+            let step = if recipe.are_counts { Log::of_counts(&measured) } else { of_intensities() };
+            chain.push(Transform::Log(step), values)?;
+        }
+        let step = Impute::fit(&data.with_values(values.view()).with_rows(training));
+        chain.push(Transform::Impute(step), values)?;
+        Ok(chain)
     }
 
-    fn push(&mut self, step: Transform, values: &mut Values) {
-        step.apply(values);
-        self.0.push(step);
+    fn push(&mut self, step: Transform, values: &mut Values) -> Result<()> {
+        step.apply(values).map(|()| self.0.push(step))
     }
 
     /// Takes rows with the training rows' columns through the chain.
-    pub fn apply(&self, values: &mut Values) {
-        self.0.iter().for_each(|step| step.apply(values));
+    pub fn apply(&self, values: &mut Values) -> Result<()> {
+        self.0.iter().try_for_each(|step| step.apply(values))
     }
 
-    /// The chain for a table that has only `columns`. `training` has the prepared training rows.
-    pub fn for_columns(&self, columns: &[usize], training: &View) -> Self {
-        let narrowed = |step: &Transform| match step {
-            Transform::LogCpm(_) => step.clone(),
-            Transform::Impute(_) => {
-                Transform::Impute(Impute::for_any_gap(&training.with_columns(columns)))
-            }
-        };
-        Self(self.0.iter().map(narrowed).collect())
+    /// The chain for a table that has only `columns`. It was fitted to all rows of `data`, whose `values` these are.
+    pub fn for_columns(&self, columns: &[usize], data: &Training, values: &Values) -> Result<Self> {
+        let (mut chain, mut open) =
+            (Self::default(), Values::new(values.given.clone(), values.table.clone()));
+        for step in &self.0 {
+            chain.0.push(match step {
+                Transform::Normalise(step) => {
+                    Transform::Normalise(step.for_columns(columns, values)?)
+                }
+                Transform::Log(step) => Transform::Log(step.for_columns(columns)),
+                Transform::LogCpm(_) => step.clone(),
+                Transform::Impute(_) => {
+                    // Cells below detection have been overwritten in `values`, and the limits rest on where they were.
+                    let has_marks =
+                        (0..data.n_features()).any(|j| data.x.column(j).may_have_undetected());
+                    self.0[..self.0.len() - 1]
+                        .iter()
+                        .filter(|_| has_marks)
+                        .try_for_each(|step| step.apply(&mut open))?;
+                    let view = if has_marks { open.view() } else { values.view() };
+                    Transform::Impute(Impute::for_columns(columns, &data.with_values(view), true))
+                }
+            });
+        }
+        Ok(chain)
     }
 
-    /// If the chain takes counts: how many features had reads in training, and so made up the depths.
-    pub fn counted_features(&self) -> Option<usize> {
-        self.0.iter().find_map(|step| match step {
-            Transform::LogCpm(step) => Some(step.n_features),
-            _ => None,
+    /// Whether a sample's values depend on the rest of its table.
+    pub fn needs_depth(&self) -> bool {
+        self.0.iter().any(|step| matches!(step, Transform::Normalise(_) | Transform::LogCpm(_)))
+    }
+
+    /// The features beside the panel that tell a sample's depth, if they are known by name.
+    pub fn reference(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .iter()
+            .filter_map(|step| {
+                if let Transform::Normalise(step) = step { Some(step.reference()) } else { None }
+            })
+            .flatten()
+    }
+
+    /// If depths are plain totals: of how many features.
+    pub fn summed_features(&self) -> Option<usize> {
+        self.0.iter().find_map(|step| {
+            if let Transform::LogCpm(step) = step { Some(step.n_features) } else { None }
         })
+    }
+
+    /// Whether the chain takes whole numbers of reads.
+    pub fn takes_whole_numbers(&self) -> bool {
+        self.summed_features().is_some()
+            || self.0.iter().any(|step| matches!(step, Transform::Normalise(step) if step.is_whole))
+    }
+
+    /// Whether a column goes through a logarithm, and so cannot be negative.
+    pub fn takes_log_of(&self, column: usize) -> bool {
+        self.0.iter().any(|step| matches!(step, Transform::Log(step) if step.applies_to(column)))
     }
 
     /// Whether a chain read from a file leaves so many columns without a gap.
     pub fn is_sound(&self, n_columns: usize) -> bool {
         let fits = |step: &Transform| match step {
+            Transform::Normalise(step) => step.is_sound(n_columns),
+            Transform::Log(step) => step.is_sound(n_columns),
             Transform::LogCpm(_) => true,
             Transform::Impute(step) => step.is_sound(n_columns),
         };
         matches!(self.0.last(), Some(Transform::Impute(_))) && self.0.iter().all(fits)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_stored_chain_gives_its_columns_what_training_gave_them() {
-        let nan = f32::NAN;
-        let matrix = Matrix::new(3, 3, vec![1.0, 3.0, 7.0, 3.0, nan, 15.0, 50.0, 60.0, nan]);
-        let depths = [1e6, 1e6, 1e6];
-        let mut training = Values::new(View::new(&matrix), 2, Some(&depths));
-        let chain = Preparation::fit(Recipe::Counts(2), &mut training, &[0, 1, 2]);
-        let expected = [2.0, 3.0, 4.0, 50.0, 60.0, 55.0];
-        assert_eq!(training.view().with_columns(&[1, 2]).to_matrix().values(), expected);
-
-        let mut new = Values::new(View::new(&matrix).with_columns(&[1, 2]), 1, Some(&depths));
-        chain.for_columns(&[1, 2], &training.view()).apply(&mut new);
-        assert_eq!(new.view().to_matrix().values(), expected);
     }
 }

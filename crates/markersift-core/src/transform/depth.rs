@@ -1,91 +1,254 @@
-//! Sequencing depth that differs by class.
+//! Takes sequencing depth, or the amount that was loaded, out of the values.
 //!
-//! Counts per million level a feature's mean, but not its zeros and its noise, from which a classifier learns the depth.
+//! Dividing by a size factor levels a feature's mean, but not its zeros and its noise, from which a classifier still
+//! learns the depth. So where depth differs by class, deeper samples are first thinned to a common one.
 
-use crate::data::{Column, mean};
-use crate::message::Note;
+use std::collections::HashMap;
 
-/// The reads that a feature needs to be free of depth. It is also the default of edgeR's `filterByExpr`.
-pub const MIN_READS: f64 = 10.0;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-/// The deepest and the shallowest class, with their geometric mean depths.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct DepthGap {
-    deep: (usize, f64),
-    shallow: (usize, f64),
+use super::reference::{ReferenceFit, Steady, moments, size_factors};
+use super::thin::thin;
+use super::{Assay, Values};
+use crate::data::{Column, mean, median_of, quantile_of};
+use crate::message;
+use crate::message::option;
+use crate::random::Seed;
+use crate::target::{Classes, Training};
+use crate::{Error, Result};
+
+/// Samples are thinned to this quantile of the shallowest class. Those below it then differ too little to be told.
+const COMMON_DEPTH: f64 = 0.15;
+/// A factor that is less sure than this would add more noise to intensities than it takes out.
+const MAX_ERROR: f64 = 0.1;
+
+/// Divides values by their sample's size factor.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Normalise {
+    /// The steady features, by name.
+    reference: Vec<(String, Steady)>,
+    /// The total outside the scaled columns of a sample whose factor is 1, for a cohort that lacks the reference.
+    rest: f64,
+    /// For each column that is scaled, the seed of its thinning.
+    columns: Vec<Option<u64>>,
+    /// The factor that deeper samples are thinned to, if they are.
+    thin_to: Option<f64>,
+    /// Whether the training values were mostly whole numbers.
+    pub(super) is_whole: bool,
+    #[serde(skip)]
+    gap: Option<DepthGap>,
 }
 
-impl DepthGap {
-    /// The widest gap between two classes that is at least a quarter, and far beyond its standard error.
-    pub fn find(depths: &[f64], y: &[u8], n_classes: usize) -> Option<Self> {
-        let mut logs = vec![Vec::new(); n_classes];
-        depths
-            .iter()
-            .zip(y)
-            .for_each(|(depth, &class)| logs[class as usize].push(libm::log(depth.max(1.0))));
-        let means: Vec<f64> = logs.iter().map(|logs| mean(logs.iter().copied())).collect();
-        let squares = logs
-            .iter()
-            .zip(&means)
-            .flat_map(|(logs, mean)| logs.iter().map(move |log| (log - mean).powi(2)));
-        let variance = squares.sum::<f64>() / y.len().saturating_sub(n_classes).max(1) as f64;
-        // Three standard errors for two classes, and more when there are more pairs to choose from.
-        let bar = 9.0 + 4.0 * libm::log(n_classes as f64 / 2.0);
-        let gap = |&(deep, shallow): &(usize, usize)| means[deep] - means[shallow];
-        let is_plain = |pair @ &(a, b): &(usize, usize)| {
-            let error = variance / logs[a].len() as f64 + variance / logs[b].len() as f64;
-            gap(pair) > libm::log(1.25) && gap(pair).powi(2) > bar * error
+/// The deepest class and the shallowest, and the ratio of their typical factors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the type's own words name each")]
+pub struct DepthGap {
+    pub deep: u8,
+    pub shallow: u8,
+    pub ratio: f64,
+}
+
+impl Normalise {
+    /// Fits to `training`. Counts are always normalised. Intensities are if their overall level differs by class, or is
+    /// what varies most; otherwise a cohort need not be measured whole.
+    pub fn fit(training: &Training, assay: &Assay, are_counts: bool) -> Option<Self> {
+        let (x, y) = (&training.x, training.y.strata());
+        let is_positive =
+            |j: usize| x.column(j).measured().all(|value| value >= 0.0 || value.is_nan());
+        let own: Vec<bool> = (0..x.n_columns())
+            .into_par_iter()
+            .map(|j| assay.measures(j) && is_positive(j))
+            .collect();
+        let eligible: Vec<usize> =
+            (0..training.n_candidates()).filter(|&j| own[j] && assay.is_unique(j)).collect();
+        let fit = ReferenceFit::new(x, &eligible);
+        let logs: Vec<f64> = fit.factors.iter().map(|&factor| libm::log(factor)).collect();
+        let gap = DepthGap::find(&logs, y);
+        if fit.features.is_empty() || !are_counts && !level_matters(&fit, &logs, gap) {
+            return None;
+        }
+        let whole_share =
+            mean(fit.features.iter().map(|&(j, _)| f64::from(x.column(j).is_whole())));
+        let is_stranger = |j: usize| {
+            let column = x.column(j);
+            are_counts && (whole_share == 1.0 && !column.is_whole() || is_too_even(column))
+                || ignores_depth(column, &fit.factors, &logs, y)
         };
-        let pairs =
-            (0..n_classes).flat_map(|deep| (0..n_classes).map(move |shallow| (deep, shallow)));
-        let (deep, shallow) = pairs.filter(is_plain).max_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+        let seed = |j: usize| (own[j] && !is_stranger(j)).then(|| Seed(0).named(assay.name(j)).0);
+        let common = |gap: DepthGap| {
+            quantile_of(
+                y.rows_of(gap.shallow).into_iter().map(|row| fit.factors[row]),
+                COMMON_DEPTH,
+            )
+        };
         Some(Self {
-            deep: (deep, libm::exp(means[deep])),
-            shallow: (shallow, libm::exp(means[shallow])),
+            columns: (0..x.n_columns()).into_par_iter().with_min_len(256).map(seed).collect(),
+            reference: fit
+                .features
+                .iter()
+                .map(|&(j, steady)| (assay.name(j).to_owned(), steady))
+                .collect(),
+            rest: 1.0,
+            thin_to: gap.filter(|_| are_counts).map(common),
+            is_whole: whole_share > 0.5,
+            gap,
         })
     }
 
-    /// Says that the depths differ, and what is done about it.
-    pub fn warning(self, classes: &[String]) -> Note {
-        Note::warning(format!(
-            "Sequencing depth differs by class: \"{}\" has {:.1} times the reads of \"{}\". Features with so few reads that \
-             their zeros would mark depth are set aside. Check that the classes were not sequenced in separate batches.",
-            classes[self.deep.0],
-            self.deep.1 / self.shallow.1,
-            classes[self.shallow.0]
-        ))
+    /// How the training rows' depth differed by class, if it did.
+    pub fn gap(&self) -> Option<DepthGap> {
+        self.gap
     }
 
-    /// The mean reads that a feature would have at the shallow depth, in the class where it has most.
-    /// `column` is on the scale log2(1 + counts per million).
-    pub fn expected_reads(self, column: Column, y: &[u8], class_sizes: &[usize]) -> f64 {
-        let mut means = vec![0.0; class_sizes.len()];
-        for (value, class) in column.iter().zip(y.iter().map(|&class| class as usize)) {
-            means[class] += f64::from(libm::exp2f(value) - 1.0) / class_sizes[class] as f64;
+    /// For each column, whether it is scaled.
+    pub fn scaled(&self) -> Vec<bool> {
+        self.columns.iter().map(Option::is_some).collect()
+    }
+
+    pub(super) fn reference(&self) -> impl Iterator<Item = &str> {
+        self.reference.iter().map(|(name, _)| &**name)
+    }
+
+    pub(super) fn apply(&self, values: &mut Values) -> Result<()> {
+        let (factors, common) = (self.factors(values)?, self.thin_to.unwrap_or(1.0));
+        values.change(|j, column| {
+            let Some(seed) = self.columns[j] else { return };
+            for (value, &factor) in
+                column.iter_mut().zip(&factors).filter(|(value, _)| **value > 0.0)
+            {
+                let (count, share) = (f64::from(*value), common / factor);
+                // The factor tells the samples apart, so no draw depends on a sample's name or on its cohort.
+                let seed = Seed(seed).child(factor.to_bits() as u32 as usize);
+                let level =
+                    if self.thin_to.is_some() { thin(count, share, seed) } else { count * share };
+                *value = (level as f32).min(f32::MAX);
+            }
+        });
+        Ok(())
+    }
+
+    /// From the reference if the table has enough of it, and otherwise from the totals that came with the table.
+    fn factors(&self, values: &Values) -> Result<Vec<f64>> {
+        let mut places: HashMap<&str, Option<usize>> =
+            self.reference().map(|name| (name, None)).collect();
+        for (j, name) in values.table.names.iter().enumerate() {
+            places.entry(name).and_modify(|place| *place = Some(j));
         }
-        means.into_iter().fold(0.0, f64::max) * self.shallow.1 / 1e6
+        let found: Vec<_> = self
+            .reference
+            .iter()
+            .filter_map(|(name, steady)| Some((places[&**name]?, *steady)))
+            .collect();
+        let (n_found, size) = (found.len(), self.reference.len());
+        match values.table.depths {
+            Some(_) if n_found < size - size / 10 => {
+                Ok(self.outside(values).into_iter().map(|rest| rest / self.rest).collect())
+            }
+            _ if 2 * n_found >= size => Ok(size_factors(&values.table.view, &found)),
+            _ => Err(Error::Data(message![
+                "the model measures each sample against {size} steady features, and this table has only {n_found} of them; \
+                 give the whole table, or name a column with each sample's total with ",
+                option("depth")
+            ])),
+        }
+    }
+
+    /// Each row's total outside the scaled columns. Those are markers, and may dominate it.
+    fn outside(&self, values: &Values) -> Vec<f64> {
+        let totals = values.table.totals();
+        let mut rest = totals.clone();
+        for j in (0..self.columns.len()).filter(|&j| self.columns[j].is_some()) {
+            rest.iter_mut()
+                .zip(values.given.column(j).measured())
+                .for_each(|(rest, value)| *rest -= f64::from(value.max(0.0)));
+        }
+        rest.into_iter()
+            .zip(totals)
+            .map(|(rest, total)| rest.max(total / 100.0).max(f64::MIN_POSITIVE))
+            .collect()
+    }
+
+    /// The step for only `columns` of the `training` rows.
+    pub(super) fn for_columns(&self, columns: &[usize], training: &Values) -> Result<Self> {
+        let own = Values::new(training.given.with_columns(columns), training.table.clone());
+        let step = Self {
+            columns: columns.iter().map(|&j| self.columns[j]).collect(),
+            gap: None,
+            ..self.clone()
+        };
+        let rests = step
+            .outside(&own)
+            .into_iter()
+            .zip(step.factors(&own)?)
+            .map(|(rest, factor)| rest / factor);
+        Ok(Self { rest: median_of(rests), ..step })
+    }
+
+    pub(super) fn is_sound(&self, n_columns: usize) -> bool {
+        let is_positive = |value: f64| value > 0.0 && value.is_finite();
+        self.columns.len() == n_columns
+            && self.thin_to.into_iter().chain([self.rest]).all(is_positive)
+            && self.reference.iter().all(|(_, steady)| {
+                [steady.mean, steady.weight, steady.variation]
+                    .map(f64::from)
+                    .into_iter()
+                    .all(is_positive)
+            })
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::data::{Matrix, View};
+fn level_matters(fit: &ReferenceFit, logs: &[f64], gap: Option<DepthGap>) -> bool {
+    let centre = mean(logs.iter().copied());
+    let variance = mean(logs.iter().map(|log| (log - centre).powi(2)));
+    let own = median_of(fit.features.iter().map(|(_, steady)| f64::from(steady.variation).powi(2)));
+    fit.standard_error < MAX_ERROR && (gap.is_some() || variance > own.max(0.01))
+}
 
-    #[test]
-    fn a_plain_gap_is_found_and_a_rare_classes_marker_keeps_its_reads() {
-        let y = [0, 0, 0, 0, 0, 0, 1, 1];
-        let depths = |ratio: f64| {
-            [0.8, 1.25, 1.0, 1.0, 0.8, 1.25, ratio, ratio].map(|millions| millions * 1e6)
+/// Whether a column varies far less than counts of its size must, as a code for sex does.
+fn is_too_even(column: Column) -> bool {
+    let n = column.measured().len() as f64;
+    let (mean, spread) = moments(column, &vec![1.0; n as usize]);
+    mean > 0.2 && mean * spread < libm::exp(-4.0 * (2.0 / (n - 1.0)).sqrt())
+}
+
+/// Whether a column plainly does not grow with the depth within the classes. Dividing it would make it mark the depth.
+fn ignores_depth(column: Column, factors: &[f64], logs: &[f64], y: &Classes) -> bool {
+    if !column.measured().all(|value| value > 0.0)
+        || moments(column, &vec![1.0; factors.len()]).1 > moments(column, factors).1
+    {
+        return false;
+    }
+    let (depths, values) = (
+        y.centred(logs),
+        y.centred(&column.measured().map(|value| libm::log(value.into())).collect::<Vec<_>>()),
+    );
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let (spread, freedom) = (dot(&depths, &depths), logs.len() as f64 - y.count as f64 - 1.0);
+    let slope = dot(&depths, &values) / spread;
+    let error = ((dot(&values, &values) / spread - slope * slope).max(0.0) / freedom).sqrt();
+    freedom >= 10.0 && slope < 0.3 && slope + 5.0 * error < 1.0
+}
+
+impl DepthGap {
+    /// The widest gap between two classes that is at least a tenth, and well beyond its standard error.
+    fn find(logs: &[f64], y: &Classes) -> Option<Self> {
+        let (means, sizes, present) = (y.means(logs), y.sizes(), y.present());
+        let freedom = logs.len().saturating_sub(present.len()).max(1);
+        let variance = y.centred(logs).iter().map(|log| log * log).sum::<f64>() / freedom as f64;
+        // Two and a half standard errors for two classes, and more when there are more pairs to choose from.
+        let bar = 6.25 + 4.0 * libm::log(present.len() as f64 / 2.0);
+        let gap =
+            |&(deep, shallow): &(u8, u8)| means[usize::from(deep)] - means[usize::from(shallow)];
+        let is_plain = |pair @ &(a, b): &(u8, u8)| {
+            let error =
+                variance / sizes[usize::from(a)] as f64 + variance / sizes[usize::from(b)] as f64;
+            gap(pair) > libm::log(1.1) && gap(pair).powi(2) > bar * error
         };
-        assert_eq!(DepthGap::find(&depths(1.3), &y, 2), None);
-        let gap = DepthGap::find(&depths(4.0), &y, 2).unwrap();
-        assert!(
-            matches!(gap.warning(&["a".into(), "b".into()]), Note::Warning(text) if text.to_string().contains("\"b\" has 4.0 times"))
-        );
-        let marker = Matrix::from_fn(8, 1, |row, _| 5.0 * f32::from(y[row]));
-        assert!(
-            (gap.expected_reads(View::new(&marker).column(0), &y, &[6, 2]) - 31.0).abs() < 1e-6
-        );
+        let pairs =
+            present.iter().flat_map(|&deep| present.iter().map(move |&shallow| (deep, shallow)));
+        let pair @ (deep, shallow) =
+            pairs.filter(is_plain).max_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+        Some(Self { deep, shallow, ratio: libm::exp(gap(&pair)) })
     }
 }

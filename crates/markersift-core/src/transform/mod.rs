@@ -5,11 +5,15 @@
 
 pub mod bins;
 mod chain;
-pub mod counts;
 pub mod covariates;
 pub mod depth;
 pub mod impute;
+mod log;
 mod mdl;
+pub mod reference;
 pub mod scale;
+mod thin;
+mod values;
 
-pub use chain::{Preparation, Recipe, Values};
+pub use chain::{Assay, Preparation, Recipe};
+pub use values::{Values, WholeTable};

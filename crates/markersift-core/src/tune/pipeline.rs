@@ -70,12 +70,12 @@ pub enum Sizing {
 }
 
 impl Pipeline {
-    /// Holds out fewer inner folds in a large study, where a few have enough rows to tune on. A vote needs more of
+    /// Holds out fewer inner folds in a study of many independent groups, where a few hold enough to tune on. A vote needs more of
     /// them, since they also choose the features. The whole study decides, so every fold does what the final fit does.
-    pub fn limit_effort(&mut self, n_samples: usize) {
+    pub fn limit_effort(&mut self, n_groups: usize) {
         let budget = if self.search.for_vote { 7500 } else { 2500 };
         if let Some(inner) = &mut self.search.inner {
-            inner.most_held_out = (budget / n_samples).clamp(1, inner.asked);
+            inner.most_held_out = (budget / n_groups).clamp(1, inner.asked);
         }
     }
 

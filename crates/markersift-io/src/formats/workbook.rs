@@ -14,7 +14,7 @@ use crate::grid::{Grid, Verbatim};
 use crate::header::read_grid;
 use crate::limits::MAX_WORKBOOK_BYTES;
 use crate::row::Row;
-use crate::vocabulary::same_name;
+use markersift_core::vocabulary::tables::same_name;
 
 /// The most columns that Excel allows.
 const MAX_COLUMNS: u32 = 16_384;

@@ -3,12 +3,14 @@
 use std::io::Write;
 
 use markersift_core::audit::{Inspection, date_warning};
-use markersift_core::data::list_some;
-use markersift_core::schema::LabelOptions;
+use markersift_core::data::{list_some, unique_names};
+use markersift_core::message::Note;
 use markersift_core::target::Labels;
-use markersift_io::{Input, ReadOptions};
+use markersift_core::{Goal, Settings, message};
+use markersift_io::ReadOptions;
 use markersift_report::summary;
 
+use super::settings::Given;
 use super::{Source, tell_notes};
 
 #[derive(clap::Args)]
@@ -18,15 +20,32 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     source: Source,
+    #[command(flatten)]
+    given: Given<false>,
 }
 
-pub fn run(Args { json, source }: Args) -> anyhow::Result<()> {
-    let Input { table, labels, reading, mut notes, .. } = source.read(ReadOptions::default())?;
-    let labels = labels
-        .map(|column| Labels::new(&column, &LabelOptions::default(), &mut notes))
+pub fn run(Args { json, source, given }: Args) -> anyhow::Result<()> {
+    let settings = Settings::parse(Goal::Select, &given.0)?;
+    let input = source.read(ReadOptions {
+        features: settings.protocol.features.clone(),
+        ..ReadOptions::default()
+    })?;
+    let (reading, samples, features) = (
+        input.reading.clone(),
+        list_some(&input.table.samples),
+        list_some(unique_names(&input.table.features)),
+    );
+    let labels = input
+        .labels
+        .as_ref()
+        .map(|column| Labels::new(column, &settings.labels, &mut Vec::new()))
         .transpose()?;
-    notes.extend(date_warning(&table.features));
-    let found = Inspection::new(&table, labels.as_ref());
+    let (mut found, mut notes) = (Inspection::new(&input.table, labels.as_ref()), Vec::new());
+    if labels.is_none() {
+        notes.extend(input.notes.into_iter().chain(date_warning(&input.table.features)));
+    } else if let Err(refusal) = found.rehearse(input.into_dataset()?, &settings, &mut notes) {
+        notes.push(Note::Warning(message!["A run would stop: ", refusal.message()]));
+    }
     let positive =
         labels.as_ref().and_then(|labels| Some(labels.names[labels.positive? as usize].clone()));
     let text = if json {
@@ -46,12 +65,14 @@ pub fn run(Args { json, source }: Args) -> anyhow::Result<()> {
             reading.set_aside.iter().map(|column| format!("{} ({})", column.name, column.reason));
         let rows = [
             ("Read as", reading.to_string()),
-            ("Samples", format!("{}: {}", found.n_samples, list_some(&table.samples))),
-            ("Features", format!("{}: {}", found.n_features, list_some(&table.features))),
+            ("Samples", format!("{}: {samples}", found.n_samples)),
+            ("Features", format!("{}: {features}", found.n_features)),
             ("Classes", classes.join(", ")),
             ("Positive class", positive.unwrap_or_default()),
             ("Annotations", list_some(&reading.annotations)),
             ("Set aside", list_some(aside)),
+            ("No measurements", list_some(&found.not_measured)),
+            ("Groups", found.groups.clone().unwrap_or_default()),
             ("Missing cells", found.n_missing_cells.to_string()),
             ("Empty features", found.n_empty_features.to_string()),
             ("Constant features", found.n_constant_features.to_string()),
@@ -61,8 +82,7 @@ pub fn run(Args { json, source }: Args) -> anyhow::Result<()> {
             ),
             (
                 "Sequencing counts",
-                if found.counts { "yes, to be put on the scale log2(1 + CPM)" } else { "no" }
-                    .into(),
+                if found.counts { "yes, to be normalised for depth" } else { "no" }.into(),
             ),
         ];
         summary::columns(

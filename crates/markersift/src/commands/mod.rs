@@ -71,8 +71,8 @@ fn tell_notes(notes: &[Note], quiet: bool) {
     for note in notes {
         match note {
             Note::Warning(text) => tell(format_args!("warning: {text}")),
-            Note::Info(text) if !quiet => tell(format_args!("note: {text}")),
-            Note::Info(_) => {}
+            _ if !quiet => tell(format_args!("note: {}", note.message())),
+            _ => {}
         }
     }
 }

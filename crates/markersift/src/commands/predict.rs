@@ -31,7 +31,7 @@ pub struct Args {
 pub fn run(Args { model, depth, any_scale, quiet, source }: Args) -> anyhow::Result<()> {
     let predictor = folder::load_model(&model)?;
     let keep = predictor.covariates.iter().map(|covariate| covariate.name.clone()).collect();
-    let expected_features = predictor.features.iter().map(|feature| feature.name.clone()).collect();
+    let expected_features = predictor.wanted_features();
     let input =
         source.read(ReadOptions { depth, keep, expected_features, ..ReadOptions::default() })?;
     tell_notes(&input.notes, quiet);

@@ -29,7 +29,8 @@ pub struct Args {
     quiet: bool,
     #[command(flatten)]
     source: Source,
-    /// Samples with the same value, such as one patient's, are never split
+    /// Samples with the same value, such as one patient's, are never split; none if they are independent [default: a
+    /// column that marks subjects, if there is one]
     #[arg(long, value_name = "COLUMN", help_heading = "Design")]
     groups: Option<String>,
     /// Check the batch for confounding with the class, and score each batch
@@ -42,15 +43,21 @@ pub struct Args {
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', help_heading = "Design")]
     keep: Vec<String>,
     #[command(flatten)]
-    given: Given,
+    given: Given<true>,
 }
 
 pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
     let Args { out, force, threads, quiet, source, groups, batch, fold_column, keep, given } = args;
     let settings = Settings::parse(goal, &given.0)?;
     let folder = Folder::claim(&out, force)?;
-    let input =
-        source.read(ReadOptions { groups, batch, fold_column, keep, ..ReadOptions::default() })?;
+    let input = source.read(ReadOptions {
+        groups,
+        batch,
+        fold_column,
+        keep,
+        features: settings.protocol.features.clone(),
+        ..ReadOptions::default()
+    })?;
     if !quiet {
         tell(format_args!(
             "Read {} samples x {} features: {}.",

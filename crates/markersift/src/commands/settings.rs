@@ -2,20 +2,25 @@
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use markersift_core::settings::{OptionInfo, label_options, pipeline_options, protocol_options};
+use markersift_core::settings::{
+    OptionInfo, label_options, pipeline_options, protocol_options, value_options,
+};
 
-/// The settings that were typed, as names and text.
-pub struct Given(pub Vec<(String, String)>);
+/// The settings that were typed, as names and text. Without `RUN`, only those that say what the data are.
+pub struct Given<const RUN: bool>(pub Vec<(String, String)>);
 
 /// The method options that most runs need. The rest show in the long help only.
 const COMMON: [&str; 6] = ["method", "classifier", "balance", "size", "rule", "specificity"];
 
-fn sections() -> [(&'static str, Vec<OptionInfo>); 3] {
+fn sections(of_run: bool) -> impl Iterator<Item = (&'static str, Vec<OptionInfo>)> {
     [
         ("Classes", label_options()),
+        ("Values", value_options()),
         ("Method", pipeline_options()),
         ("Validation", protocol_options()),
     ]
+    .into_iter()
+    .take(if of_run { 4 } else { 2 })
 }
 
 /// Offers words to the help and to completions, and leaves judging them to the core, which also reads lists.
@@ -39,9 +44,9 @@ impl TypedValueParser for Suggesting {
     }
 }
 
-impl clap::Args for Given {
+impl<const RUN: bool> clap::Args for Given<RUN> {
     fn augment_args(command: Command) -> Command {
-        let options = sections().into_iter().flat_map(|(heading, options)| {
+        let options = sections(RUN).flat_map(|(heading, options)| {
             options.into_iter().map(move |option| (heading, option))
         });
         command.args(options.map(
@@ -70,10 +75,10 @@ impl clap::Args for Given {
     }
 }
 
-impl clap::FromArgMatches for Given {
+impl<const RUN: bool> clap::FromArgMatches for Given<RUN> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut given = Vec::new();
-        for OptionInfo { name, .. } in sections().into_iter().flat_map(|(_, options)| options) {
+        for OptionInfo { name, .. } in sections(RUN).flat_map(|(_, options)| options) {
             given.extend(
                 matches
                     .get_many::<String>(name)

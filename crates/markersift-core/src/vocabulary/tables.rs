@@ -1,7 +1,7 @@
-//! The names that programs and people give to columns that are not measurements.
+//! The names that programs and people give to the parts of a table.
 
 /// Whether a name in a file is the one that the user typed.
-pub(crate) fn same_name(written: &str, typed: &str) -> bool {
+pub fn same_name(written: &str, typed: &str) -> bool {
     written.trim().eq_ignore_ascii_case(typed.trim())
 }
 
@@ -19,18 +19,21 @@ fn is_among(name: &str, words: &str) -> bool {
     words.as_bytes().split(|&byte| byte == b' ').any(|word| word == &folded[..length])
 }
 
-pub(crate) fn is_sample_id(name: &str) -> bool {
+/// A column of sample ids.
+pub fn is_sample_id(name: &str) -> bool {
     is_among(
         name,
         "sample samples sampleid samplename id patient patientid subject subjectid participantid barcode",
     )
 }
 
-pub(crate) fn is_row_number(name: &str) -> bool {
+/// A column that numbers the rows.
+pub fn is_row_number(name: &str) -> bool {
     name.is_empty() || is_among(name, "idx index no nr row rowid rowname rownames unnamed0")
 }
 
-pub(crate) fn is_feature_id(name: &str) -> bool {
+/// A column of features' names.
+pub fn is_feature_id(name: &str) -> bool {
     is_among(
         name,
         "gene genes geneid genename genesymbol symbol hugosymbol ensembl ensemblgeneid idref probe \
@@ -40,13 +43,22 @@ pub(crate) fn is_feature_id(name: &str) -> bool {
 }
 
 /// Columns that describe features and may hold numbers, such as those of featureCounts.
-pub(crate) fn is_feature_annotation(name: &str) -> bool {
+pub fn is_feature_annotation(name: &str) -> bool {
     is_feature_id(name)
         || is_among(name, "description entrez entrezid entrezgene entrezgeneid")
         || is_position(name)
+        || is_statistic(name)
 }
 
-pub(crate) fn is_position(name: &str) -> bool {
+/// The columns that DESeq2, edgeR, limma and their kin put beside the values.
+pub fn is_statistic(name: &str) -> bool {
+    const WORDS: &str = "basemean log2foldchange logfoldchange foldchange log2fc logfc avglog2fc lfc lfcse stat statistic \
+        pvalue pval padj padjusted adjpval adjpvalue pvaladj qvalue qval fdr aveexpr logcpm";
+    name.len() < 30 && super::is_in(&super::squeezed(name), WORDS)
+}
+
+/// A column of places in the genome.
+pub fn is_position(name: &str) -> bool {
     is_among(
         name,
         "chr chrom chromosome start end stop pos position strand length genelength effectivelength width",
@@ -54,12 +66,12 @@ pub(crate) fn is_position(name: &str) -> bool {
 }
 
 /// A spreadsheet's last row or column of sums.
-pub(crate) fn is_total(name: &str) -> bool {
+pub fn is_total(name: &str) -> bool {
     is_among(name, "total totals grandtotal sum")
 }
 
 /// The rows in which HTSeq and STAR count the reads that belong to no gene.
-pub(crate) fn is_unassigned_reads(name: &str) -> bool {
+pub fn is_unassigned_reads(name: &str) -> bool {
     const HTSEQ: [&str; 5] = [
         "__no_feature",
         "__ambiguous",
@@ -72,7 +84,7 @@ pub(crate) fn is_unassigned_reads(name: &str) -> bool {
 }
 
 /// How well a column's name promises a second name for each feature. Lower is better.
-pub(crate) fn description_rank(name: &str) -> usize {
+pub fn description_rank(name: &str) -> usize {
     let (name, words) = (name.to_lowercase(), ["symbol", "name", "desc", "title"]);
     words.iter().position(|word| name.contains(word)).unwrap_or(words.len())
 }

@@ -1,0 +1,86 @@
+//! Logarithms, which make ratios into differences and skewed values even. Missing cells stay missing.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Values;
+use crate::data::View;
+
+/// log2 of a value plus `offset`, or of its column's floor if that is more.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Log {
+    offset: f32,
+    /// None for a column that is left as it is.
+    floors: Vec<Option<f32>>,
+}
+
+impl Log {
+    /// log2(1 + count), for the columns that `applies` marks.
+    pub fn of_counts(applies: &[bool]) -> Self {
+        Self { offset: 1.0, floors: applies.iter().map(|applies| applies.then_some(1.0)).collect() }
+    }
+
+    /// log2, with half of a column's least positive value in place of anything less. A column with a negative value
+    /// is on some other scale already.
+    pub fn of_intensities(training: &View, applies: &[bool]) -> Self {
+        let floor = |(j, &applies): (usize, &bool)| {
+            let values = training.column(j).measured().filter(|&value| value != 0.0);
+            let least = values.fold(f32::INFINITY, f32::min);
+            (applies && least > 0.0 && least.is_finite())
+                .then(|| (least / 2.0).max(f32::MIN_POSITIVE))
+        };
+        Self {
+            offset: 0.0,
+            floors: applies.par_iter().enumerate().with_min_len(256).map(floor).collect(),
+        }
+    }
+
+    pub fn apply(&self, values: &mut Values) {
+        values.change(|j, column| {
+            let Some(floor) = self.floors[j] else { return };
+            for value in column.iter_mut().filter(|value| !value.is_nan()) {
+                *value = libm::log2f((*value + self.offset).clamp(floor, f32::MAX));
+            }
+        });
+    }
+
+    pub fn applies_to(&self, column: usize) -> bool {
+        self.floors[column].is_some()
+    }
+
+    pub fn for_columns(&self, columns: &[usize]) -> Self {
+        Self { offset: self.offset, floors: columns.iter().map(|&j| self.floors[j]).collect() }
+    }
+
+    pub fn is_sound(&self, n_columns: usize) -> bool {
+        let is_sound = |floor: &f32| *floor > 0.0 && floor.is_finite();
+        self.offset.is_finite()
+            && self.floors.len() == n_columns
+            && self.floors.iter().flatten().all(is_sound)
+    }
+}
+
+/// log2(1 + counts per million). Models of format version 1 have it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct LogCpm {
+    /// How many features had reads in training, and so made up the depths.
+    pub n_features: usize,
+    /// It applies to so many leading columns.
+    n_columns: usize,
+}
+
+impl LogCpm {
+    pub fn apply(&self, values: &mut Values) {
+        let scale = |depth: f64| if depth > 0.0 { 1e6 / depth } else { 0.0 };
+        let scales: Vec<f64> = values.table.totals().into_iter().map(scale).collect();
+        values.change(|j, counts| {
+            for (count, scale) in counts
+                .iter_mut()
+                .zip(&scales)
+                .filter(|(count, _)| j < self.n_columns && **count > 0.0)
+            {
+                *count = libm::log2f((1.0 + f64::from(*count) * scale) as f32);
+            }
+        });
+    }
+}
