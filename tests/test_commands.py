@@ -130,6 +130,12 @@ def test_a_bar_appears_after_a_second(monkeypatch, capsys):
         clock[0] = 2
         show(0.4)
         assert "40%" in capsys.readouterr().err
+def test_a_name_in_a_message_cannot_drive_the_terminal(study):
+    X, y = study
+    with pytest.raises(ms.DataError, match=r'"a \[2J b"'):
+        ms.select(X.assign(**{"a\x1b[2J\x9bb": "word"}), y, **QUICK)
+
+
 
 
 ENDLESS = """

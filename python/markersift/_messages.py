@@ -10,6 +10,11 @@ from typing import Any
 Message = list[tuple[str, str, str]]
 """The parts of a message: each one's kind, its words or an option's name, and an option's value."""
 
+# Names come from the user's table, and must not drive the terminal.
+CONTROLS = {code: " " for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) != "\n"}
+# A log gets no more lines of progress than one in this many seconds.
+PAUSE = 5
+
 
 def spell(message: Message, keywords: Mapping[str, str]) -> str:
     """`message` with options as keywords. `keywords` has those that go by another name."""
@@ -25,7 +30,7 @@ def spell(message: Message, keywords: Mapping[str, str]) -> str:
                 return f"{keyword}={value}" if value.replace(".", "", 1).isdecimal() else f'{keyword}="{value}"'
         return text
 
-    return "".join(part(place, *each) for place, each in enumerate(message))
+    return "".join(part(place, *each) for place, each in enumerate(message)).translate(CONTROLS)
 
 
 class Spelled(Exception):

@@ -39,13 +39,20 @@ fn figure_paths(name: &str) -> [String; 2] {
     ["svg", "png"].map(|extension| format!("figures/{name}.{extension}"))
 }
 
-/// `text` with a space for each character that XML forbids, or that reverses the text after it.
-fn printable(text: &str) -> String {
-    let is_unfit = |c: char| {
-        c.is_control() && c != '\n'
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    text.replace(is_unfit, " ")
+/// False for a character that drives a terminal, that XML forbids, or that reverses the text after it.
+pub fn is_printable(c: char) -> bool {
+    !(c.is_control() && c != '\n'
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}'))
+}
+
+/// `text` with a space for each character that is not printable.
+pub fn printable(text: &str) -> String {
+    text.replace(|c| !is_printable(c), " ")
+}
+
+/// The same on one line, for a table.
+fn printable_cell(text: &str) -> String {
+    printable(text).replace('\n', " ")
 }
 
 /// At most `most` of `items`, evenly spaced from the first to the last.

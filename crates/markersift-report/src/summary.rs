@@ -8,7 +8,7 @@ use markersift_core::schema::{
 };
 use markersift_core::{Goal, Results};
 
-use crate::tables;
+use crate::{printable, printable_cell, tables};
 
 const LISTED: usize = 10;
 
@@ -26,8 +26,7 @@ pub fn text(results: &Results) -> Message {
     let warnings = results.findings.iter().filter(|note| note.is_warning());
     lines.extend(warnings.map(|warning| message!["Warning: ", warning.message().clone()]));
     // Names come from the user's file, and must not drive the terminal.
-    Message::join(lines, "\n")
-        .map_text(|text| text.replace(|c: char| c.is_control() && c != '\n', " "))
+    Message::join(lines, "\n").map_text(printable)
 }
 
 /// What was read, in a sentence.
@@ -239,6 +238,7 @@ fn leaders(results: &Results) -> Vec<String> {
 /// Rows of cells as aligned text.
 pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
+    let rows = rows.map(|row| row.into_iter().map(|cell| printable_cell(&cell)));
     table.load_preset(presets::NOTHING).add_rows(rows);
     table.trim_fmt()
 }

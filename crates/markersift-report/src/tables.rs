@@ -5,6 +5,8 @@ use markersift_core::schema::{ComparisonRow, Estimate, Metric, PanelFeature, Per
 
 use markersift_core::{Predictions, Predictor, Results};
 
+use crate::printable_cell;
+
 /// Named columns of equal length.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame(pub Vec<(String, Vec<Cell>)>);
@@ -53,7 +55,7 @@ impl<T: Into<Self>> From<Option<T>> for Cell {
 }
 
 impl Cell {
-    /// Six significant digits, and text that no spreadsheet runs as a formula.
+    /// Six significant digits, and text that no spreadsheet runs as a formula and no terminal obeys.
     fn for_file(&self) -> String {
         match self {
             Self::Empty => String::new(),
@@ -62,11 +64,12 @@ impl Cell {
                 .parse()
                 .map_or_else(|_| String::new(), |n: f64| format!("{n:?}")),
             Self::Text(text) => {
+                let text = printable_cell(text);
                 let start = text.trim_start();
                 let is_formula = start.len() > 1
                     && start.starts_with(['=', '+', '-', '@'])
                     && start.parse::<f64>().is_err();
-                if is_formula { format!("'{text}") } else { text.clone() }
+                if is_formula { format!("'{text}") } else { text }
             }
         }
     }
@@ -95,7 +98,7 @@ impl Frame {
     /// Tab-separated text with a header.
     pub fn to_tsv(&self) -> Vec<u8> {
         let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
-        let header = self.0.iter().map(|(name, _)| name.clone()).collect();
+        let header = self.0.iter().map(|(name, _)| printable_cell(name)).collect();
         let n_rows = self.0.first().map_or(0, |(_, cells)| cells.len());
         let rows = (0..n_rows)
             .map(|row| self.0.iter().map(|(_, cells)| cells[row].for_file()).collect::<Vec<_>>());
@@ -298,7 +301,7 @@ mod tests {
         frame.add("name", ["=1+1", " @x", "-", "-1", "a\tb"]);
         frame.add("value", [-0.123_456_789, 1e-9, 2.0, 1_234_567.0, 0.5]);
         let expected =
-            "name\tvalue\n'=1+1\t-0.123457\n' @x\t1e-9\n-\t2.0\n-1\t1234570.0\n\"a\tb\"\t0.5\n";
+            "name\tvalue\n'=1+1\t-0.123457\n' @x\t1e-9\n-\t2.0\n-1\t1234570.0\na b\t0.5\n";
         assert_eq!(String::from_utf8(frame.to_tsv()).unwrap(), expected);
     }
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 use markersift_core::{Error, Goal};
 
-use crate::commands::{inspect, predict, report, run};
+use crate::commands::{inspect, predict, report, run, tell};
 use crate::folder;
 
 const FAILED: u8 = 1;
@@ -82,6 +82,6 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     {
         return 0;
     }
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    tell(format_args!("error: {error:#}"));
     if matches!(error.downcast_ref(), Some(Error::Setting { .. })) { WRONG_CALL } else { FAILED }
 }

@@ -1,7 +1,5 @@
 //! `inspect`.
 
-use std::io::Write;
-
 use markersift_core::audit::{Inspection, date_warning};
 use markersift_core::data::list_some;
 use markersift_core::schema::LabelOptions;
@@ -9,7 +7,7 @@ use markersift_core::target::Labels;
 use markersift_io::{Input, ReadOptions};
 use markersift_report::summary;
 
-use super::{Source, tell_notes};
+use super::{Source, say, say_json, tell_notes};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +27,8 @@ pub fn run(Args { json, source }: Args) -> anyhow::Result<()> {
     let found = Inspection::new(&table, labels.as_ref());
     let positive =
         labels.as_ref().and_then(|labels| Some(labels.names[labels.positive? as usize].clone()));
-    let text = if json {
+    tell_notes(&notes, false);
+    if json {
         let mut value = serde_json::to_value(&found)?;
         value["positive"] = positive.into();
         value["reading"] = serde_json::to_value(&reading)?;
@@ -38,7 +37,7 @@ pub fn run(Args { json, source }: Args) -> anyhow::Result<()> {
             .filter(|note| note.is_warning())
             .map(|note| note.message().to_string())
             .collect();
-        serde_json::to_string_pretty(&value)?
+        say_json(&value)
     } else {
         let classes: Vec<String> =
             found.classes.iter().map(|(name, size)| format!("{name} {size}")).collect();
@@ -65,12 +64,10 @@ pub fn run(Args { json, source }: Args) -> anyhow::Result<()> {
                     .into(),
             ),
         ];
-        summary::columns(
+        say(summary::columns(
             rows.into_iter()
                 .filter(|(_, value)| !value.is_empty())
                 .map(|(name, value)| vec![name.into(), value]),
-        )
-    };
-    tell_notes(&notes, false);
-    Ok(writeln!(std::io::stdout(), "{text}")?)
+        ))
+    }
 }

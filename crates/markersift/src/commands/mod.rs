@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use markersift_core::message::Note;
 use markersift_io::{Input, Orientation, ReadOptions};
+use markersift_report::{is_printable, printable};
 
 /// Where the table is, and how to read it.
 #[derive(clap::Args)]
@@ -58,12 +59,20 @@ impl Source {
 }
 
 /// Writes a line to standard error. Losing it is no reason to stop.
-fn tell(line: impl std::fmt::Display) {
-    let _ = writeln!(
-        std::io::stderr(),
-        "{}",
-        line.to_string().replace(|c: char| c.is_control() && c != '\n', " ")
-    );
+pub fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
+}
+
+/// Writes a line to standard output.
+fn say(line: impl std::fmt::Display) -> anyhow::Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", printable(&line.to_string()))?)
+}
+
+/// Writes JSON to standard output. Text stays exact, so what a terminal would obey is escaped.
+fn say_json(value: &serde_json::Value) -> anyhow::Result<()> {
+    let escaped =
+        |c: char| if is_printable(c) { c.to_string() } else { format!("\\u{:04x}", c as u32) };
+    say(format!("{value:#}").chars().map(escaped).collect::<String>())
 }
 
 /// Tells the warnings, and unless `quiet` the other notes.

@@ -1,8 +1,8 @@
 //! `report`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
+use super::say;
 use crate::folder;
 
 #[derive(clap::Args)]
@@ -13,5 +13,5 @@ pub struct Args {
 
 pub fn run(Args { dir }: Args) -> anyhow::Result<()> {
     let written = folder::redraw(&dir)?;
-    Ok(writeln!(std::io::stdout(), "Saved in {}: {}", dir.display(), written.join(", "))?)
+    say(format_args!("Saved in {}: {}", dir.display(), written.join(", ")))
 }

@@ -1,7 +1,6 @@
 //! `select` and `compare`.
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::PathBuf;
 
 use markersift_core::{Goal, Plan, Settings};
@@ -10,7 +9,7 @@ use markersift_report::summary;
 
 use super::progress::Progress;
 use super::settings::Given;
-use super::{Source, tell, tell_notes};
+use super::{Source, say, tell, tell_notes};
 use crate::folder::Folder;
 
 #[derive(clap::Args)]
@@ -72,12 +71,10 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
     run.results.command =
         format!("markersift {}", shlex::try_join(words.iter().map(String::as_str))?);
     let written = folder.save(&run.results, run.predictor.as_ref())?;
-    writeln!(
-        std::io::stdout(),
+    say(format_args!(
         "{}\n\nSaved in {}: {}",
         summary::text(&run.results),
         out.display(),
         written.join(", ")
-    )?;
-    Ok(())
+    ))
 }

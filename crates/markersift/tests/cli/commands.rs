@@ -124,3 +124,28 @@ fn completions_offer_options_and_their_words() {
     let script = Desk::new().ok("completions bash").stdout;
     assert!(script.contains("--size-per-class") && script.contains("elastic-net"));
 }
+
+#[test]
+fn control_characters_in_names_reach_no_terminal_and_no_table() {
+    let (desk, odd) = (Desk::new(), "\x1b[2J\x07\x7f\u{9b}x");
+    let mut table = desk.read("table.csv");
+    for name in ["\ns0", ",f0", ",c0"] {
+        table = table.replace(&format!("{name},"), &format!("{name}{odd},"));
+    }
+    desk.write("table.csv", &table);
+    desk.write("bad.csv", table + &format!("s{odd},c1{}\n", ",1e999".repeat(40)));
+    let ended = [
+        desk.ok(QUICK),
+        desk.ok("predict out table.csv --label class"),
+        desk.ok("inspect table.csv --label class"),
+        desk.ok("inspect table.csv --label class --json"),
+        desk.run("predict out bad.csv"),
+    ];
+    assert!(ended[1].stdout.contains("\ns0 [2J   x\t") && ended[4].stderr.contains("s [2J   x"));
+    let json: serde_json::Value = serde_json::from_str(&ended[3].stdout).unwrap();
+    assert!(json.to_string().contains("[2J\\u0007\x7f\u{9b}x"));
+    let tables = ["out/panel.tsv", "out/predictions.tsv"].map(|name| desk.read(name));
+    for text in ended.iter().flat_map(|ended| [&ended.stdout, &ended.stderr]).chain(&tables) {
+        assert!(!text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'), "{text:?}");
+    }
+}
