@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use markersift_core::{Error, Goal};
 
 use crate::commands::{inspect, predict, report, run, tell};
-use crate::folder;
+use crate::lock;
 
 const FAILED: u8 = 1;
 const WRONG_CALL: u8 = 2;
@@ -59,7 +59,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     };
     // Nothing is on disk until the results are saved, so Ctrl-C only has to wait for that.
     let _ = ctrlc::set_handler(|| {
-        let _no_saving = folder::SAVING.lock();
+        let _no_saving = lock::WRITING.lock();
         let _ = writeln!(io::stderr(), "\ninterrupted");
         std::process::exit(INTERRUPTED);
     });

@@ -3,11 +3,12 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use markersift_core::message::{Message, switch};
 use markersift_core::{Goal, Predictor, Results, Stored, message};
 use markersift_report::tables;
+
+use crate::lock::Lock;
 
 const RESULTS: &str = "results.json";
 const MODEL: &str = "model.json";
@@ -15,9 +16,8 @@ const MODEL: &str = "model.json";
 const EARLIER: &str = ".markersift-earlier";
 /// Lists, once the earlier files have all left, the names under which new ones may have arrived.
 const ARRIVING: &str = "arriving";
-
-/// Held while files are being saved, so that Ctrl-C can wait for them.
-pub(crate) static SAVING: Mutex<()> = Mutex::new(());
+/// New files are written in a folder that is called this, and then so many random letters and digits.
+const STAGE: (&str, usize) = (".markersift-", 6);
 
 /// Why a result was not saved or loaded.
 #[derive(Debug, thiserror::Error)]
@@ -73,20 +73,27 @@ impl Folder {
     /// Checks that `path` can be written, and that it holds no result unless `force`. It leaves nothing behind.
     pub fn claim(path: impl AsRef<Path>, force: bool) -> Result<Self, Error> {
         let folder = Self { path: path.as_ref().to_owned(), force };
-        folder.check_free()?;
+        if folder.path.is_dir() {
+            folder.lock()?;
+        }
         let nearest = folder
             .path
             .ancestors()
             .find(|path| path.symlink_metadata().is_ok())
             .unwrap_or(Path::new("."));
-        stage_in(nearest)
-            .and_then(|probe| write(&probe.path().join("probe"), b"probe"))
+        tempfile::tempfile_in(nearest)
+            .and_then(|probe| fill(probe, b"probe"))
             .map_err(failed("write in", &folder.path))?;
         Ok(folder)
     }
 
-    fn check_free(&self) -> Result<(), Error> {
+    /// Waits until no other run writes here, tidies up after any that was killed, and checks that there is room.
+    fn lock(&self) -> Result<Lock, Error> {
+        let lock = Lock::take(&self.path).map_err(failed("write in", &self.path))?;
         self.recover().map_err(failed("restore the earlier result in", &self.path))?;
+        if lock.is_exclusive() {
+            remove_stages(&self.path);
+        }
         for path in own_files().into_iter().rev().map(|name| self.path.join(name)) {
             let is_there = |path: &Path| path.symlink_metadata().is_ok();
             if let Some(file) = path.parent().filter(|parent| is_there(parent) && !parent.is_dir())
@@ -98,7 +105,7 @@ impl Folder {
                 return Err(Error::Exists(path));
             }
         }
-        Ok(())
+        Ok(lock)
     }
 
     /// Writes the files of a result, and returns their names, with a subfolder's name for those in it.
@@ -117,14 +124,14 @@ impl Folder {
         files.extend(predictor.map(|predictor| (MODEL.into(), predictor.to_json().into())));
         files.push((RESULTS.into(), results.to_json().into()));
         files.extend(markersift_report::files(results));
+        fs::create_dir_all(&self.path).map_err(failed("write in", &self.path))?;
+        // Another run may have finished here in the meantime.
+        let _lock = self.lock()?;
         self.put(&files, &own_files())
     }
 
-    /// Puts `files` in the place of those called `names`.
+    /// Puts `files` in the place of those called `names`. The caller holds the lock.
     fn put(&self, files: &[(String, Vec<u8>)], names: &[String]) -> Result<Vec<String>, Error> {
-        let _saving = SAVING.lock();
-        // Another run may have finished here in the meantime.
-        self.check_free()?;
         self.replace(files, names).map_err(failed("write in", &self.path))?;
         let tops = files.iter().filter_map(|(name, _)| name.split_inclusive('/').next());
         let mut written: Vec<String> = tops.map(str::to_owned).collect();
@@ -135,7 +142,6 @@ impl Folder {
     /// Writes `files` beside the earlier ones, and only then lets them trade places. The last of `names` marks the
     /// result as finished, so it leaves first and arrives last.
     fn replace(&self, files: &[(String, Vec<u8>)], names: &[String]) -> io::Result<()> {
-        fs::create_dir_all(&self.path)?;
         let (stage, earlier) = (stage_in(&self.path)?, self.path.join(EARLIER));
         files.iter().try_for_each(|(name, bytes)| write(&stage.path().join(name), bytes))?;
         // If no new record is among the files, the earlier one comes back.
@@ -168,12 +174,25 @@ impl Folder {
 }
 
 fn stage_in(folder: &Path) -> io::Result<tempfile::TempDir> {
-    tempfile::Builder::new().prefix(".markersift-").tempdir_in(folder)
+    tempfile::Builder::new().prefix(STAGE.0).rand_bytes(STAGE.1).tempdir_in(folder)
+}
+
+/// One that cannot be removed, such as another user's, is no reason to stop.
+fn remove_stages(folder: &Path) {
+    let is_random = |end: &str| end.len() == STAGE.1 && end.chars().all(char::is_alphanumeric);
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().strip_prefix(STAGE.0).is_some_and(is_random) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
 }
 
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let mut file = File::create(path)?;
+    fill(File::create(path)?, bytes)
+}
+
+fn fill(mut file: File, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     // A full disk may only show here.
     file.sync_data()
@@ -194,7 +213,7 @@ fn move_files<'a>(
 /// Draws the report and the figures of the result in `path` again, and returns their names as [`Folder::save`] does.
 pub fn redraw(path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
     let folder = Folder { path: path.as_ref().to_owned(), force: true };
-    folder.check_free()?;
+    let _lock = folder.path.is_dir().then(|| folder.lock()).transpose()?;
     let files = markersift_report::files(&load_results(folder.path.join(RESULTS))?);
     folder.put(&files, &[markersift_report::paths(), vec![RESULTS.into()]].concat())
 }

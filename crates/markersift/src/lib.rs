@@ -26,6 +26,7 @@
 pub mod cli;
 mod commands;
 pub mod folder;
+mod lock;
 
 pub use markersift_core::data::Annotation;
 pub use markersift_core::message::{Message, Note, Part};

@@ -80,6 +80,50 @@ fn a_kill_while_files_trade_places_is_undone_by_the_next_run() {
 }
 
 #[test]
+fn of_runs_into_one_folder_exactly_one_wins() {
+    let desk = Desk::new();
+    let ended: Vec<Ended> = std::thread::scope(|scope| {
+        let desk = &desk;
+        let runs = [1, 2, 3, 4].map(|size| {
+            scope.spawn(move || desk.run(&QUICK.replace("--size 3", &format!("--size {size}"))))
+        });
+        runs.map(|run| run.join().unwrap()).into()
+    });
+    let winner = ended.iter().position(|run| run.status == Some(0)).unwrap();
+    (0..4).filter(|&run| run != winner).for_each(|run| ended[run].fails(1, "results.json exists"));
+    assert_eq!(desk.read("out/panel.tsv").lines().count(), winner + 2);
+}
+
+#[test]
+fn a_run_waits_for_one_that_is_saving() {
+    let desk = Desk::new();
+    desk.write("out/.markersift-a1B2c3/results.json", "{}");
+    let lock = fs::File::create(desk.path("out/.markersift.lock")).unwrap();
+    lock.lock().unwrap();
+    std::thread::scope(|scope| {
+        let second = scope.spawn(|| desk.run(QUICK));
+        // Long enough for a run that did not wait to do harm.
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        desk.shell("cd out; mv .markersift-a1B2c3/results.json .; rm .markersift.lock");
+        drop(lock);
+        second.join().unwrap().fails(1, "results.json exists");
+    });
+    assert_eq!(desk.read("out/results.json"), "{}");
+}
+
+#[test]
+fn the_next_run_tidies_up_after_a_kill_during_saving() {
+    let desk = Desk::with_result();
+    desk.write("out/.markersift-notes/mine.txt", "mine");
+    let before = desk.files("out");
+    // Past a limit on the size of files, a write kills the process.
+    desk.shell(&format!("ulimit -c 0; ulimit -f 4; $0 {QUICK} --force"));
+    assert!(desk.files("out").len() > before.len() + 1);
+    desk.run(QUICK).fails(1, "--force");
+    assert_eq!(desk.files("out"), before);
+}
+
+#[test]
 fn a_closed_pipe_is_quiet() {
     let desk = Desk::with_result();
     let (reader, writer) = std::io::pipe().unwrap();
