@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::sync::Mutex;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use markersift_core::{Error, Goal};
@@ -11,7 +12,9 @@ use crate::lock;
 
 const FAILED: u8 = 1;
 const WRONG_CALL: u8 = 2;
-const INTERRUPTED: i32 = 130;
+
+/// Held from Ctrl-C on, so that a command which ends meanwhile does not pass for uninterrupted.
+static INTERRUPTED: Mutex<()> = Mutex::new(());
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,9 +62,10 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     };
     // Nothing is on disk until the results are saved, so Ctrl-C only has to wait for that.
     let _ = ctrlc::set_handler(|| {
-        let _no_saving = lock::WRITING.lock();
-        let _ = writeln!(io::stderr(), "\ninterrupted");
-        std::process::exit(INTERRUPTED);
+        let _held = (INTERRUPTED.lock(), lock::WRITING.lock());
+        tell("\ninterrupted");
+        // A shell stops its loop only if the command died of the signal.
+        let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);
     });
     let outcome = match command {
         Command::Select(options) => run::run(Goal::Select, options, &args),
@@ -75,6 +79,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
             io::stdout().write_all(&script).map_err(Into::into)
         }
     };
+    drop(INTERRUPTED.lock());
     let Err(error) = outcome else { return 0 };
     if error
         .downcast_ref::<io::Error>()

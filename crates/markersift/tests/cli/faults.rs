@@ -1,7 +1,10 @@
 //! Interrupted and failed runs lose nothing, and limits hold.
 
 use std::io::{BufRead, BufReader};
+use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
+
+use signal_hook::consts::{SIGINT, SIGKILL};
 
 use super::*;
 
@@ -43,14 +46,15 @@ fn an_unusable_folder_is_refused_before_the_table_is_read() {
 fn ctrl_c_and_a_kill_leave_the_earlier_result_whole() {
     let desk = Desk::with_result();
     let before = desk.files("out");
-    for (signal, status) in [("-INT", Some(130)), ("-KILL", None)] {
+    for signal in [SIGINT, SIGKILL] {
         let mut endless =
             desk.command("select table.csv --label class --permutations 100000 -o out --force");
         let mut child = endless.stderr(Stdio::piped()).spawn().unwrap();
         // The first line shows that the run is under way.
         BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-        desk.shell(&format!("kill {signal} {}", child.id()));
-        assert_eq!(child.wait().unwrap().code(), status);
+        desk.shell(&format!("kill -{signal} {}", child.id()));
+        // An exit status of 130 would let a shell's loop go on.
+        assert_eq!(child.wait().unwrap().signal(), Some(signal));
         assert_eq!(desk.files("out"), before);
     }
 }
