@@ -1,5 +1,7 @@
 """Every kind of table gives the same result, and samples are never mismatched."""
 
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -168,3 +170,18 @@ def test_a_column_is_found_whatever_its_case_as_in_a_file(tmp_path):
     options = {"ignore": "noise", "method": "anova", "size": 3, "no_validation": True}
     for table in (frame, tmp_path / "table.csv"):
         assert set(ms.select(table, "dx", **options).panel["feature"]) == {"a", "b", "SEX"}
+
+
+CAPPED = """
+import os, resource, numpy as np, markersift
+X, selector = np.broadcast_to(np.arange(2000.0)[:, None], (2000, 20_000)), markersift.Anova()
+mapped = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+resource.setrlimit(resource.RLIMIT_AS, (mapped + (450 << 20),) * 2)
+selector.fit(X, np.arange(2000) % 2)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells its limits")
+def test_a_table_that_can_be_copied_but_not_run_is_refused():
+    ended = subprocess.run([sys.executable, "-c", CAPPED], capture_output=True, text=True, check=False)
+    assert "DataError: the table does not fit in memory: it takes 152 MB" in ended.stderr

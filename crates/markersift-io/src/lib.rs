@@ -26,6 +26,7 @@ mod input;
 mod layout;
 pub mod limits;
 mod lines;
+mod memory;
 mod options;
 mod orient;
 mod roles;

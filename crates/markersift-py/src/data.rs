@@ -161,7 +161,9 @@ impl Data {
 }
 
 impl Data {
-    pub fn take(&mut self) -> markersift_core::Result<Dataset> {
+    /// The data for a run on so many threads.
+    pub fn take(&mut self, threads: usize) -> markersift_core::Result<Dataset> {
+        limits::check_run(&self.0.table, threads)?;
         Ok(take(&mut self.0).into_dataset()?)
     }
 }

@@ -37,7 +37,7 @@ fn finished(py: Python, Run { results, predictor, ranking }: Run) -> Finished {
 impl Plan {
     #[new]
     fn new(py: Python, data: &mut Data, settings: &Settings, threads: usize) -> Result<Self> {
-        let plan = || markersift_core::Plan::new(data.take()?, settings.0.clone());
+        let plan = || markersift_core::Plan::new(data.take(threads)?, settings.0.clone());
         Ok(Self(py.detach(|| markersift_core::run::on_threads(threads, plan))?))
     }
 

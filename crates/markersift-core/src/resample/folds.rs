@@ -91,6 +91,9 @@ impl<'a> Split<'a> {
     }
 }
 
+/// The most cells of a table whose folds run side by side.
+pub const SMALL_TABLE: usize = 8_000_000;
+
 /// Does `count` pieces of work on `data`: side by side if the table is small, and otherwise one after another, since
 /// each may hold a copy of it. Large tables have enough parallel work within a piece.
 pub fn map_parts<T: Send>(
@@ -98,8 +101,7 @@ pub fn map_parts<T: Send>(
     count: usize,
     work: impl Fn(usize) -> Result<T> + Sync + Send,
 ) -> Result<Vec<T>> {
-    const SMALL: usize = 8_000_000;
-    if data.n_rows() * data.n_features() <= SMALL {
+    if data.n_rows() * data.n_features() <= SMALL_TABLE {
         (0..count).into_par_iter().with_max_len(1).map(work).collect()
     } else {
         (0..count).map(work).collect()

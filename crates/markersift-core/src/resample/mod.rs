@@ -6,7 +6,7 @@ mod resampling;
 mod sampler;
 mod smote;
 
-pub use folds::{Folds, Split, map_parts};
+pub use folds::{Folds, SMALL_TABLE, Split, map_parts};
 pub use resampling::{Resampled, Resampling};
 pub use sampler::{Round, Sampler};
 pub use smote::{NEIGHBOURS, few_neighbours_note};

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use markersift_core::run::on_threads;
 use markersift_core::{Goal, Plan, Settings};
-use markersift_io::ReadOptions;
+use markersift_io::{ReadOptions, limits};
 use markersift_report::summary;
 
 use super::progress::Progress;
@@ -58,11 +59,13 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
             input.reading
         ));
     }
-    let plan = Plan::new(input.into_dataset().map_err(markersift_core::Error::from)?, settings)?;
+    let threads = threads.map_or(0, usize::from);
+    limits::check_run(&input.table, threads)?;
+    let plan = on_threads(threads, || Plan::new(input.into_dataset()?, settings))?;
     tell_notes(plan.notes(), quiet);
 
     let progress = Progress::start(quiet);
-    let mut run = plan.run(threads.map_or(0, usize::from), &progress.monitor())?;
+    let mut run = plan.run(threads, &progress.monitor())?;
     drop(progress);
     tell_notes(&run.results.findings[plan.notes().len()..], quiet);
     drop(plan);

@@ -158,3 +158,19 @@ fn endless_input_is_refused_under_a_cap_on_memory_and_time() {
     capped("yes 1, | tr -d '\\n'").fails(1, "limit");
     capped("(seq -s, 0 999; yes $(seq -s, 1000 | tr -c , 1))").fails(1, "does not fit in memory");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_table_that_can_be_read_but_not_run_is_refused_before_the_work() {
+    let desk = Desk::new();
+    let header: String = (0..20_000).map(|j| format!(",f{j}")).collect();
+    let row =
+        |row: usize| format!("s{row},c{}{}\n", row % 2, format!(",{}", row % 7).repeat(20_000));
+    desk.write(
+        "large.csv",
+        format!("sample,class{header}\n{}", (0..2000).map(row).collect::<String>()),
+    );
+    let capped = |words: &str| desk.shell(&format!("ulimit -v 500000; $0 {words} --threads 2"));
+    capped("select large.csv --label class -o out").fails(1, "a run may need");
+    assert_eq!(capped(QUICK).status, Some(0));
+}
