@@ -58,6 +58,15 @@ impl Rng {
             items.swap(last, self.below(last + 1));
         }
     }
+
+    /// Keeps a random `count` of `items`, or all if they are fewer, in random order.
+    pub fn keep<T>(&mut self, items: &mut Vec<T>, count: usize) {
+        for place in 0..items.len().min(count) {
+            let other = place + self.below(items.len() - place);
+            items.swap(place, other);
+        }
+        items.truncate(count);
+    }
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ pub mod knn;
 pub mod logistic;
 mod on_panel;
 pub mod one_vs_rest;
+mod quotas;
 pub mod svm;
 mod validate;
 

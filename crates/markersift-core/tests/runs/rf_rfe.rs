@@ -100,6 +100,25 @@ fn the_bootstrap_keeps_groups_whole() {
 }
 
 #[test]
+fn a_few_large_groups_do_not_starve_the_trees() {
+    let table = Simulated::new(&[13_200, 13_200], 5, 1, 2.5, 1);
+    let groups = Some(column("donor", 26_400, |row| row / 2200));
+    let results = select(Dataset { groups, ..table.dataset() }, "method=rf-rfe folds=3");
+    // The best rule gets 89.4%.
+    assert!((0.87..0.9).contains(&score(&results)), "{}", score(&results));
+}
+
+#[test]
+fn a_rare_class_in_a_tall_table_is_found_and_not_overcalled() {
+    let [train, test] = [([100_000, 40], 1), ([2000, 2000], 2)]
+        .map(|(sizes, seed)| Simulated::new(&sizes, 4, 2, 2.0, seed));
+    let model = Forest::default().fit(&train.training(), &Context::new(0)).unwrap();
+    let found = sensitivities(test.training().classes(), &model.scores(&test.training().x));
+    // The best rule gets 92.1% of each, and 40 rows place the border only roughly.
+    assert!(found.iter().all(|&share| share > Some(0.75)), "{found:?}");
+}
+
+#[test]
 fn no_count_of_samples_or_classes_overflows() {
     let many_classes = Simulated::new(&[4; 255], 1, 0, 0.0, 4);
     let many_rows = Simulated::new(&[69_000, 1000], 1, 0, 0.0, 4);

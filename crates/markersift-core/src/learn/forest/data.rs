@@ -1,9 +1,12 @@
 //! What all trees of a forest share: the columns, ranked once, and the bootstrap.
 
+use std::iter::repeat_n;
+
 use super::Forest;
 use crate::kernels::ranks::Ranks;
 use crate::kernels::split::{Entry, Packing};
-use crate::random::Seed;
+use crate::learn::quotas::Quotas;
+use crate::random::{Rng, Seed};
 use crate::target::Training;
 use crate::{Context, Result};
 
@@ -20,8 +23,12 @@ pub struct ForestData<'a> {
     pub(super) class_weights: Vec<f64>,
     /// Whether all rows weigh the same.
     pub(super) is_even: bool,
-    /// The same as whole numbers, for each row.
-    row_weights: Vec<u32>,
+    /// The most draws of each class in a bag, and their weights, which also weigh the trees' votes.
+    pub(super) quotas: Quotas,
+    /// Those weights as whole numbers.
+    draw_weights: Vec<u32>,
+    /// The rows of each class.
+    members: Vec<Vec<usize>>,
     /// Each row's group, numbered from 0 without gaps.
     groups: Vec<u32>,
     n_groups: usize,
@@ -32,16 +39,23 @@ impl<'a> ForestData<'a> {
     pub fn new(forest: Forest, data: &'a Training<'a>, context: &Context) -> Result<Self> {
         let (classes, n_classes) = (&data.classes().of_row[..], data.classes().count);
         let (packing, class_weights) = (Packing::new(n_classes), data.classes().class_weights());
+        let (quotas, present) =
+            (Quotas::new(data.classes(), forest.max_rows), data.classes().present());
+        let heaviest = |weights: &[f64]| weights.iter().copied().fold(0.0, f64::max);
+        let are_even = |weights: &[f64]| {
+            present.iter().all(|&class| weights[class as usize] == heaviest(weights))
+        };
         // The unit leaves room for a row drawn eight times, and keeps a node's weight below 2^31.
-        let room = (packing.max_weight() / 8).min(1024).min((1 << 30) / data.n_rows() as u32);
-        let heaviest = class_weights.iter().copied().fold(0.0, f64::max);
-        let is_even = classes.iter().all(|&class| class_weights[class as usize] == heaviest);
-        let unit = if is_even { 1.0 } else { f64::from(room) } / heaviest;
-        let row_weights = classes
-            .iter()
-            .map(|&class| (class_weights[class as usize] * unit).round().max(1.0) as u32);
+        let n_draws = data.n_rows().min(forest.max_rows) as u32;
+        let room = (packing.max_weight() / 8).min(1024).min((1 << 30) / n_draws);
+        let unit = if are_even(&quotas.weights) { 1.0 } else { f64::from(room) }
+            / heaviest(&quotas.weights);
+        let draw_weights =
+            quotas.weights.iter().map(|weight| (weight * unit).round().max(1.0) as u32).collect();
+        let members =
+            (0..=u8::MAX).take(n_classes).map(|class| data.classes().rows_of(class)).collect();
         let (groups, n_groups) = data.dense_groups();
-        let (row_weights, ranks) = (row_weights.collect(), Ranks::new(&data.x, context)?);
+        let (is_even, ranks) = (are_even(&class_weights), Ranks::new(&data.x, context)?);
         Ok(Self {
             training: data,
             classes,
@@ -51,35 +65,107 @@ impl<'a> ForestData<'a> {
             ranks,
             packing,
             class_weights,
-            row_weights,
+            quotas,
+            draw_weights,
+            members,
             groups,
             n_groups,
         })
     }
 
-    /// Draws whole groups with replacement. Returns the rows in the bag, with their weights, and the rows left out.
+    /// Draws whole groups with replacement. Returns the rows in the bag, with their weights, and the rows of the groups
+    /// that have none in it.
     pub(super) fn bootstrap(&self, seed: Seed) -> (Vec<Entry>, Vec<u32>) {
-        let n = self.training.n_rows();
-        let (mut rng, mut times) = (seed.rng(), vec![0u32; self.n_groups]);
-        for _ in 0..(self.n_groups * self.forest.max_rows.min(n)).div_ceil(n) {
-            times[rng.below(self.n_groups)] += 1;
+        let (n, mut rng) = (self.training.n_rows(), seed.rng());
+        if n > self.forest.max_rows {
+            return self.capped_bootstrap(&mut rng);
         }
+        let times = self.draw_groups(&mut rng);
         let (mut bag, mut out) = (vec![Entry::default(); n], vec![0; n]);
         let mut n_in = 0;
-        for (row, (&class, (&group, &weight))) in
-            self.classes.iter().zip(self.groups.iter().zip(&self.row_weights)).enumerate()
-        {
+        for (row, &group) in self.groups.iter().enumerate() {
             // Writing to both lists avoids a branch that nothing can predict.
             let times = times[group as usize];
-            (bag[n_in], out[row - n_in]) =
-                (self.packing.entry(row, class, times * weight), row as u32);
+            (bag[n_in], out[row - n_in]) = (self.entry(row, times), row as u32);
             n_in += usize::from(times > 0);
         }
         bag.truncate(n_in);
         out.truncate(n - n_in);
-        if n > self.forest.max_rows {
-            bag.shrink_to_fit();
-        }
         (bag, out)
+    }
+
+    /// Takes each class's quota of a bootstrap sample, so that the cap costs a tree neither groups nor classes.
+    fn capped_bootstrap(&self, rng: &mut Rng) -> (Vec<Entry>, Vec<u32>) {
+        // Part of a bootstrap sample of single rows is a smaller one, which is quicker to draw.
+        let times = (self.n_groups < self.groups.len()).then(|| self.draw_groups(rng));
+        let mut drawn = Vec::new();
+        for (rows, &quota) in self.members.iter().zip(&self.quotas.rows) {
+            if let Some(times) = &times {
+                let copies =
+                    |&row: &usize| repeat_n(row, times[self.groups[row] as usize] as usize);
+                let mut pool = rows.iter().flat_map(copies).collect();
+                rng.keep(&mut pool, quota);
+                drawn.extend(pool);
+            } else {
+                drawn.extend((0..quota).map(|_| rows[rng.below(rows.len())]));
+            }
+        }
+        drawn.sort_unstable();
+        let mut is_out = vec![true; self.n_groups];
+        drawn.iter().for_each(|&row| is_out[self.groups[row] as usize] = false);
+        let bag = drawn.chunk_by(usize::eq).map(|same| self.entry(same[0], same.len() as u32));
+        let mut out: Vec<u32> = (0..self.groups.len() as u32).collect();
+        out.retain(|&row| is_out[self.groups[row as usize] as usize]);
+        (bag.collect(), out)
+    }
+
+    /// How often each group is drawn.
+    fn draw_groups(&self, rng: &mut Rng) -> Vec<u32> {
+        let mut times = vec![0; self.n_groups];
+        (0..self.n_groups).for_each(|_| times[rng.below(self.n_groups)] += 1);
+        times
+    }
+
+    #[inline]
+    fn entry(&self, row: usize, times: u32) -> Entry {
+        let class = self.classes[row];
+        self.packing.entry(row, class, times * self.draw_weights[class as usize])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::simulate::Simulated;
+
+    #[test]
+    fn a_capped_bag_has_the_groups_of_a_whole_one_and_leaves_the_others_out() {
+        let table = Simulated::new(&[1800, 1800], 1, 0, 0.0, 1);
+        let rows =
+            Training { groups: (0..3600).map(|row| row / 300).collect(), ..table.training() };
+        let [capped, whole] = [200, 3600].map(|max_rows| {
+            ForestData::new(Forest { trees: 1, max_rows }, &rows, &Context::new(0)).unwrap()
+        });
+        let groups =
+            |bag: &[Entry]| bag.iter().map(|entry| entry.row / 300).collect::<BTreeSet<_>>();
+        for seed in (0..20).map(Seed) {
+            let ((bag, out), (whole_bag, whole_out)) =
+                (capped.bootstrap(seed), whole.bootstrap(seed));
+            assert_eq!(bag.iter().map(|&entry| capped.packing.weight(entry)).sum::<u32>(), 200);
+            assert_eq!((groups(&bag), out), (groups(&whole_bag), whole_out));
+        }
+    }
+
+    #[test]
+    fn every_capped_bag_has_a_rare_class() {
+        let table = Simulated::new(&[20_000, 5], 1, 0, 0.0, 1);
+        let rows = table.training();
+        let data = ForestData::new(Forest::default(), &rows, &Context::new(0)).unwrap();
+        for (bag, out) in (0..20).map(|seed| data.bootstrap(Seed(seed))) {
+            assert!(bag.len() <= 2000 && bag.iter().any(|entry| entry.row >= 20_000));
+            assert_eq!(bag.len() + out.len(), 20_005);
+        }
     }
 }

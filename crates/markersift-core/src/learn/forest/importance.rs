@@ -51,12 +51,9 @@ struct Flow {
 impl<'a> OutOfBag<'a> {
     /// Takes the tree's out-of-bag rows.
     pub fn new(data: &ForestData<'a>, tree: &mut Tree) -> Self {
-        let (mut rows, mut rng) = (std::mem::take(&mut tree.out_of_bag), tree.seed.child(2).rng());
-        for place in 0..rows.len().min(MAX_ROWS) {
-            let other = place + rng.below(rows.len() - place);
-            rows.swap(place, other);
-        }
-        let rows: Vec<usize> = rows.iter().take(MAX_ROWS).map(|&row| row as usize).collect();
+        let mut rows = std::mem::take(&mut tree.out_of_bag);
+        tree.seed.child(2).rng().keep(&mut rows, MAX_ROWS);
+        let rows: Vec<usize> = rows.iter().map(|&row| row as usize).collect();
         let (masks, n_classes) = (Masks::new(data.training.x.with_rows(&rows)), data.n_classes);
         let mut of_class = vec![0; masks.n_blocks * n_classes];
         for (block, of_class) in of_class.chunks_mut(n_classes).enumerate() {

@@ -174,7 +174,7 @@ impl<'a> KeptForest<'a> {
 
     /// The forest's scores of the probe rows.
     pub fn probe_scores(&self) -> Scores {
-        weigh(&self.totals.votes, &self.data.class_weights)
+        weigh(&self.totals.votes, &self.data.quotas.weights)
     }
 }
 

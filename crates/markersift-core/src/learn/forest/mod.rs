@@ -33,6 +33,7 @@ pub struct Forest {
     /// The number of trees.
     pub trees: usize,
     /// A bootstrap sample has at most this many draws, which bounds the time and the model's size on tall tables.
+    /// The classes share them evenly.
     pub max_rows: usize,
 }
 
@@ -100,7 +101,7 @@ impl Learner for Forest {
         let data = ForestData::new(*self, data, context)?;
         let trees = data
             .map_trees(&data.all_features(), Mtry::SQRT, context, |tree, ()| tree.fitted(&data))?;
-        Ok(ForestModel { trees: trees.collect(), class_weights: data.class_weights.clone() })
+        Ok(ForestModel { trees: trees.collect(), class_weights: data.quotas.weights })
     }
 }
 
