@@ -2,6 +2,7 @@
 
 use crate::data::list_some;
 use crate::learn::forest::Forest;
+use crate::learn::knn::Knn;
 use crate::message;
 use crate::message::{Note, option, setting};
 use crate::resample::few_neighbours_note;
@@ -53,6 +54,14 @@ pub fn check(
     {
         notes.push(Note::info(format!(
             "With so many samples, each tree sees a random {max_rows} of them."
+        )));
+    }
+    // SMOTE can all but double the rows.
+    let most_rows = study.ids.len() * if is_set(settings, "sampler", "smote") { 2 } else { 1 };
+    if most_rows > Knn::MAX_ROWS && is_set(settings, "classifier", "knn") {
+        notes.push(Note::info(format!(
+            "With so many samples, KNN keeps at most a random {} training rows, shared evenly among the classes.",
+            Knn::MAX_ROWS
         )));
     }
     check_tuning(study, settings, &training, notes)

@@ -2,11 +2,12 @@
 //! range to [0, 1]. All rows tied at the k-th distance vote.
 //!
 //! Rows vote by their weights. A class scores its share of the vote, plus a trace that grows with the nearness of its nearest row. The trace
-//! settles tied votes and makes the scores continuous. Cost: scored rows x training rows x features.
+//! settles tied votes and makes the scores continuous. Cost: scored rows x kept training rows x features.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::quotas::Quotas;
 use super::{Learner, Model};
 use crate::data::Scores;
 use crate::data::{Matrix, View};
@@ -26,7 +27,12 @@ pub struct Knn {
     pub neighbours: usize,
 }
 
-/// The training rows, scaled and ordered by class.
+impl Knn {
+    /// A model keeps at most this many training rows, which keeps the cost linear in the samples.
+    pub const MAX_ROWS: usize = 20_000;
+}
+
+/// The kept training rows, scaled and ordered by class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KnnModel {
     neighbours: usize,
@@ -41,13 +47,19 @@ impl Learner for Knn {
 
     fn fit(&self, data: &Training, context: &Context) -> Result<KnnModel> {
         context.check()?;
-        let mut order: Vec<usize> = (0..data.n_rows()).collect();
-        order.sort_by_key(|&row| data.classes().of_row[row]);
+        let quotas = Quotas::new(data.classes(), Self::MAX_ROWS);
+        let (mut order, mut rng) = (Vec::new(), context.seed.rng());
+        for (class, &quota) in (0..=u8::MAX).zip(&quotas.rows) {
+            let mut rows = data.classes().rows_of(class);
+            rng.keep(&mut rows, quota);
+            rows.sort_unstable();
+            order.extend(rows);
+        }
         let (scaler, rows) = Scaling::Range.fit(&data.x.with_rows(&order));
         Ok(KnnModel {
             neighbours: self.neighbours.max(1),
-            class_sizes: data.classes().sizes(),
-            class_weights: data.classes().class_weights(),
+            class_sizes: quotas.rows,
+            class_weights: quotas.weights,
             scaler,
             rows,
         })
@@ -103,6 +115,8 @@ impl Model for KnnModel {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::schema::Metric;
+    use crate::simulate::Simulated;
     use crate::target::Balance;
 
     /// The scores of one row, with a second feature that was constant in training.
@@ -128,6 +142,21 @@ mod tests {
         assert_near(&scores(knn, Balance::None, &x, &y, 4.0), [0.6, 0.4]);
         assert_near(&scores(knn, Balance::Classes, &x, &y, 4.0), [1.0 / 3.0, 2.0 / 3.0]);
         assert_near(&scores(Knn { neighbours: 99 }, Balance::None, &x, &y, f32::MAX), [0.75, 0.25]);
+    }
+
+    #[test]
+    fn a_tall_table_is_thinned_but_not_its_rare_class() {
+        let [train, test] = [([59_000, 1000], 1), ([1000, 1000], 2)]
+            .map(|(sizes, seed)| Simulated::new(&sizes, 2, 2, 3.0, seed));
+        let fit = |balance| {
+            Knn { neighbours: 15 }.fit(&train.training().weighted(balance), &Context::new(0))
+        };
+        let (model, test) = (fit(Balance::Classes).unwrap(), test.training());
+        assert_eq!(model.class_sizes, [19_000, 1000]);
+        assert_eq!(model, fit(Balance::Classes).unwrap());
+        assert!(model.is_sound(2, 2) && fit(Balance::None).unwrap().is_sound(2, 2));
+        // The best rule gets 98.3%.
+        assert!(Metric::BalancedAccuracy.score(&test.y, &model.scores(&test.x)) > 0.96);
     }
 
     #[test]

@@ -289,3 +289,15 @@ fn a_tall_table_tunes_on_few_folds_and_says_so() {
     );
     assert!(results.tuning.as_ref().unwrap().folds.len() == 3 && score(&results) > 0.85);
 }
+
+#[test]
+fn the_cap_on_knn_is_announced_where_it_can_apply() {
+    let is_announced = |n: usize, words: &str| {
+        let plan = plan(Simulated::new(&[n - 100, 100], 3, 0, 0.0, 1).dataset(), words).unwrap();
+        plan.notes().iter().any(|note| note.message().to_string().contains("KNN keeps"))
+    };
+    assert!(is_announced(20_001, "method=anova classifier=knn"));
+    assert!(is_announced(15_000, "method=iefs classifier=knn"));
+    assert!(!is_announced(20_000, "method=anova classifier=knn"));
+    assert!(!is_announced(20_001, "method=anova"));
+}
