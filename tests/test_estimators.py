@@ -141,6 +141,32 @@ def test_the_forest_keeps_a_group_out_of_the_bag_together():
     assert forest.fit(X, y, groups=patients).oob_score_ < 0.7
 
 
+def test_a_tall_forest_scores_only_the_rows_with_a_vote():
+    y = np.arange(100_000) % 2
+    X = np.random.default_rng(0).normal(size=(len(y), 4)) + 20 * y[:, None]
+    for forest in (ms.RandomForestClassifier(50), ms.RandomForestClassifier(50, max_samples=100)):
+        assert (forest.fit(X, y).oob_score_, forest.notes_) == (1, [])
+    tree = ms.RandomForestClassifier(1).fit(X, y)
+    assert tree.oob_score_ == 1
+    assert "leaves out 63" in tree.notes_[0]
+
+
+def test_max_samples_is_a_count_or_a_share_and_none_is_no_cap():
+    X, y = np.random.default_rng(0).normal(size=(20_000, 2)), np.arange(20_000) % 2
+
+    def scores(max_samples):
+        return ms.RandomForestClassifier(1, max_samples=max_samples).fit(X, y).predict_proba(X)
+
+    # On noise, a tree knows the rows that it drew and guesses the others.
+    for max_samples, drawn in [(None, 1), (0.5, 0.5), (2000, 0.1)]:
+        assert np.mean(scores(max_samples).argmax(axis=1) == y) == pytest.approx(1 - np.exp(-drawn) / 2, abs=0.015)
+    assert np.array_equal(scores(0.5), scores(10_000))
+    assert np.array_equal(scores(1.0), scores(None))
+    for wrong in (0, -0.5, np.nan, "half"):
+        with pytest.raises(ms.SettingError, match=r"^max_samples: use"):
+            scores(wrong)
+
+
 def test_resampled_rows_may_repeat_their_ids(study):
     X, y = study
     rows = np.random.default_rng(0).integers(60, size=60)

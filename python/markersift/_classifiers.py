@@ -1,5 +1,7 @@
 """The scikit-learn classifiers."""
 
+from dataclasses import field
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +14,7 @@ from . import _core
 from ._annotations import aligned, index_of
 from ._estimator import Estimator, PanelEstimator, estimator
 from ._input import gather
-from ._messages import DataError, progress_bar, respelled, tell
+from ._messages import DataError, progress_bar, respelled, setting_error, tell
 from ._tables import as_table, column_names, is_frame, to_data
 
 
@@ -59,18 +61,23 @@ class RandomForestClassifier(Classifier):
 
     After `fit` it has `feature_importances_` (shares of the fall in Gini impurity), `permutation_importances_`
     (the fall in out-of-bag accuracy when a feature is permuted) and `oob_score_` (the out-of-bag accuracy).
+    A tree's permutation importances come from at most 1,024 of its out-of-bag samples.
+
+    `max_samples` is the number of samples that each tree draws, or as a float their share. The classes share it
+    evenly, and keep their weights. None is a full bootstrap sample, which is also the most.
     """
 
     _fixed: ClassVar[dict[str, Any]] = {"method": "rf-rfe", "counts": "no"}
 
-    n_estimators: int | None = None
+    n_estimators: int | None = field(default=None, kw_only=False)
+    max_samples: int | float | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Grows the forest. Samples with the same value in `groups` are in or out of a bag together."""
         with respelled(self._keywords):
             settings = self._settings()
             data, labels = self._training_data(X, y, groups)
-            grown = _core.grow_forest(data, settings, self._threads())
+            grown = _core.grow_forest(data, settings, self._draws(len(labels)), self._threads())
         self._forest, names, self.feature_importances_, self.permutation_importances_, self.oob_score_, notes = grown
         self._tell(notes)
         self._keep_classes(labels, names)
@@ -81,6 +88,13 @@ class RandomForestClassifier(Classifier):
         X = as_table(X)
         columns = self._find_columns(column_names(X)) if self._is_named(X) else None
         return self._forest.scores(to_data(X, None, columns), self._threads())[:, self._class_places]
+
+    def _draws(self, n_samples: int) -> int | None:
+        if (given := self.max_samples) is None:
+            return None
+        if not (isinstance(given, Real) and 0 < given < np.inf):
+            raise setting_error("max-samples", "use a number of samples, a share such as 0.5, or None")
+        return max(1, min(n_samples, int(given if isinstance(given, Integral) else given * n_samples)))
 
     def _find_columns(self, names: list[Any]) -> list[int] | None:
         if names == self._columns:

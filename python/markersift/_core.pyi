@@ -24,7 +24,7 @@ def lay_out(
     table: list[str], sheet: list[str], how: dict[str, Any]
 ) -> tuple[list[tuple[str, bool, int]], list[int]]: ...
 def grow_forest(
-    data: Data, settings: Settings, threads: int
+    data: Data, settings: Settings, max_rows: int | None, threads: int
 ) -> tuple[Forest, list[str], _Floats, _Floats, float, _Notes]: ...
 
 @final

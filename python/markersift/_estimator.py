@@ -1,7 +1,7 @@
 """What the estimators share: parameters as the core's options, and scikit-learn's rules for input."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 import numpy as np
@@ -29,16 +29,16 @@ KEYWORDS = {
     "threads": "n_jobs",
 }
 # The parameters that are no settings of the core.
-OWN = ("n_jobs", "verbose", "any_scale")
+OWN = ("n_jobs", "verbose", "any_scale", "max_samples")
 
 Class = TypeVar("Class", bound="type[Estimator]")
 
 
-@dataclass_transform(eq_default=False, kw_only_default=True)
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
 def estimator(cls: Class) -> Class:
     """Makes a class's annotated attributes its parameters, and documents them with the core's help."""
     dataclass(cls, repr=False, eq=False, kw_only=True)
-    parameters = [field.name for field in fields(cls)]
+    parameters = [parameter.name for parameter in fields(cls)]
     options = {keyword: option for option, keyword in cls._keywords.items()}
     cls._options = {name: options.get(name, name) for name in parameters if name not in OWN}
     document(cls, cls._keywords, parameters)

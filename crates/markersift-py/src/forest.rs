@@ -1,5 +1,7 @@
 //! A forest on all features.
 
+use std::num::NonZeroUsize;
+
 use markersift_core::run::{ForestRun, WholeForest};
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
@@ -42,10 +44,12 @@ pub fn grow_forest<'py>(
     py: Python<'py>,
     data: &mut Data,
     settings: &Settings,
+    max_rows: Option<NonZeroUsize>,
     threads: usize,
 ) -> Result<(Forest, Vec<String>, Importances<'py>, Importances<'py>, f64, Notes)> {
-    let run =
-        watch(py, None, |monitor| ForestRun::new(data.take()?, &settings.0, threads, monitor))?;
+    let run = watch(py, None, |monitor| {
+        ForestRun::new(data.take(threads)?, &settings.0, max_rows, threads, monitor)
+    })?;
     let [gini, permutation] = [run.gini, run.permutation].map(|all| PyArray1::from_vec(py, all));
     let notes = convert::notes(&run.notes);
     Ok((Forest(run.forest), run.classes, gini, permutation, run.out_of_bag_accuracy, notes))

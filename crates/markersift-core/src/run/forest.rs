@@ -1,5 +1,7 @@
 //! A forest on all features of a table, with no selection.
 
+use std::num::NonZeroUsize;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +10,7 @@ use crate::audit;
 use crate::data::{Dataset, Scores, Table, View};
 use crate::learn::Model;
 use crate::learn::classifier::Classifier;
-use crate::learn::forest::ForestModel;
+use crate::learn::forest::{Forest, ForestModel};
 use crate::message::Note;
 use crate::schema::Metric;
 use crate::settings::Settings;
@@ -37,7 +39,8 @@ pub struct ForestRun {
     pub permutation: Vec<f64>,
     /// For each column, its share of the fall in Gini impurity.
     pub gini: Vec<f64>,
-    /// The share of the samples that the trees which did not see them classify rightly.
+    /// The share of the samples that the trees which did not see them classify rightly. A sample that every tree saw
+    /// does not count, so it may be NaN.
     pub out_of_bag_accuracy: f64,
     /// What the user should know.
     pub notes: Vec<Note>,
@@ -45,9 +48,11 @@ pub struct ForestRun {
 
 impl ForestRun {
     /// Grows the first pipeline's forest on the values of `dataset` as they are, without its covariates.
+    /// Each tree draws at most `max_rows` rows; `None` is a full bootstrap sample.
     pub fn new(
         dataset: Dataset,
         settings: &Settings,
+        max_rows: Option<NonZeroUsize>,
         threads: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
@@ -55,6 +60,7 @@ impl ForestRun {
         let Classifier::Forest(forest) = pipeline.classifier else {
             return Err(Error::setting("classifier", "it must be the forest"));
         };
+        let forest = Forest { max_rows: max_rows.map_or(usize::MAX, usize::from), ..forest };
         let context = Context::monitored(settings.protocol.seed, monitor.clone());
         on_threads(threads, || {
             let mut notes = Vec::new();
@@ -65,6 +71,15 @@ impl ForestRun {
             let (data, n_features) =
                 (impute(&study.data().weighted(pipeline.search.balance), &all), study.names.len());
             let grown = forest.fit_with_oob(&data, &context)?;
+            let out_of_bag_accuracy = match grown.unseen.len() {
+                0 => f64::NAN,
+                _ => Metric::Accuracy.score(&data.y.take(&grown.unseen), &grown.out_of_bag),
+            };
+            if let n_seen @ 1.. = all.len() - grown.unseen.len() {
+                notes.push(Note::info(format!(
+                    "The out-of-bag score leaves out {n_seen} of the samples, which every tree saw."
+                )));
+            }
             let by_column = |values: &[f64], total: f64| {
                 let mut all = vec![0.0; n_features];
                 study.candidates.iter().zip(values).for_each(|(&j, value)| all[j] = value / total);
@@ -77,7 +92,7 @@ impl ForestRun {
                 classes: study.label.classes.clone(),
                 permutation: by_column(&grown.permutation, 1.0),
                 gini: by_column(&grown.gini, grown.gini.iter().sum::<f64>().max(f64::MIN_POSITIVE)),
-                out_of_bag_accuracy: Metric::Accuracy.score(&study.y, &grown.out_of_bag),
+                out_of_bag_accuracy,
                 forest: WholeForest { n_features, columns, fills, model: grown.model },
                 notes,
             })

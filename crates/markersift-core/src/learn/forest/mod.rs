@@ -13,6 +13,8 @@ mod model;
 mod order;
 mod tree;
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use rayon::prelude::*;
 
 pub use data::ForestData;
@@ -114,7 +116,9 @@ pub struct OobFit {
     pub permutation: Vec<f64>,
     /// For each feature, the mean fall in Gini impurity, as a share of the bag's weight.
     pub gini: Vec<f64>,
-    /// Each training row's scores from the trees that did not see it.
+    /// The training rows that some tree did not see.
+    pub unseen: Vec<usize>,
+    /// Their scores from those trees.
     pub out_of_bag: Scores,
 }
 
@@ -123,29 +127,32 @@ impl Forest {
     pub fn fit_with_oob(&self, data: &Training, context: &Context) -> Result<OobFit> {
         let data = ForestData::new(*self, data, context)?;
         let (all, n_features) = (data.all_features(), data.training.n_features());
+        let (x, n_classes) = (&data.training.x, data.n_classes);
+        let votes: Vec<_> = (0..x.n_rows() * n_classes).map(|_| AtomicU32::new(0)).collect();
         let grown = data.map_trees(&all, Mtry::SQRT, context, |mut tree, scratch| {
-            let (mut out, mut shares, mut predicted) =
-                (OutOfBag::new(&data, &mut tree), Vec::new(), Vec::new());
-            out.oob_importance(&data, &tree, &[], scratch, &mut shares);
-            out.masks.predict(&data, &tree, &mut scratch.reach, &mut predicted);
-            (tree.fitted(&data), shares, out.rows, predicted)
+            let (fitted, mut shares) = (tree.fitted(&data), Vec::new());
+            for row in tree.out_of_bag.iter().map(|&row| row as usize) {
+                votes[row * n_classes + fitted.predict(x, row) as usize]
+                    .fetch_add(1, Ordering::Relaxed);
+            }
+            OutOfBag::new(&data, &mut tree).oob_importance(&data, &tree, &[], scratch, &mut shares);
+            (fitted, shares)
         })?;
         let (mut permutation, mut gini) = (vec![0.0; n_features], vec![0.0; n_features]);
-        let (mut votes, mut trees) =
-            (vec![0; data.classes.len() * data.n_classes], Vec::with_capacity(self.trees));
-        for (tree, shares, rows, predicted) in grown {
+        let mut trees = Vec::with_capacity(self.trees);
+        for (tree, shares) in grown {
             for share in shares {
                 permutation[share.feature as usize] += share.permutation;
                 gini[share.feature as usize] += share.gini;
             }
-            rows.iter()
-                .zip(predicted)
-                .for_each(|(row, class)| votes[row * data.n_classes + class as usize] += 1);
             trees.push(tree);
         }
         permutation.iter_mut().chain(&mut gini).for_each(|total| *total /= self.trees as f64);
-        let out_of_bag = model::weigh(&votes, &data.class_weights);
-        let model = ForestModel { class_weights: data.class_weights.clone(), trees };
-        Ok(OobFit { model, permutation, gini, out_of_bag })
+        let votes: Vec<u32> = votes.into_iter().map(AtomicU32::into_inner).collect();
+        let has_vote = |row: &usize| votes[row * n_classes..][..n_classes].iter().any(|&n| n > 0);
+        let unseen: Vec<usize> = (0..x.n_rows()).filter(has_vote).collect();
+        let out_of_bag = model::weigh(&votes, &data.quotas.weights).with_rows(&unseen);
+        let model = ForestModel { class_weights: data.quotas.weights.clone(), trees };
+        Ok(OobFit { model, permutation, gini, unseen, out_of_bag })
     }
 }
