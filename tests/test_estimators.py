@@ -8,8 +8,9 @@ import pytest
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score, permutation_test_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 import markersift as ms
@@ -97,7 +98,7 @@ def test_a_panel_classifier_needs_only_its_panel_in_any_order(study):
     expected = ms.select(X, y, method="mrmr", size=3, quiet=True).predict(cohort)
     assert list(model.classes_) == ["C", "a", "b"]
     assert np.array_equal(scores, expected[["score_C", "score_a", "score_b"]])
-    assert model.score(cohort, truth[::-1]) > 0.9
+    assert model.score(cohort, truth) > 0.9
     with pytest.warns(UserWarning, match="feature names"):
         assert np.array_equal(scores, model.predict_proba(cohort.to_numpy()))
     with pytest.raises(ms.DataError, match=r'lacks 1 of the panel.*"g1"'):
@@ -110,7 +111,7 @@ def test_the_forest_ignores_the_order_of_named_rows_and_columns(study):
     X, y = study
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1).assign(flat=1.0)
     forest = ms.RandomForestClassifier().fit(X, y)
-    other = ms.RandomForestClassifier(n_jobs=2).fit(X.iloc[::-1, ::-1], y)
+    other = ms.RandomForestClassifier(n_jobs=2).fit(X.iloc[::-1, ::-1], y[::-1])
     assert np.array_equal(forest.predict_proba(X), other.predict_proba(X))
     assert forest.oob_score_ == other.oob_score_ > 0.8
     for name in ("feature_importances_", "permutation_importances_"):
@@ -165,6 +166,33 @@ def test_max_samples_is_a_count_or_a_share_and_none_is_no_cap():
     for wrong in (0, -0.5, np.nan, "half"):
         with pytest.raises(ms.SettingError, match=r"^max_samples: use"):
             scores(wrong)
+
+
+def test_a_permutation_test_finds_a_true_signal(study):
+    model = ms.PanelClassifier(method="anova", size=3)
+    assert permutation_test_score(model, *study, cv=3, n_permutations=19)[2] == 0.05
+
+
+def test_columns_go_by_position_whatever_their_index(study):
+    X, y = study
+    groups, weights = pd.Series(np.arange(60) // 3, X.index), pd.Series(np.arange(60.0), X.index)
+    other_y, other_groups, other_weights = (part.set_axis(np.roll(X.index, 1)) for part in (y, groups, weights))
+    forest, other = (ms.RandomForestClassifier(20).fit(X, *given) for given in [(y, groups), (other_y, other_groups)])
+    assert np.array_equal(forest.predict_proba(X), other.predict_proba(X))
+    cohort = make_study(seed=1)[0] * 2
+    assert forest.score(cohort, other_y, other_weights) == np.average(forest.predict(cohort) == y, weights=weights)
+    with pytest.raises(ms.DataError, match="59 values for 60 samples"):
+        forest.fit(X, y[1:])
+
+    counts = (2 ** (X + 6)).round()
+    model, depth = ms.PanelClassifier(method="anova", size=3, counts="yes").fit(counts, y), counts.sum(axis=1)
+    assert np.array_equal(model.predict_proba(counts, depth.set_axis(X.index[::-1])), model.predict_proba(counts))
+
+
+def test_a_pipeline_may_renumber_the_rows(study):
+    X, y = study
+    steps = StandardScaler(), ms.Anova(n_features_to_select=3), ms.RandomForestClassifier(20)
+    assert make_pipeline(*steps).set_output(transform="pandas").fit(X.to_numpy(), y).score(X.to_numpy(), y) == 1
 
 
 def test_resampled_rows_may_repeat_their_ids(study):

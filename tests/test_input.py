@@ -83,9 +83,28 @@ def test_series_are_matched_by_id(study, tmp_path):
     assert found(ms.select(tmp_path / "X.csv", more, groups=patients, **QUICK)) == expected
 
 
-@pytest.mark.parametrize("fit", [ms.select, ms.MRMR().fit, ms.RandomForestClassifier().fit])
-def test_indexes_that_cannot_be_matched_are_refused(study, fit):
-    X, y = study
+def test_a_pyarrow_table_is_matched_by_its_names(study):
+    X, y = study[0].reset_index(drop=True), study[1].to_numpy()
+    table, backwards = pa.table(X), pa.table(X.iloc[:, ::-1])
+    result = ms.select(table, y, **QUICK)
+    assert set(result.panel.feature) == MARKERS
+    assert result.predict(backwards).equals(result.predict(X))
+    for model in (ms.PanelClassifier(method="anova", size=3), ms.RandomForestClassifier(20)):
+        assert np.array_equal(model.fit(table, y).predict_proba(backwards), model.predict_proba(X))
+    selector = ms.Anova(n_features_to_select=3).fit(table, y)
+    assert np.array_equal(selector.transform(table), X[["g0", "g1", "g2"]])
+    with pytest.raises(ValueError, match="feature names"):
+        selector.transform(backwards)
+
+
+@pytest.mark.filterwarnings("ignore::markersift.DataWarning")
+def test_a_pyarrow_column_of_categories_keeps_its_gaps(study):
+    X = study[0].assign(kind=pd.Categorical([None, *study[1][1:]])).reset_index(drop=True)
+    assert found(ms.select(pa.table(X), "kind", **QUICK)) == found(ms.select(X, "kind", **QUICK))
+
+
+def test_indexes_that_cannot_be_matched_are_refused(study):
+    X, y, fit = *study, ms.select
     with pytest.raises(ms.DataError, match=r"y lacks 1 of the samples, such as \['s7'\]"):
         fit(X, y.drop("s7"))
     with pytest.raises(ms.DataError, match="repeats ids"):

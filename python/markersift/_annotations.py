@@ -13,6 +13,11 @@ def index_of(X: Any) -> Any:
     return X.index if isinstance(X, pd.DataFrame) else None
 
 
+def by_position(values: Any) -> Any:
+    """`values` without an index to be matched by."""
+    return values.to_numpy() if isinstance(values, pd.Series | pd.DataFrame) else values
+
+
 def aligned(values: Any, index: Any, name: str) -> Any:
     """Puts pandas `values` in the order of `index`, by id. Whatever has no index is taken by position."""
     if index is None or not isinstance(values, pd.Series | pd.DataFrame) or values.index.equals(index):

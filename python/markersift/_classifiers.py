@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
-from ._annotations import aligned, index_of
+from ._annotations import by_position
 from ._estimator import Estimator, PanelEstimator, estimator
 from ._input import gather
 from ._messages import DataError, progress_bar, respelled, setting_error, tell
@@ -28,11 +28,6 @@ class Classifier(ClassifierMixin, Estimator):
     def predict(self, X: Any) -> NDArray[Any]:
         """Each sample's class."""
         return self._likeliest(self.predict_proba(X))
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy on `X`."""
-        index = index_of(X)
-        return float(super().score(X, aligned(y, index, "y"), aligned(sample_weight, index, "sample_weight")))
 
     def _likeliest(self, scores: NDArray[np.float64]) -> NDArray[Any]:
         return np.asarray(self.classes_[scores.argmax(axis=1)])
@@ -151,7 +146,7 @@ class PanelModel(Classifier, PanelEstimator):
         with respelled(self._keywords):
             is_summed = self._model.takes_counts and depth is None
             panel = self._model.features if is_named and not is_summed else ()
-            data = gather(X, {"depth": depth}, panel)
+            data = gather(X, {"depth": by_position(depth)}, panel)
             if not is_named:
                 data.features = self._features
             scores, notes = self._model.scores(data, self.any_scale, self._threads())

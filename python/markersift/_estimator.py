@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from . import _core
-from ._annotations import aligned, as_cells, index_of
+from ._annotations import as_cells, index_of
 from ._messages import DataError, Message, spell, tell
 from ._options import as_text, document, thread_count
 from ._tables import as_table, column_names, to_data
@@ -74,20 +74,23 @@ class Estimator(BaseEstimator):
         return 1 if self.n_jobs is None else thread_count(self.n_jobs, "n_jobs")
 
     def _training_data(self, X: Any, y: Any, groups: Any) -> tuple[_core.Data, NDArray[Any]]:
-        """The core's copy of the data, and the labels in its order. Notes the features that were seen."""
+        """The core's copy of the data, and the labels in its order. Notes the features that were seen.
+
+        `y` and `groups` go by position, since scikit-learn shuffles and renumbers them apart from `X`.
+        """
         if y is None:
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         X = as_table(X)
         if 0 in X.shape:
             check_array(X)
         index, names = index_of(X), column_names(X)
-        labels = _labels(aligned(y, index, "y"))
+        labels = _labels(y)
         # Resampling repeats ids, and then only their positions tell rows apart.
         has_ids = index is not None and not isinstance(index, pd.RangeIndex) and index.is_unique
         data = to_data(X, list(map(str, index.tolist())) if has_ids else None)
         data.annotate("label", "y", as_cells(labels, "y"))
         if groups is not None:
-            data.annotate("groups", "groups", as_cells(aligned(groups, index, "groups"), "groups"))
+            data.annotate("groups", "groups", as_cells(groups, "groups"))
         self.n_features_in_, self._columns = X.shape[1], names
         self.__dict__.pop("feature_names_in_", None)
         if names and all(isinstance(name, str) for name in names):
