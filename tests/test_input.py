@@ -7,6 +7,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 
@@ -29,6 +30,8 @@ TABLES = {
     "nullable": lambda X: pd.DataFrame(X).add_prefix("x").astype("Int64"),
     "arrow": lambda X: pd.DataFrame(X).add_prefix("x").astype("double[pyarrow]"),
     "polars": lambda X: pl.DataFrame(X, schema=[f"x{column}" for column in range(X.shape[1])]),
+    "pyarrow": lambda X: pa.table(pd.DataFrame(X).add_prefix("x")),
+    "record batch": lambda X: pa.record_batch(pd.DataFrame(X).add_prefix("x")),
 }
 
 
@@ -46,6 +49,7 @@ def test_every_mark_of_a_missing_value_is_one(study):
     gaps = np.random.default_rng(0).random(X.shape) < 0.1
     frame = pd.DataFrame(X).add_prefix("x").mask(gaps)
     tables = [np.ma.array(X, mask=gaps), np.where(gaps, None, X), frame.astype("Float64"), pl.from_pandas(frame)]
+    tables.append(pa.table(frame))
     assert all(found(ms.select(table, y, **QUICK)) == found(ms.select(frame, y, **QUICK)) for table in tables)
 
 
@@ -76,7 +80,7 @@ def test_series_are_matched_by_id(study, tmp_path):
     sheet = pd.DataFrame({"kind": more, "patient": patients})
     assert found(ms.select(X, "kind", groups="patient", samples=sheet, **QUICK)) == expected
     with_ids = X.assign(kind=y).reset_index()
-    for table in (with_ids, pl.from_pandas(with_ids)):
+    for table in (with_ids, pl.from_pandas(with_ids), pa.table(with_ids)):
         assert found(ms.select(table, "kind", id="index", groups=patients[::-1], **QUICK)) == expected
     assert found(ms.select(with_ids, with_ids.kind, id="index", ignore="kind", groups=patients, **QUICK)) == expected
     X.to_csv(tmp_path / "X.csv", index_label="sample")
@@ -125,7 +129,7 @@ def test_a_bad_value_is_named_with_its_place(study, cell):
     assert set(ms.select(X, y, ignore="g5", **QUICK).panel.feature) == MARKERS
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
 @pytest.mark.parametrize("column", [["Oslo"] * 60, pd.date_range("2024", periods=60)])
 def test_a_column_of_words_or_dates_is_no_feature(study, convert, column):
     X, y = study

@@ -17,7 +17,7 @@ DESIGN = ("groups", "batch", "fold_column", "keep")
 SHARED_HELP = """
     Parameters
     ----------
-    X : array, sparse matrix, pandas or polars data frame, or path
+    X : array, sparse matrix, pandas, polars or pyarrow table, or path
         A row a sample and a column a feature, or any file that the command reads.
     y, groups, batch, fold_column : array or column name
         Each sample's class; its subject, who is never split; its batch; its outer fold.

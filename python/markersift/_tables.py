@@ -17,9 +17,18 @@ BLOCK_CELLS = 1 << 22
 
 
 def is_frame(X: Any) -> bool:
-    """Whether `X` is a data frame of pandas or polars."""
+    """Whether `X` is a data frame of pandas or polars, or a table of pyarrow."""
+    return isinstance(X, pd.DataFrame) or _is_polars(X) or _is_arrow(X)
+
+
+def _is_polars(X: Any) -> bool:
     polars = sys.modules.get("polars")
-    return isinstance(X, pd.DataFrame) or (polars is not None and isinstance(X, polars.DataFrame))
+    return polars is not None and isinstance(X, polars.DataFrame)
+
+
+def _is_arrow(X: Any) -> bool:
+    arrow = sys.modules.get("pyarrow")
+    return arrow is not None and isinstance(X, arrow.Table | arrow.RecordBatch)
 
 
 def as_table(X: Any) -> Any:
@@ -33,6 +42,8 @@ def as_table(X: Any) -> Any:
 
 def column_names(X: Any) -> list[Any]:
     """The columns of a data frame. Other tables have none."""
+    if _is_arrow(X):
+        return list(X.column_names)
     return X.columns.tolist() if isinstance(X, pd.DataFrame) else X.columns if is_frame(X) else []
 
 
@@ -73,7 +84,7 @@ def _frame_block(X: Any, places: Sequence[int]) -> NDArray[Any]:
         if isinstance(X, pd.DataFrame) and places == range(X.shape[1]):
             return _floats(X.to_numpy())
         # polars would turn dates into numbers.
-        if not isinstance(X, pd.DataFrame) and not any(kind.is_temporal() for kind in set(X.dtypes)):
+        if _is_polars(X) and not any(kind.is_temporal() for kind in set(X.dtypes)):
             return _floats(X[:, list(places)].to_numpy())
         return np.array([_floats(column_at(X, place)) for place in places]).T
     except (DataError, TypeError):
@@ -85,6 +96,10 @@ def _frame_block(X: Any, places: Sequence[int]) -> NDArray[Any]:
 
 def column_at(X: Any, place: int) -> NDArray[Any]:
     """One column of a data frame."""
+    if _is_arrow(X):
+        # NumPy would give a missing value of a dictionary column one of its words.
+        column = X.column(place)
+        return np.asarray(column.cast(column.type.value_type) if hasattr(column.type, "index_type") else column)
     if not isinstance(X, pd.DataFrame):
         return np.asarray(X[:, place])
     # pandas' public ways to take thousands of columns can cost more than the run, so its own is used while it lasts.
