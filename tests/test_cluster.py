@@ -1,5 +1,8 @@
 """Jobs on other processes give the result of one process, bit for bit."""
 
+import pickle
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import joblib
@@ -8,6 +11,7 @@ from distributed import Client, LocalCluster
 
 import markersift as ms
 from conftest import found, make_study
+from markersift import _cluster, _core, _input
 
 OPTIONS = {"method": "mrmr", "size": 3, "repeats": 2, "permutations": 10, "quiet": True}
 
@@ -44,6 +48,18 @@ def test_a_dask_cluster_gives_the_same_result_and_is_sent_the_table_once(study, 
         assert found(ms.select(*study, **OPTIONS)) == expected
     assert [work.threads for work in sent] == [1]
     assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_a_workers_threads_share_one_plan(study, monkeypatch):
+    X, y = study
+    work, make = _cluster.Work(_input.gather(X, {"label": y}), False, [], 1), _core.Plan
+    # Slow enough for every thread to ask before the first plan is ready.
+    monkeypatch.setattr(_core, "Plan", lambda *arguments: time.sleep(0.1) or make(*arguments))
+    for _ in range(2):
+        with ThreadPoolExecutor(4) as pool:
+            plans = list(pool.map(getattr, [work] * 4, ["plan"] * 4))
+        assert all(plan is plans[0] for plan in plans)
+        work = pickle.loads(pickle.dumps(work))
 
 
 @pytest.mark.parametrize("n_ended", [1, 2])

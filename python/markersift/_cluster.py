@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from functools import cached_property
+from threading import Lock
 from typing import Any
 
 from joblib.parallel import Parallel, delayed, get_active_backend
@@ -18,18 +18,26 @@ ATTEMPTS = 3
 class Work:
     """All that a worker needs. Dask sends it once, and each worker then makes its plan once."""
 
+    # The threads of a worker wait for one plan, since each would hold a copy of the table.
+    _planning = Lock()
+    _plan: _core.Plan | None = None
+
     def __init__(self, data: _core.Data, compares: bool, options: Options, threads: int) -> None:
         self.packed, self.version = data.pack(), _core.VERSION
         self.compares, self.options, self.threads = compares, options, threads
 
-    @cached_property
+    @property
     def plan(self) -> _core.Plan:
         if self.version != _core.VERSION:
             raise FormatError(f"a worker has markersift {_core.VERSION}; install {self.version} on every worker")
-        return _core.Plan(_core.Data.unpack(self.packed), _core.Settings(self.compares, self.options), self.threads)
+        with self._planning:
+            if self._plan is None:
+                settings = _core.Settings(self.compares, self.options)
+                self._plan = _core.Plan(_core.Data.unpack(self.packed), settings, self.threads)
+            return self._plan
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "plan"}
+        return {name: value for name, value in vars(self).items() if name != "_plan"}
 
     def __sizeof__(self) -> int:
         # joblib has Dask keep an argument on the workers only if it is large.
