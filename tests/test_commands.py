@@ -124,12 +124,24 @@ def test_a_warning_points_at_the_call(study):
 def test_a_bar_appears_after_a_second(monkeypatch, capsys):
     clock = [0]
     monkeypatch.setattr(_messages, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     with _messages.progress_bar(quiet=False) as show:
         show(0.1)
         assert not capsys.readouterr().err
         clock[0] = 2
         show(0.4)
         assert "40%" in capsys.readouterr().err
+
+
+def test_a_log_gets_a_plain_line_now_and_then(monkeypatch, capsys):
+    clock = [0]
+    monkeypatch.setattr(_messages, "monotonic", lambda: clock[0])
+    with _messages.progress_bar(quiet=False) as show:
+        for clock[0] in range(15):
+            show(clock[0] / 15)
+    assert capsys.readouterr().err == "40% done, about 0:00:09 left\n80% done, about 0:00:03 left\n"
+
+
 def test_a_name_in_a_message_cannot_drive_the_terminal(study):
     X, y = study
     with pytest.raises(ms.DataError, match=r'"a \[2J b"'):

@@ -4,6 +4,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 from time import monotonic
 from typing import Any
 
@@ -99,11 +100,11 @@ def _depth_in_package() -> int:
 
 @contextmanager
 def progress_bar(*, quiet: bool) -> Iterator[Callable[[float], None] | None]:
-    """Gives a function of the share that is done. A bar appears once the work has taken a second."""
-    start = monotonic()
+    """Gives a function of the share that is done. A bar appears once the work has taken a second; a log gets lines."""
+    start = last_line = monotonic()
     bar: Any = None
 
-    def show(done: float) -> None:
+    def draw(done: float) -> None:
         nonlocal bar
         if bar is None and monotonic() - start > 1:
             from tqdm import tqdm
@@ -113,8 +114,19 @@ def progress_bar(*, quiet: bool) -> Iterator[Callable[[float], None] | None]:
         if bar is not None:
             bar.update(min(done, 1) - bar.n)
 
+    def log(done: float) -> None:
+        nonlocal last_line
+        if (now := monotonic()) - last_line > PAUSE and 0 < done < 1:
+            last_line, left = now, timedelta(seconds=round((now - start) * (1 - done) / done))
+            print(f"{done:.0%} done, about {left} left", file=sys.stderr)
+
     try:
-        yield None if quiet else show
+        yield None if quiet else draw if _can_redraw(sys.stderr) else log
     finally:
         if bar is not None:
             bar.close()
+
+
+def _can_redraw(stream: Any) -> bool:
+    """Whether `stream` is a terminal, or a notebook's output."""
+    return type(stream).__module__.startswith("ipykernel") or (hasattr(stream, "isatty") and stream.isatty())
