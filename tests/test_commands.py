@@ -148,6 +148,9 @@ def test_a_name_in_a_message_cannot_drive_the_terminal(study):
         ms.select(X.assign(**{"a\x1b[2J\x9bb": "word"}), y, **QUICK)
 
 
+def test_numpys_truth_values_are_pythons(study):
+    plain = ms.select(*study, no_validation=True, **QUICK).record["settings"]
+    assert ms.select(*study, no_validation=np.True_, tune_candidates=np.False_, **QUICK).record["settings"] == plain
 
 
 ENDLESS = """

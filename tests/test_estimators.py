@@ -195,6 +195,21 @@ def test_a_pipeline_may_renumber_the_rows(study):
     assert make_pipeline(*steps).set_output(transform="pandas").fit(X.to_numpy(), y).score(X.to_numpy(), y) == 1
 
 
+@pytest.mark.parametrize("model", [ms.PanelClassifier(method="anova", size=3), ms.IEFS(size_per_class=1)])
+def test_a_panel_classifier_names_its_features(study, model):
+    X, y = study
+    assert list(clone(model).fit(X.iloc[:, ::-1], y).get_feature_names_out()) == ["g2", "g1", "g0"]
+    unnamed = clone(model).fit(X.to_numpy(), y)
+    assert list(unnamed.get_feature_names_out()) == ["x0", "x1", "x2"]
+    assert list(unnamed.get_feature_names_out(X.columns)) == ["g0", "g1", "g2"]
+
+
+@pytest.mark.parametrize("share", [0.1, np.float32(0.1)])
+def test_a_step_below_one_is_a_share(study, share):
+    given, percent, single = (list(ms.SVMRFE(step=step).fit(*study).scores_) for step in (share, "10%", 1))
+    assert given == percent != single
+
+
 def test_resampled_rows_may_repeat_their_ids(study):
     X, y = study
     rows = np.random.default_rng(0).integers(60, size=60)

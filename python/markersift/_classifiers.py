@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin
+from sklearn.base import ClassifierMixin, OneToOneFeatureMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
@@ -157,6 +157,10 @@ class PanelModel(Classifier, PanelEstimator):
         """Each sample's class, by `predict_proba`."""
         return self._likeliest(self.predict_proba(X, depth))
 
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The panel's features, in the order of the columns."""
+        return np.asarray(OneToOneFeatureMixin.get_feature_names_out(self, input_features)[self.support_])
+
 
 @estimator
 class IEFS(PanelModel):
@@ -170,7 +174,7 @@ class PanelClassifier(PanelModel):
     """The panel and the model that `select` gives, by any method."""
 
     method: str | None = None
-    step: int | str | None = None
+    step: int | float | str | None = None
     tune_candidates: bool = False
     test: str | None = None
     l1_ratio: float | None = None

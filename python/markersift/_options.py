@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._messages import setting_error
 
@@ -19,7 +21,7 @@ def as_text(keywords: Mapping[str, Any]) -> Options:
     options = []
     for keyword, given in keywords.items():
         name = keyword.replace("_", "-")
-        if given is None or (name in SWITCHES and given is False):
+        if given is None or (name in SWITCHES and (given is False or given is np.False_)):
             continue
         if name == "merge" and isinstance(given, Mapping):
             given = [f"{new}={'+'.join(map(str, as_list(old)))}" for new, old in given.items()]
@@ -28,8 +30,14 @@ def as_text(keywords: Mapping[str, Any]) -> Options:
             raise setting_error(name, "give at least one value")
         if any(value is None for value in values):
             raise setting_error(name, 'a list cannot hold None; the word is "none"')
-        options += [(name, str(value)) for value in values]
+        options += [(name, _typed(name, value)) for value in values]
     return options
+
+
+def _typed(name: str, value: Any) -> str:
+    # scikit-learn writes a share of the features as a float.
+    is_share = name == "drop" and isinstance(value, float | np.floating) and 0 < value < 1
+    return f"{100 * value:g}%" if is_share else str(value)
 
 
 def as_list(given: Any) -> list[Any]:

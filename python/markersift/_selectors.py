@@ -56,7 +56,7 @@ class RFRFE(Selector, method="rf-rfe"):
     """Recursive elimination with random forests, and a vote across folds (Chen et al. 2018)."""
 
     n_estimators: int | None = None
-    step: int | str | None = None
+    step: int | float | str | None = None
     tune_candidates: bool = False
 
 
@@ -64,7 +64,7 @@ class RFRFE(Selector, method="rf-rfe"):
 class SVMRFE(Selector, method="svm-rfe"):
     """Recursive elimination with linear support vector machines (Guyon et al. 2002)."""
 
-    step: int | str | None = None
+    step: int | float | str | None = None
     C: float | None = None
 
 
@@ -72,7 +72,7 @@ class SVMRFE(Selector, method="svm-rfe"):
 class RidgeRFE(Selector, method="ridge-rfe"):
     """Recursive elimination with ridge regression on rank-normalised values."""
 
-    step: int | str | None = None
+    step: int | float | str | None = None
 
 
 @estimator
