@@ -8,8 +8,9 @@ import pytest
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score, permutation_test_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
 
 import markersift as ms
@@ -98,7 +99,7 @@ def test_a_panel_classifier_needs_only_its_panel_in_any_order(study):
     expected = ms.select(X, y, method="mrmr", size=3, quiet=True).predict(cohort)
     assert list(model.classes_) == ["C", "a", "b"]
     assert np.array_equal(scores, expected[["score_C", "score_a", "score_b"]])
-    assert model.score(cohort, truth[::-1]) > 0.9
+    assert model.score(cohort, truth) > 0.9
     with pytest.warns(UserWarning, match="feature names"):
         assert np.array_equal(scores, model.predict_proba(cohort.to_numpy()))
     with pytest.raises(ms.DataError, match=r'lacks 1 of the panel.*"g1"'):
@@ -111,7 +112,7 @@ def test_the_forest_ignores_the_order_of_named_rows_and_columns(study):
     X, y = study
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1).assign(flat=1.0)
     forest = ms.RandomForestClassifier().fit(X, y)
-    other = ms.RandomForestClassifier(n_jobs=2).fit(X.iloc[::-1, ::-1], y)
+    other = ms.RandomForestClassifier(n_jobs=2).fit(X.iloc[::-1, ::-1], y[::-1])
     assert np.array_equal(forest.predict_proba(X), other.predict_proba(X))
     assert forest.oob_score_ == other.oob_score_ > 0.8
     for name in ("feature_importances_", "permutation_importances_"):
@@ -140,6 +141,74 @@ def test_the_forest_keeps_a_group_out_of_the_bag_together():
     forest = ms.RandomForestClassifier(n_estimators=100)
     assert forest.fit(X, y).oob_score_ > 0.95
     assert forest.fit(X, y, groups=patients).oob_score_ < 0.7
+
+
+def test_a_tall_forest_scores_only_the_rows_with_a_vote():
+    y = np.arange(100_000) % 2
+    X = np.random.default_rng(0).normal(size=(len(y), 4)) + 20 * y[:, None]
+    for forest in (ms.RandomForestClassifier(50), ms.RandomForestClassifier(50, max_samples=100)):
+        assert (forest.fit(X, y).oob_score_, forest.notes_) == (1, [])
+    tree = ms.RandomForestClassifier(1).fit(X, y)
+    assert tree.oob_score_ == 1
+    assert "leaves out 63" in tree.notes_[0]
+
+
+def test_max_samples_is_a_count_or_a_share_and_none_is_no_cap():
+    X, y = np.random.default_rng(0).normal(size=(20_000, 2)), np.arange(20_000) % 2
+
+    def scores(max_samples):
+        return ms.RandomForestClassifier(1, max_samples=max_samples).fit(X, y).predict_proba(X)
+
+    # On noise, a tree knows the rows that it drew and guesses the others.
+    for max_samples, drawn in [(None, 1), (0.5, 0.5), (2000, 0.1)]:
+        assert np.mean(scores(max_samples).argmax(axis=1) == y) == pytest.approx(1 - np.exp(-drawn) / 2, abs=0.015)
+    assert np.array_equal(scores(0.5), scores(10_000))
+    assert np.array_equal(scores(1.0), scores(None))
+    for wrong in (0, -0.5, np.nan, "half"):
+        with pytest.raises(ms.SettingError, match=r"^max_samples: use"):
+            scores(wrong)
+
+
+def test_a_permutation_test_finds_a_true_signal(study):
+    model = ms.PanelClassifier(method="anova", size=3)
+    assert permutation_test_score(model, *study, cv=3, n_permutations=19)[2] == 0.05
+
+
+def test_columns_go_by_position_whatever_their_index(study):
+    X, y = study
+    groups, weights = pd.Series(np.arange(60) // 3, X.index), pd.Series(np.arange(60.0), X.index)
+    other_y, other_groups, other_weights = (part.set_axis(np.roll(X.index, 1)) for part in (y, groups, weights))
+    forest, other = (ms.RandomForestClassifier(20).fit(X, *given) for given in [(y, groups), (other_y, other_groups)])
+    assert np.array_equal(forest.predict_proba(X), other.predict_proba(X))
+    cohort = make_study(seed=1)[0] * 2
+    assert forest.score(cohort, other_y, other_weights) == np.average(forest.predict(cohort) == y, weights=weights)
+    with pytest.raises(ms.DataError, match="59 values for 60 samples"):
+        forest.fit(X, y[1:])
+
+    counts = (2 ** (X + 6)).round()
+    model, depth = ms.PanelClassifier(method="anova", size=3, counts="yes").fit(counts, y), counts.sum(axis=1)
+    assert np.array_equal(model.predict_proba(counts, depth.set_axis(X.index[::-1])), model.predict_proba(counts))
+
+
+def test_a_pipeline_may_renumber_the_rows(study):
+    X, y = study
+    steps = StandardScaler(), ms.Anova(n_features_to_select=3), ms.RandomForestClassifier(20)
+    assert make_pipeline(*steps).set_output(transform="pandas").fit(X.to_numpy(), y).score(X.to_numpy(), y) == 1
+
+
+@pytest.mark.parametrize("model", [ms.PanelClassifier(method="anova", size=3), ms.IEFS(size_per_class=1)])
+def test_a_panel_classifier_names_its_features(study, model):
+    X, y = study
+    assert list(clone(model).fit(X.iloc[:, ::-1], y).get_feature_names_out()) == ["g2", "g1", "g0"]
+    unnamed = clone(model).fit(X.to_numpy(), y)
+    assert list(unnamed.get_feature_names_out()) == ["x0", "x1", "x2"]
+    assert list(unnamed.get_feature_names_out(X.columns)) == ["g0", "g1", "g2"]
+
+
+@pytest.mark.parametrize("share", [0.1, np.float32(0.1)])
+def test_a_step_below_one_is_a_share(study, share):
+    given, percent, single = (list(ms.SVMRFE(step=step).fit(*study).scores_) for step in (share, "10%", 1))
+    assert given == percent != single
 
 
 def test_resampled_rows_may_repeat_their_ids(study):

@@ -1,10 +1,13 @@
 """Every kind of table gives the same result, and samples are never mismatched."""
 
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 
@@ -27,6 +30,8 @@ TABLES = {
     "nullable": lambda X: pd.DataFrame(X).add_prefix("x").astype("Int64"),
     "arrow": lambda X: pd.DataFrame(X).add_prefix("x").astype("double[pyarrow]"),
     "polars": lambda X: pl.DataFrame(X, schema=[f"x{column}" for column in range(X.shape[1])]),
+    "pyarrow": lambda X: pa.table(pd.DataFrame(X).add_prefix("x")),
+    "record batch": lambda X: pa.record_batch(pd.DataFrame(X).add_prefix("x")),
 }
 
 
@@ -44,6 +49,7 @@ def test_every_mark_of_a_missing_value_is_one(study):
     gaps = np.random.default_rng(0).random(X.shape) < 0.1
     frame = pd.DataFrame(X).add_prefix("x").mask(gaps)
     tables = [np.ma.array(X, mask=gaps), np.where(gaps, None, X), frame.astype("Float64"), pl.from_pandas(frame)]
+    tables.append(pa.table(frame))
     assert all(found(ms.select(table, y, **QUICK)) == found(ms.select(frame, y, **QUICK)) for table in tables)
 
 
@@ -74,16 +80,35 @@ def test_series_are_matched_by_id(study, tmp_path):
     sheet = pd.DataFrame({"kind": more, "patient": patients})
     assert found(ms.select(X, "kind", groups="patient", samples=sheet, **QUICK)) == expected
     with_ids = X.assign(kind=y).reset_index()
-    for table in (with_ids, pl.from_pandas(with_ids)):
+    for table in (with_ids, pl.from_pandas(with_ids), pa.table(with_ids)):
         assert found(ms.select(table, "kind", id="index", groups=patients[::-1], **QUICK)) == expected
     assert found(ms.select(with_ids, with_ids.kind, id="index", ignore="kind", groups=patients, **QUICK)) == expected
     X.to_csv(tmp_path / "X.csv", index_label="sample")
     assert found(ms.select(tmp_path / "X.csv", more, groups=patients, **QUICK)) == expected
 
 
-@pytest.mark.parametrize("fit", [ms.select, ms.MRMR().fit, ms.RandomForestClassifier().fit])
-def test_indexes_that_cannot_be_matched_are_refused(study, fit):
-    X, y = study
+def test_a_pyarrow_table_is_matched_by_its_names(study):
+    X, y = study[0].reset_index(drop=True), study[1].to_numpy()
+    table, backwards = pa.table(X), pa.table(X.iloc[:, ::-1])
+    result = ms.select(table, y, **QUICK)
+    assert set(result.panel.feature) == MARKERS
+    assert result.predict(backwards).equals(result.predict(X))
+    for model in (ms.PanelClassifier(method="anova", size=3), ms.RandomForestClassifier(20)):
+        assert np.array_equal(model.fit(table, y).predict_proba(backwards), model.predict_proba(X))
+    selector = ms.Anova(n_features_to_select=3).fit(table, y)
+    assert np.array_equal(selector.transform(table), X[["g0", "g1", "g2"]])
+    with pytest.raises(ValueError, match="feature names"):
+        selector.transform(backwards)
+
+
+@pytest.mark.filterwarnings("ignore::markersift.DataWarning")
+def test_a_pyarrow_column_of_categories_keeps_its_gaps(study):
+    X = study[0].assign(kind=pd.Categorical([None, *study[1][1:]])).reset_index(drop=True)
+    assert found(ms.select(pa.table(X), "kind", **QUICK)) == found(ms.select(X, "kind", **QUICK))
+
+
+def test_indexes_that_cannot_be_matched_are_refused(study):
+    X, y, fit = *study, ms.select
     with pytest.raises(ms.DataError, match=r"y lacks 1 of the samples, such as \['s7'\]"):
         fit(X, y.drop("s7"))
     with pytest.raises(ms.DataError, match="repeats ids"):
@@ -104,7 +129,7 @@ def test_a_bad_value_is_named_with_its_place(study, cell):
     assert set(ms.select(X, y, ignore="g5", **QUICK).panel.feature) == MARKERS
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas])
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
 @pytest.mark.parametrize("column", [["Oslo"] * 60, pd.date_range("2024", periods=60)])
 def test_a_column_of_words_or_dates_is_no_feature(study, convert, column):
     X, y = study
@@ -168,3 +193,18 @@ def test_a_column_is_found_whatever_its_case_as_in_a_file(tmp_path):
     options = {"ignore": "noise", "method": "anova", "size": 3, "no_validation": True}
     for table in (frame, tmp_path / "table.csv"):
         assert set(ms.select(table, "dx", **options).panel["feature"]) == {"a", "b", "SEX"}
+
+
+CAPPED = """
+import os, resource, numpy as np, markersift
+X, selector = np.broadcast_to(np.arange(2000.0)[:, None], (2000, 20_000)), markersift.Anova()
+mapped = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+resource.setrlimit(resource.RLIMIT_AS, (mapped + (450 << 20),) * 2)
+selector.fit(X, np.arange(2000) % 2)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells its limits")
+def test_a_table_that_can_be_copied_but_not_run_is_refused():
+    ended = subprocess.run([sys.executable, "-c", CAPPED], capture_output=True, text=True, check=False)
+    assert "DataError: the table does not fit in memory: it takes 152 MB" in ended.stderr

@@ -1,18 +1,20 @@
 """The scikit-learn classifiers."""
 
+from dataclasses import field
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin
+from sklearn.base import ClassifierMixin, OneToOneFeatureMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
-from ._annotations import aligned, index_of
+from ._annotations import by_position
 from ._estimator import Estimator, PanelEstimator, estimator
 from ._input import gather
-from ._messages import DataError, progress_bar, respelled, tell
+from ._messages import DataError, progress_bar, respelled, setting_error, tell
 from ._tables import as_table, column_names, is_frame, to_data
 
 
@@ -26,11 +28,6 @@ class Classifier(ClassifierMixin, Estimator):
     def predict(self, X: Any) -> NDArray[Any]:
         """Each sample's class."""
         return self._likeliest(self.predict_proba(X))
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy on `X`."""
-        index = index_of(X)
-        return float(super().score(X, aligned(y, index, "y"), aligned(sample_weight, index, "sample_weight")))
 
     def _likeliest(self, scores: NDArray[np.float64]) -> NDArray[Any]:
         return np.asarray(self.classes_[scores.argmax(axis=1)])
@@ -59,18 +56,23 @@ class RandomForestClassifier(Classifier):
 
     After `fit` it has `feature_importances_` (shares of the fall in Gini impurity), `permutation_importances_`
     (the fall in out-of-bag accuracy when a feature is permuted) and `oob_score_` (the out-of-bag accuracy).
+    A tree's permutation importances come from at most 1,024 of its out-of-bag samples.
+
+    `max_samples` is the number of samples that each tree draws, or as a float their share. The classes share it
+    evenly, and keep their weights. None is a full bootstrap sample, which is also the most.
     """
 
     _fixed: ClassVar[dict[str, Any]] = {"method": "rf-rfe", "counts": "no", "gaps": "median"}
 
-    n_estimators: int | None = None
+    n_estimators: int | None = field(default=None, kw_only=False)
+    max_samples: int | float | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Grows the forest. Samples with the same value in `groups` are in or out of a bag together."""
         with respelled(self._keywords):
             settings = self._settings()
             data, labels = self._training_data(X, y, groups)
-            grown = _core.grow_forest(data, settings, self._threads())
+            grown = _core.grow_forest(data, settings, self._draws(len(labels)), self._threads())
         self._forest, names, self.feature_importances_, self.permutation_importances_, self.oob_score_, notes = grown
         self._tell(notes)
         self._keep_classes(labels, names)
@@ -81,6 +83,13 @@ class RandomForestClassifier(Classifier):
         X = as_table(X)
         columns = self._find_columns(column_names(X)) if self._is_named(X) else None
         return self._forest.scores(to_data(X, None, columns), self._threads())[:, self._class_places]
+
+    def _draws(self, n_samples: int) -> int | None:
+        if (given := self.max_samples) is None:
+            return None
+        if not (isinstance(given, Real) and 0 < given < np.inf):
+            raise setting_error("max-samples", "use a number of samples, a share such as 0.5, or None")
+        return max(1, min(n_samples, int(given if isinstance(given, Integral) else given * n_samples)))
 
     def _find_columns(self, names: list[Any]) -> list[int] | None:
         if names == self._columns:
@@ -137,7 +146,7 @@ class PanelModel(Classifier, PanelEstimator):
         with respelled(self._keywords):
             is_summed = self._model.takes_counts and depth is None
             panel = self._model.features if is_named and not is_summed else ()
-            data = gather(X, {"depth": depth}, panel)
+            data = gather(X, {"depth": by_position(depth)}, panel)
             if not is_named:
                 data.features = self._features
             scores, notes = self._model.scores(data, self.any_scale, self._threads())
@@ -147,6 +156,10 @@ class PanelModel(Classifier, PanelEstimator):
     def predict(self, X: Any, depth: Any = None) -> NDArray[Any]:
         """Each sample's class, by `predict_proba`."""
         return self._likeliest(self.predict_proba(X, depth))
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The panel's features, in the order of the columns."""
+        return np.asarray(OneToOneFeatureMixin.get_feature_names_out(self, input_features)[self.support_])
 
 
 @estimator
@@ -161,7 +174,7 @@ class PanelClassifier(PanelModel):
     """The panel and the model that `select` gives, by any method."""
 
     method: str | None = None
-    step: int | str | None = None
+    step: int | float | str | None = None
     tune_candidates: bool = False
     test: str | None = None
     l1_ratio: float | None = None

@@ -1,7 +1,7 @@
 """What the estimators share: parameters as the core's options, and scikit-learn's rules for input."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 import numpy as np
@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from . import _core
-from ._annotations import aligned, as_cells, index_of
+from ._annotations import as_cells, index_of
 from ._messages import DataError, Message, spell, tell
 from ._options import as_text, document, thread_count
 from ._tables import as_table, column_names, to_data
@@ -31,16 +31,16 @@ KEYWORDS = {
 # An estimator's X and y are what its caller has chosen, and its caller validates it.
 AS_GIVEN = {"features": "all", "classes": "all", "no_validation": True}
 # The parameters that are no settings of the core.
-OWN = ("n_jobs", "verbose", "any_scale")
+OWN = ("n_jobs", "verbose", "any_scale", "max_samples")
 
 Class = TypeVar("Class", bound="type[Estimator]")
 
 
-@dataclass_transform(eq_default=False, kw_only_default=True)
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
 def estimator(cls: Class) -> Class:
     """Makes a class's annotated attributes its parameters, and documents them with the core's help."""
     dataclass(cls, repr=False, eq=False, kw_only=True)
-    parameters = [field.name for field in fields(cls)]
+    parameters = [parameter.name for parameter in fields(cls)]
     options = {keyword: option for option, keyword in cls._keywords.items()}
     cls._options = {name: options.get(name, name) for name in parameters if name not in OWN}
     document(cls, cls._keywords, parameters)
@@ -76,20 +76,23 @@ class Estimator(BaseEstimator):
         return 1 if self.n_jobs is None else thread_count(self.n_jobs, "n_jobs")
 
     def _training_data(self, X: Any, y: Any, groups: Any) -> tuple[_core.Data, NDArray[Any]]:
-        """The core's copy of the data, and the labels in its order. Notes the features that were seen."""
+        """The core's copy of the data, and the labels in its order. Notes the features that were seen.
+
+        `y` and `groups` go by position, since scikit-learn shuffles and renumbers them apart from `X`.
+        """
         if y is None:
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         X = as_table(X)
         if 0 in X.shape:
             check_array(X)
         index, names = index_of(X), column_names(X)
-        labels = _labels(aligned(y, index, "y"))
+        labels = _labels(y)
         # Resampling repeats ids, and then only their positions tell rows apart.
         has_ids = index is not None and not isinstance(index, pd.RangeIndex) and index.is_unique
         data = to_data(X, list(map(str, index.tolist())) if has_ids else None)
         data.annotate("label", "y", as_cells(labels, "y"))
         if groups is not None:
-            data.annotate("groups", "groups", as_cells(aligned(groups, index, "groups"), "groups"))
+            data.annotate("groups", "groups", as_cells(groups, "groups"))
         self.n_features_in_, self._columns = X.shape[1], names
         self.__dict__.pop("feature_names_in_", None)
         if names and all(isinstance(name, str) for name in names):

@@ -1,7 +1,5 @@
 //! `inspect`.
 
-use std::io::Write;
-
 use markersift_core::audit::{Inspection, date_warning};
 use markersift_core::data::{list_some, unique_names};
 use markersift_core::message::Note;
@@ -11,7 +9,7 @@ use markersift_io::ReadOptions;
 use markersift_report::summary;
 
 use super::settings::Given;
-use super::{Source, tell_notes};
+use super::{Source, say, say_json, tell_notes};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,7 +46,8 @@ pub fn run(Args { json, source, given }: Args) -> anyhow::Result<()> {
     }
     let positive =
         labels.as_ref().and_then(|labels| Some(labels.names[labels.positive? as usize].clone()));
-    let text = if json {
+    tell_notes(&notes, false);
+    if json {
         let mut value = serde_json::to_value(&found)?;
         value["positive"] = positive.into();
         value["reading"] = serde_json::to_value(&reading)?;
@@ -57,7 +56,7 @@ pub fn run(Args { json, source, given }: Args) -> anyhow::Result<()> {
             .filter(|note| note.is_warning())
             .map(|note| note.message().to_string())
             .collect();
-        serde_json::to_string_pretty(&value)?
+        say_json(&value)
     } else {
         let classes: Vec<String> =
             found.classes.iter().map(|(name, size)| format!("{name} {size}")).collect();
@@ -85,12 +84,10 @@ pub fn run(Args { json, source, given }: Args) -> anyhow::Result<()> {
                 if found.counts { "yes, to be normalised for depth" } else { "no" }.into(),
             ),
         ];
-        summary::columns(
+        say(summary::columns(
             rows.into_iter()
                 .filter(|(_, value)| !value.is_empty())
                 .map(|(name, value)| vec![name.into(), value]),
-        )
-    };
-    tell_notes(&notes, false);
-    Ok(writeln!(std::io::stdout(), "{text}")?)
+        ))
+    }
 }
