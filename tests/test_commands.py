@@ -145,7 +145,7 @@ def test_a_log_gets_a_plain_line_now_and_then(monkeypatch, capsys):
 def test_a_name_in_a_message_cannot_drive_the_terminal(study):
     X, y = study
     with pytest.raises(ms.DataError, match=r'"a \[2J b"'):
-        ms.select(X.assign(**{"a\x1b[2J\x9bb": "word"}), y, **QUICK)
+        ms.select(X.assign(**{"a\x1b[2J\x9bb": [*range(59), "word"]}), y, **QUICK)
 
 
 def test_numpys_truth_values_are_pythons(study):

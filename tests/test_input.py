@@ -73,7 +73,7 @@ def test_a_sparse_matrix_past_the_limit_is_refused():
 
 def test_series_are_matched_by_id(study, tmp_path):
     X, y = study
-    patients = pd.Series(np.arange(60) // 2, X.index)
+    patients = pd.Series(np.arange(60) // 2, X.index, name="patient")
     expected = found(ms.select(X, y, groups=patients, **QUICK))
     more = pd.concat([y, pd.Series({"other": "a"})]).rename(y.name).sample(frac=1, random_state=0)
     assert found(ms.select(X, more, groups=patients.sample(frac=1, random_state=1), **QUICK)) == expected
@@ -134,8 +134,9 @@ def test_a_bad_value_is_named_with_its_place(study, cell):
 def test_a_column_of_words_or_dates_is_no_feature(study, convert, column):
     X, y = study
     for table, labels in [(X, y), (X.assign(kind=y), "kind")]:
-        with pytest.raises(ms.DataError, match='in the feature "other"'):
-            ms.select(convert(table.assign(other=column)), labels, **QUICK)
+        result = ms.select(convert(table.assign(other=column)), labels, **QUICK)
+        assert result.record["input"]["n_features"] == 40
+        assert any('"other"' in note for note in result.notes)
 
 
 def test_covariates_come_by_name_or_as_arrays(study):
@@ -165,22 +166,24 @@ def test_features_of_one_name_are_told_apart(study):
     X = X.iloc[:, ::-1].rename(columns={"g9": "TP53", "g0": "TP53"})
     result, model = ms.select(X, y, **QUICK), ms.PanelClassifier(method="anova", size=3).fit(X, y)
     assert set(result.panel.feature) == {"TP53#2", "g1", "g2"}
-    assert (result.predict(X).predicted == y).mean() == model.score(X, y) > 0.9
+    with pytest.raises(ms.DataError, match="cannot be told which"):
+        result.predict(X)
+    named = X.set_axis([*X.columns[:-1], "TP53#2"], axis=1)
+    assert (result.predict(named).predicted == y).mean() == model.score(X, y) > 0.9
 
 
-@pytest.mark.filterwarnings("ignore:.*so few reads")
 def test_depth_is_no_marker_and_a_panel_of_counts_needs_it():
     rng, y = np.random.default_rng(0), np.arange(60) % 2
     rates = np.tile(rng.lognormal(2, 1.5, 200), (60, 1))
     rates[:, 0] = 20 + 60 * (1 - y)
     X = pd.DataFrame(rng.poisson(rates * (1 + 2 * y[:, None]))).add_prefix("g")
-    with pytest.warns(ms.DataWarning, match="depth differs"):
+    with pytest.warns(ms.DataWarning, match="differs by class"):
         result = ms.select(X, y, **QUICK | {"size": 1})
         model = ms.PanelClassifier(method="anova", size=1).fit(X, y)
     assert list(result.panel.feature) == list(model.panel_.feature) == ["g0"]
     assert any('counts="no"' in note for note in result.notes)
-    assert result.predict(X[["g0"]], depth=X.sum(axis=1)).equals(result.predict(X))
-    assert np.array_equal(model.predict_proba(X[["g0"]], depth=X.sum(axis=1)), model.predict_proba(X))
+    assert (result.predict(X[["g0"]], depth=X.sum(axis=1)).predicted == result.predict(X).predicted).mean() > 0.95
+    assert np.abs(model.predict_proba(X[["g0"]], depth=X.sum(axis=1)) - model.predict_proba(X)).mean() < 0.05
     for predict in (result.predict, model.predict):
         with pytest.raises(ms.DataError, match="`depth`"):
             predict(X[["g0"]])

@@ -65,7 +65,8 @@ pub fn check(
         && settings.records().iter().any(|record| record.get("trees").is_some())
     {
         notes.push(Note::info(format!(
-            "With so many samples, each tree sees a random {max_rows} of them."
+            "With so many samples, each tree sees a random {max_rows} of them, and its importances come from at most {} others.",
+            Forest::MAX_OUT_OF_BAG
         )));
     }
     // SMOTE can all but double the rows.

@@ -68,24 +68,23 @@ impl Usual {
         largest(column) <= self.largest
     }
 
-    /// A marker is no stranger: however far one class lies, another lies among the rest.
+    /// A marker is no stranger: however far one class lies, another lies among the rest, or goes undetected.
     pub fn is_stranger(&self, column: Column, y: &Classes) -> bool {
-        column.is_whole() && (self.has_fractions && is_dense(column) || self.is_serial(column))
-            || self.lies_apart(column, y)
+        let is_odd = column.is_whole()
+            && (self.has_fractions && is_dense(column) || self.is_serial(column))
+            || self.lies_apart(column, y);
+        is_odd && !column.may_have_undetected()
     }
 
     fn lies_apart(&self, column: Column, y: &Classes) -> bool {
         let Some((low, high)) = self.means else { return false };
         let is_apart = |value: f64| value < low || value > high;
-        let of_class = |class: u8| {
-            mean(
-                y.rows_of(class)
-                    .into_iter()
-                    .map(|row| f64::from(column.measured_at(row)))
-                    .filter(|value| !value.is_nan()),
-            )
+        let class_is_apart = |class: u8| {
+            let values = y.rows_of(class).into_iter().map(|row| f64::from(column.measured_at(row)));
+            let values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
+            !values.is_empty() && is_apart(mean(values))
         };
-        is_apart(mean(measured(column))) && y.present().into_iter().map(of_class).all(is_apart)
+        is_apart(mean(measured(column))) && y.present().into_iter().all(class_is_apart)
     }
 
     /// Whether whole numbers run on as ids do, or are long and nearly equal.

@@ -80,6 +80,15 @@ impl ForestRun {
                     "The out-of-bag score leaves out {n_seen} of the samples, which every tree saw."
                 )));
             }
+            // A full bootstrap sample leaves out over a third of the rows, and a smaller one more.
+            if (all.len() / 3).max(all.len().saturating_sub(forest.max_rows))
+                > Forest::MAX_OUT_OF_BAG
+            {
+                let most = Forest::MAX_OUT_OF_BAG;
+                notes.push(Note::info(format!(
+                    "A tree's permutation importances come from {most} of its out-of-bag samples."
+                )));
+            }
             let by_column = |values: &[f64], total: f64| {
                 let mut all = vec![0.0; n_features];
                 study.candidates.iter().zip(values).for_each(|(&j, value)| all[j] = value / total);

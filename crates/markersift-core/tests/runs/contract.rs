@@ -131,12 +131,13 @@ fn a_ranking_is_full_and_constants_come_last_with_score_zero() {
 }
 
 #[test]
-fn a_copy_of_the_label_ranks_first_with_a_warning() {
+fn a_copy_of_the_label_that_is_asked_for_ranks_first_with_a_warning() {
     for sizes in [&[25, 15][..], &[20, 12, 10]] {
         let mut table = Simulated::new(sizes, 80, 2, 1.0, 5);
         let labels: Vec<f32> = table.y.iter().map(|&class| class.into()).collect();
         table.x.column_mut(9).copy_from_slice(&labels);
-        for words in each_method("size=3 no-validation") {
+        assert_eq!(select(table.dataset(), "method=anova").input.set_aside, ["f9"]);
+        for words in each_method("size=3 no-validation features=f9") {
             let results = select(table.dataset(), &words);
             assert_eq!(panel(&results)[0], "f9", "{words} {sizes:?}");
             assert!(mentions(
@@ -240,9 +241,14 @@ fn near_copies_of_patients_score_at_chance_with_groups() {
     };
     let grouped =
         |seed| Dataset { groups: Some(column("patient", 60, |row| row / 3)), ..patients(seed) };
+    let independent = |seed| Dataset { independent: true, ..patients(seed) };
     assert!(
-        mean_score(3, |seed| select(patients(seed), "size=10")) > 0.85,
+        mean_score(3, |seed| select(independent(seed), "size=10")) > 0.85,
         "without groups, the copies leak"
+    );
+    assert!(
+        mean_score(3, |seed| select(patients(seed), "size=10")) < 0.7,
+        "the copies are found unasked"
     );
     for words in each_method("size=10 folds=3") {
         let mean = mean_score(8, |seed| select(grouped(seed), &words));

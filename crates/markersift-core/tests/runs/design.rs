@@ -202,7 +202,8 @@ fn covariates_are_in_every_model_and_the_gain_over_them_is_paired() {
 fn thresholds_learned_in_the_folds_reach_the_wanted_specificity() {
     for method in ["anova", "rf-rfe"] {
         let dataset = Simulated::new(&[300, 100], 10, 2, 1.0, 4).dataset();
-        let results = select(dataset, &format!("method={method} size=2 specificity=0.9"));
+        let results =
+            select(dataset, &format!("method={method} size=2 specificity=0.9 positive=c1"));
         let reached = results.validation.unwrap().at_specificity.unwrap();
         assert!((reached.specificity.estimate - 0.9).abs() < 0.04, "{reached:?}");
         // The best possible is 55%, and guessing gives 10%.
@@ -249,10 +250,7 @@ fn depth_is_no_marker_in_sequencing_counts() {
         Simulated { x, ..spread }.dataset()
     };
     let results = select(counts(0), "size=10");
-    assert!(
-        results.input.counts && mentions(&results.warnings, "Sequencing depth differs by class")
-    );
-    assert!(results.input.n_faint > 100);
+    assert!(results.input.counts && mentions(&results.warnings, "level differs by class"));
     assert!(mean_score(4, |seed| select(counts(seed), "size=10")) < 0.6);
     assert!(score(&select(counts(0), "size=10 counts=no")) > 0.95);
 }

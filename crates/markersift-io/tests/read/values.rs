@@ -16,8 +16,18 @@ fn each_mark_of_a_missing_value_is_read_as_one() {
 }
 
 #[test]
+fn a_value_below_detection_is_told_from_a_plain_gap() {
+    let mark = |cell| {
+        let value = with_cell(cell).unwrap().table.values.column(0)[1];
+        markersift_core::data::Undetected::of(value).is_some()
+    };
+    assert!(["<5", "< LOD", "ND", "n.d.", "BLOQ", "Undetermined", "No Ct"].into_iter().all(mark));
+    assert!(!mark("NA"));
+}
+
+#[test]
 fn a_cell_that_is_no_number_is_refused_with_its_sample_and_feature() {
-    for cell in ["Inf", "-Inf", "1e99", "failed", "#DIV/0!", "<5", "1,234.5", "12%"] {
+    for cell in ["Inf", "-Inf", "1e99", "failed", "#DIV/0!", ">5", "1,234.5", "12%"] {
         assert_refused(with_cell(cell), &["table: line 3, column 3", "\"s2\"", "\"a\"", cell]);
     }
     let transposed = "gene,s1,s2,s3\nclass,x,y,x\na,1,Inf,2\n";

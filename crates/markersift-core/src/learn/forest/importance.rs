@@ -8,9 +8,6 @@ use super::data::ForestData;
 use super::masks::Masks;
 use super::tree::{Link, Tree};
 
-/// A tree has its importances measured on at most this many of its out-of-bag rows, which keeps the cost linear in the samples.
-const MAX_ROWS: usize = 1024;
-
 /// What one split adds to its feature's importance.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Share {
@@ -52,7 +49,7 @@ impl<'a> OutOfBag<'a> {
     /// Takes the tree's out-of-bag rows.
     pub fn new(data: &ForestData<'a>, tree: &mut Tree) -> Self {
         let mut rows = std::mem::take(&mut tree.out_of_bag);
-        tree.seed.child(2).rng().keep(&mut rows, MAX_ROWS);
+        tree.seed.child(2).rng().keep(&mut rows, super::Forest::MAX_OUT_OF_BAG);
         let rows: Vec<usize> = rows.iter().map(|&row| row as usize).collect();
         let (masks, n_classes) = (Masks::new(data.training.x.with_rows(&rows)), data.n_classes);
         let mut of_class = vec![0; masks.n_blocks * n_classes];

@@ -42,6 +42,8 @@ pub struct Forest {
 impl Forest {
     /// The usual number of trees.
     pub const TREES: usize = 500;
+    /// A tree's importances come from at most so many out-of-bag rows, which keeps the cost linear in the samples.
+    pub const MAX_OUT_OF_BAG: usize = 1024;
 }
 
 impl Default for Forest {
