@@ -169,7 +169,7 @@ def test_features_of_one_name_are_told_apart(study):
     with pytest.raises(ms.DataError, match="cannot be told which"):
         result.predict(X)
     named = X.set_axis([*X.columns[:-1], "TP53#2"], axis=1)
-    assert (result.predict(named).predicted == y).mean() == model.score(X, y) > 0.9
+    assert (result.predict(named).predicted == y).mean() == model.score(named, y) > 0.9
 
 
 def test_depth_is_no_marker_and_a_panel_of_counts_needs_it():
