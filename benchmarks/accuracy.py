@@ -30,10 +30,12 @@ def ours(table: Table, folds: pd.Series) -> Scores:
     """The default at each size, and with the size left to it."""
     import markersift
 
-    fixed = markersift.compare(*table, fold_column=folds, size=SIZES, quiet=True).comparison.dropna(subset="size")
+    # The usual pipelines learn from near-copies too.
+    options: dict[str, Any] = {"fold_column": folds, "groups": "none", "quiet": True}
+    fixed = markersift.compare(*table, size=SIZES, **options).comparison.dropna(subset="size")
     for size, score in sorted(zip(fixed["size"], fixed["balanced_accuracy"], strict=True)):
         yield f"default, {size:.0f}", 100 * score
-    free = markersift.select(*table, fold_column=folds, quiet=True)
+    free = markersift.select(*table, **options)
     yield "default, own size", 100 * free.record["performance"]["balanced_accuracy"]["estimate"]
     yield "own size", float(len(free.panel))
 

@@ -81,9 +81,8 @@ def depth(studies: int) -> None:
             runs = [markersift.select(*counts_study(seed, kind, ratio, 6), **QUICK) for seed in range(studies // 2)]
             found = [run.panel["feature"].isin([f"g{j}" for j in range(6)]).sum() for run in runs]
             error = np.std(noise) / np.sqrt(studies)
-            print(
-                f"{kind}, {ratio}: {np.mean(noise):.1f} ± {error:.1f}; {np.mean(list(map(score, runs))):.1f}, {np.mean(found):.1f}"
-            )
+            signal = np.mean(list(map(score, runs)))
+            print(f"{kind}, {ratio}: {np.mean(noise):.1f} ± {error:.1f}; {signal:.1f}, {np.mean(found):.1f}")
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import command
 
 import markersift
+from conftest import command
 
 pytestmark = pytest.mark.filterwarnings("ignore::markersift.DataWarning")
 
@@ -86,9 +86,30 @@ def test_near_copies_share_a_fold_without_a_column(select):
     assert (folds[table.index].groupby(subjects).nunique() == 1).all()
 
 
+def test_given_folds_that_divide_near_copies_learn_nothing_from_them(select):
+    table = repeated(40, 2, within=0.2)[0].assign(part=np.arange(80) % 5)
+    by_part = {"fold_column": "part", "size": 20}
+    assert "No reliable signal" in str(markersift.select(table, "arm", method="anova", **by_part))
+    assert score(markersift.select(table, "arm", method="anova", groups="none", **by_part)) > 0.8
+
+
+def test_ids_that_begin_with_their_subject_give_the_groups(select):
+    table, subjects = repeated(14, 9, within=1.5)
+    table.index = pd.Index([f"trial-{subject}_w{row % 9}" for row, subject in enumerate(subjects)], name="sample")
+    assert select(table).record["input"]["n_groups"] == 14
+
+
+def test_subjects_that_are_named_only_in_their_first_rows_are_refused():
+    table, subjects = repeated(12, 4, within=1.5)
+    table["volunteer"] = [subject if row % 4 == 0 else None for row, subject in enumerate(subjects)]
+    with pytest.raises(markersift.DataError, match=r'"volunteer".*groups="none"'):
+        markersift.select(table, "arm")
+
+
 def test_site_sex_and_batch_are_no_subjects(select):
     table, rows = noise(), np.arange(70)
     sheet = table[["arm"]].assign(site=rows % 7, sex=np.array(["F", "M"])[rows % 2], batch=rows // 5)
+    sheet["animal"] = np.array(["hen", "duck", "goose"])[rows % 3]
     shifts = np.random.default_rng(1).normal(0, 0.5, (7, 90))[rows % 7]
     assert select(table.drop(columns="arm") + shifts, sheet).record["input"]["n_groups"] is None
 
@@ -101,6 +122,7 @@ def test_site_sex_and_batch_are_no_subjects(select):
         ("Plate Number", lambda cases, rng: 1 + np.arange(70) // 18),
         ("days_to_relapse", lambda cases, rng: rng.gamma(4, np.where(cases, 50, 300)).round(1)),
         ("hba", lambda cases, rng: np.sort(rng.normal(48, 6, 70)).round(2)),
+        ("total_counts", lambda cases, rng: rng.normal(2.0 * cases).round(3)),
         ("flag", lambda cases, rng: cases.astype(int)),
     ],
 )
@@ -119,6 +141,26 @@ def test_a_perfect_marker_among_like_features_stays(select):
     table = noise()
     table["v7"] += 9 * is_case(table)
     assert panel(select(table))[0] == "v7"
+
+
+@pytest.mark.parametrize("kind", ["abundant", "whole among several units"])
+def test_a_marker_that_only_looks_odd_stays(select, kind):
+    table = noise(p=24)
+    table["v7"] += 2 * is_case(table)
+    if kind == "abundant":
+        table["v7"] += 12
+    else:
+        table.iloc[:, :-1] = (table.iloc[:, :-1] + 6) * np.geomspace(0.05, 90, 24)[::-1]
+        table["v7"] = table["v7"].round()
+    assert panel(select(table))[0] == "v7"
+
+
+def test_logged_values_that_all_lie_higher_in_one_class_are_refused(select):
+    table = noise(p=250)
+    table.iloc[:, :-1] += 20 + 0.7 * is_case(table)[:, None]
+    with pytest.raises(markersift.DataError, match=r'higher in "treated".*counts="no"'):
+        markersift.select(table, "arm")
+    assert score(select(table, counts="no")) > 0.6
 
 
 def test_columns_of_test_statistics_are_no_samples(tmp_path):
@@ -147,6 +189,20 @@ def test_depth_is_no_marker(select, kind):
     assert all(result.record["input"]["counts"] for result in results)
     assert np.mean([score(result) for result in results]) < 0.6
     assert score(select(study(0), size=15, counts="no")) > 0.85
+
+
+@pytest.mark.parametrize(("kind", "written"), [("amounts", 0), ("amounts", np.nan), ("counts", np.nan)])
+def test_gaps_do_not_give_the_level_away(select, kind, written):
+    def study(seed, folds=()):
+        table = counts(n=100, centre=1.0 if kind == "counts" else 9.0, ratio=2.5, folds=folds, seed=seed)
+        values = table.drop(columns="arm") / (1 if kind == "counts" else 0.0137)
+        return values.round(2).where(values > values.stack().quantile(0.2), written).assign(arm=table["arm"])
+
+    assert np.mean([score(select(study(seed), size=15)) for seed in range(3)]) < 0.6
+    assert "v0" in panel(select(study(0, folds=[0.2])))
+    on_off = study(0)
+    on_off["v1"] = on_off.drop(columns="arm").mean(axis=1).round().where(is_case(on_off), written)
+    assert panel(select(on_off))[0] == "v1"
 
 
 def test_faint_markers_are_found_at_unequal_depth(select):
@@ -184,7 +240,7 @@ def test_skewed_amounts_get_a_log_unless_told_otherwise(select):
     assert "log2" not in select(table, log="no").record["input"]["scale"]
 
 
-@pytest.mark.parametrize("written", [np.nan, "<LLOQ", "n.d."])
+@pytest.mark.parametrize("written", [np.nan, "<LLOQ", "n.d.", "< 0.2 ng/L"])
 def test_a_marker_below_detection_in_one_class_is_found_and_marked(select, written):
     table = noise()
     table["v5"] = (table["v5"] + 3 * ~is_case(table)).astype(object).where(lambda own: own > 1.5, written)
@@ -222,7 +278,10 @@ def test_empty_samples_pools_and_placeholders_are_left_out(select):
     assert len(select(table, classes="Pooled QC,placebo,treated").record["input"]["classes"]) == 3
 
 
-@pytest.mark.parametrize(("case", "control"), [("Metastatic", "Blood Derived Normal"), ("PDAC", "HC"), ("T2D", "CTRL")])
+@pytest.mark.parametrize(
+    ("case", "control"),
+    [("Metastatic", "Blood Derived Normal"), ("PDAC", "HC"), ("Non-Hodgkin lymphoma", "Healthy"), ("Dead", "Alive")],
+)
 def test_the_control_is_known_by_its_words_however_rare(select, case, control):
     read = select(noise().assign(arm=[control] * 20 + [case] * 50), specificity=0.8).record["input"]
     assert read["classes"][read["positive"]]["name"] == case

@@ -20,6 +20,8 @@ enum Cause {
     Id,
     #[strum(to_string = "batch or plate numbers")]
     Batch,
+    #[strum(to_string = "sequencing depth or quality")]
+    Depth,
     #[strum(to_string = "follow-up")]
     FollowUp,
     #[strum(to_string = "copies of the label")]
@@ -34,7 +36,7 @@ impl Cause {
     /// More columns than this of one cause are a kind of feature.
     fn most(self, n_columns: usize) -> usize {
         match self {
-            Self::Id | Self::Batch | Self::FollowUp => (n_columns / 2).clamp(3, 30),
+            Self::Id | Self::Batch | Self::Depth | Self::FollowUp => (n_columns / 2).clamp(3, 30),
             Self::Copy | Self::Cut => 3,
             Self::Stranger => (n_columns / 10).clamp(3, 10),
         }
@@ -121,12 +123,13 @@ fn cause(
     let by_name = match meaning {
         Some(Meaning::Subject | Meaning::Id) if column.is_whole() => Some(Cause::Id),
         Some(Meaning::Batch) if column.is_whole() => Some(Cause::Batch),
+        Some(Meaning::Depth) => Some(Cause::Depth),
         Some(Meaning::FollowUp) => Some(Cause::FollowUp),
         _ => None,
     };
     // In a table of words or flags, "patient" and "time" are features like the rest.
     let name_suffices =
-        || !may_be_gene(name) && !(usual.has_few_values && usual.is_in_range(column));
+        || !(may_be_gene(name) || usual.has_few_values && usual.is_in_range(column));
     let is_namesake = || label_copy::separates(column, y) && share_a_word(name, &study.label.name);
     if by_name.is_some() && (is_stranger || name_suffices()) {
         by_name

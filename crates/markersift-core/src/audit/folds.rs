@@ -27,7 +27,7 @@ pub fn settle(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> Resu
     let outer = OuterFolds { count, seed: Seed(protocol.seed) };
     if let Some(given) = &study.folds {
         check_options(settings)?;
-        check_given(study, given, outer)?;
+        check_given(study, given, outer, notes)?;
     }
     if protocol.permutations > 0
         && (1..=20).all(|shuffle| outer.pass(study, shuffle, 0).0.y == study.y)
@@ -103,23 +103,32 @@ fn check_options(settings: &Settings) -> Result<()> {
     if settings.is_given("folds") { clash("folds", "which gives the folds") } else { Ok(()) }
 }
 
-fn check_given(study: &Study, given: &Levels, outer: OuterFolds) -> Result<()> {
+fn check_given(
+    study: &Study,
+    given: &Levels,
+    outer: OuterFolds,
+    notes: &mut Vec<Note>,
+) -> Result<()> {
     let (data, folds) = outer.pass(study, 0, 0);
     if folds.count < 2 {
         return Err(Error::data("the fold column has one value; at least two folds are needed"));
     }
     let is_divided =
         |rows: &Vec<usize>| rows.iter().any(|&row| given.of_row[row] != given.of_row[rows[0]]);
-    if let Some(rows) = data.rows_by_group().into_iter().find(is_divided) {
+    let subjects = study.subjects.iter().flat_map(Levels::rows_by_level);
+    if let Some(rows) = subjects.into_iter().find(is_divided) {
         let ids = list_some(rows.iter().map(|&row| &study.ids[row]));
         return Err(Error::data(format!(
             "the samples {ids} are one group, but the fold column splits them; put them in one fold"
         )));
     }
+    if data.rows_by_group().iter().any(is_divided) {
+        notes.push(Note::Change("The given folds divide copies, so a fold's model does not learn from the copies of its samples.".into()));
+    }
     for (fold, name) in given.names.iter().enumerate() {
         if let Some(class) = data
             .y
-            .take(&folds.outside(&[fold]))
+            .take(&folds.training(&data, fold))
             .classes()
             .sizes()
             .iter()

@@ -88,7 +88,7 @@ impl Inspection {
         notes: &mut Vec<Note>,
     ) -> Result<()> {
         let mut study = super::study(dataset, settings, notes)?;
-        super::groups(&mut study, notes);
+        super::groups(&mut study, notes)?;
         let input = study.input();
         (self.counts, self.log, self.groups, self.not_measured) =
             (input.counts, study.recipe.log, input.groups_column, input.set_aside);

@@ -31,7 +31,7 @@ pub fn follows_class(column: Column, y: &Classes) -> bool {
     // With few samples a class, a genotype can do that by chance.
     is_settled
         && count >= 4 * y.count
-        && of_class.iter().any(|&value| value > of_class[0] || value < of_class[0])
+        && of_class.iter().any(|&value| (value - of_class[0]).abs() > 0.0)
 }
 
 /// Whether the classes are consecutive stretches of a column.

@@ -12,6 +12,7 @@ mod gaps;
 mod inspect;
 mod kind;
 mod label_copy;
+mod level;
 mod likeness;
 mod near_copies;
 mod pipelines;
@@ -44,24 +45,25 @@ pub(crate) fn study(
     notes.extend(dates::warning(&study.names));
     columns::set_aside(&mut study, &settings.protocol.features, notes)?;
     scale::settle(&mut study, &settings.protocol, notes)?;
+    level::check(&study, &settings.protocol)?;
     gaps::describe(&mut study, notes);
     Ok(study)
 }
 
 /// Settles which samples belong together. Returns whether any do that the user did not say.
-pub(crate) fn groups(study: &mut Study, notes: &mut Vec<Note>) -> bool {
+pub(crate) fn groups(study: &mut Study, notes: &mut Vec<Note>) -> Result<bool> {
     let before = study.n_groups();
     if study.independent {
         notes.extend(copies::warning(study));
     } else {
         let profiles = study.subjects.is_none().then(|| likeness::Profiles::new(study)).flatten();
-        subjects::find(study, profiles.as_ref(), notes);
+        subjects::find(study, profiles.as_ref(), notes)?;
         copies::join(study, notes);
         if let Some(profiles) = profiles.filter(|_| study.subjects.is_none()) {
             near_copies::join(study, &profiles, notes);
         }
     }
-    study.n_groups() < before
+    Ok(study.n_groups() < before)
 }
 
 /// Checks that the study can bear the validation and the pipelines, and settles its groups, effort and outer folds.
@@ -72,7 +74,7 @@ pub(crate) fn design(
 ) -> Result<(OuterFolds, Option<Confounding>)> {
     pipelines::check_sizes(study, settings)?;
     let before = notes.len();
-    let found_groups = groups(study, notes);
+    let found_groups = groups(study, notes)?;
     settings.pipelines.iter_mut().for_each(|pipeline| pipeline.limit_effort(study.n_groups()));
     let why = notes[before..].iter().map(|note| message![" ", note.message().clone()]).collect();
     let checked = folds::settle(study, settings, notes)

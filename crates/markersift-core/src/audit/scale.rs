@@ -27,6 +27,9 @@ pub fn settle(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> 
         (_, false, false) => return Ok(()),
     }
     said.extend(gap.map(|gap| depth_gap(study, gap)));
+    if normalise.as_ref().is_some_and(Normalise::has_limits) {
+        said.push("Fainter samples had more gaps, so all were given the same limit of detection, with half of it for what lay below.".into());
+    }
     said.extend(normalise.as_ref().and_then(|step| unscaled(study, step)));
     let as_given = if protocol.log == AutoYesNo::Yes && normalise.is_none() {
         Message::default()

@@ -8,6 +8,9 @@ const SAMPLED: usize = 1000;
 /// With fewer columns, nothing is usual.
 const MIN_COLUMNS: usize = 10;
 
+/// Fewer values can look odd by chance.
+const MIN_VALUES: usize = 8;
+
 /// What a table's columns are like.
 pub struct Usual {
     /// Whether most hold a few small whole numbers, as genotypes and flags do.
@@ -16,6 +19,8 @@ pub struct Usual {
     has_fractions: bool,
     /// The means that are not far from the others', if those are on one scale.
     means: Option<(f64, f64)>,
+    /// The deviations that are not far from the others'.
+    deviations: (f64, f64),
     /// The typical ratio of a column's deviation to its mean.
     variation: f64,
     largest: f64,
@@ -58,6 +63,7 @@ impl Usual {
                 && median_of(columns().map(self::largest)) <= 3.0,
             has_fractions: is_enough && n_whole <= (moments.len() / 10).max(3),
             means: (is_enough && is_even && is_one_scale).then_some((low - reach, high + reach)),
+            deviations: (narrow / 3.0, 3.0 * deviation),
             variation: if is_enough { variation } else { 0.0 },
             largest,
         }
@@ -70,10 +76,13 @@ impl Usual {
 
     /// A marker is no stranger: however far one class lies, another lies among the rest, or goes undetected.
     pub fn is_stranger(&self, column: Column, y: &Classes) -> bool {
-        let is_odd = column.is_whole()
-            && (self.has_fractions && is_dense(column) || self.is_serial(column))
+        // Among measures in several units, some are reported in whole numbers.
+        let is_rounded = || {
+            self.has_fractions && is_dense(column) && (self.means.is_some() || is_numbering(column))
+        };
+        let is_odd = column.is_whole() && (is_rounded() || self.is_serial(column))
             || self.lies_apart(column, y);
-        is_odd && !column.may_have_undetected()
+        is_odd && measured(column).count() >= MIN_VALUES && !column.may_have_undetected()
     }
 
     fn lies_apart(&self, column: Column, y: &Classes) -> bool {
@@ -84,7 +93,10 @@ impl Usual {
             let values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
             !values.is_empty() && is_apart(mean(values))
         };
-        is_apart(mean(measured(column))) && y.present().into_iter().all(class_is_apart)
+        let (centre, deviation) = mean_and_deviation(column);
+        is_apart(centre)
+            && !(self.deviations.0..self.deviations.1).contains(&deviation)
+            && y.present().into_iter().all(class_is_apart)
     }
 
     /// Whether whole numbers run on as ids do, or are long and nearly equal.
@@ -105,6 +117,12 @@ fn distinct(column: Column) -> usize {
     values.sort_unstable_by(f64::total_cmp);
     values.dedup();
     values.len()
+}
+
+/// Whether whole numbers count up from 0 or 1, each for several samples, as those of plates do.
+fn is_numbering(column: Column) -> bool {
+    let count = distinct(column);
+    largest(column) <= count as f64 && 3 * count <= measured(column).count()
 }
 
 /// A rare feature can be whole by chance, and a flag may be a marker.

@@ -1,13 +1,14 @@
 //! A column that marks one subject's samples. Left unused, it lets a model know a test sample by its siblings.
 
 use super::likeness::{Profiles, fisher};
-use crate::data::mean;
+use crate::data::{Annotation, is_missing, mean};
 use crate::message;
 use crate::message::{Note, setting};
 use crate::random::Seed;
 use crate::study::{Levels, Study};
 use crate::target::Classes;
 use crate::vocabulary::{Meaning, is_subject, may_be_gene, meaning};
+use crate::{Error, Result};
 
 /// A column without a telling name needs so many levels. Sites and sexes have fewer.
 const MIN_LEVELS: usize = 6;
@@ -15,11 +16,11 @@ const MIN_LEVELS: usize = 6;
 const PAIRS: usize = 2000;
 
 /// Makes such a column the groups, unless the user has named one.
-pub fn find(study: &mut Study, profiles: Option<&Profiles>, notes: &mut Vec<Note>) {
+pub fn find(study: &mut Study, profiles: Option<&Profiles>, notes: &mut Vec<Note>) -> Result<()> {
     if study.subjects.is_some() {
-        return;
+        return Ok(());
     }
-    let (mut named, mut unnamed) = (Vec::new(), Vec::new());
+    let (mut named, mut unnamed, y) = (Vec::new(), stems(&study.ids), study.y.strata());
     // A gene may have the name of a subject.
     let is_feature = |name: &String| {
         is_subject(name)
@@ -27,16 +28,17 @@ pub fn find(study: &mut Study, profiles: Option<&Profiles>, notes: &mut Vec<Note
             && study.candidates.iter().any(|&j| study.names[j] == *name)
     };
     for column in study.others.iter().filter(|column| !is_feature(&column.name)) {
-        let list = match meaning(&column.name) {
-            Some(Meaning::Subject) => &mut named,
-            Some(Meaning::Id) | None => &mut unnamed,
-            Some(_) => continue,
-        };
-        list.extend(Some(Levels::with_gaps_apart(column)).filter(has_repeats));
+        let levels = Levels::with_gaps_apart(column);
+        match meaning(&column.name) {
+            Some(Meaning::Subject) if !has_repeats(&levels) => check_is_filled(column, y)?,
+            Some(Meaning::Subject) if !are_kinds(&levels, y) => named.push(levels),
+            Some(Meaning::Id) | None => unnamed.push(levels),
+            Some(_) => {}
+        }
     }
-    let y = study.y.strata();
     unnamed.retain(|levels| {
         named.is_empty()
+            && has_repeats(levels)
             && could_be_subjects(levels, y)
             && profiles.is_some_and(|all| are_alike(levels, y, all))
     });
@@ -51,7 +53,7 @@ pub fn find(study: &mut Study, profiles: Option<&Profiles>, notes: &mut Vec<Note
         .chain(unnamed)
         .min_by_key(|levels| (levels.names.len(), levels.column.clone()))
     else {
-        return;
+        return Ok(());
     };
     let (column, count) = (&levels.column, levels.names.len());
     notes.push(Note::Change(message![
@@ -60,6 +62,46 @@ pub fn find(study: &mut Study, profiles: Option<&Profiles>, notes: &mut Vec<Note
         " takes the samples as independent."
     ]));
     study.set_subjects(levels);
+    Ok(())
+}
+
+/// Ids often begin with their subject, as "P3_visit2" does. These are the ids up to their first separator, their second
+/// and so on.
+fn stems(ids: &[String]) -> Vec<Levels> {
+    let stem = |id: &String, place: usize| {
+        let end = id.match_indices(['_', '-', '.', ' ']).nth(place);
+        id[..end.map_or(id.len(), |(end, _)| end)].to_owned()
+    };
+    let column = |place| Annotation {
+        name: "start of the sample id".into(),
+        values: ids.iter().map(|id| stem(id, place)).collect(),
+    };
+    let columns = (0..4).map(column).take_while(|column| column.values != ids);
+    columns.map(|column| Levels::with_gaps_apart(&column)).collect()
+}
+
+/// A sheet may name a subject in the first of its rows alone.
+fn check_is_filled(column: &Annotation, y: &Classes) -> Result<()> {
+    let gaps: Vec<f64> = column.values.iter().map(|cell| f64::from(is_missing(cell))).collect();
+    if y.means(&gaps).iter().all(|share| (0.5..1.0).contains(share)) {
+        return Err(Error::Data(message![
+            format!(
+                "\"{}\" seems to mark subjects, but is empty for most samples; fill it in, or take the samples as independent with ",
+                column.name
+            ),
+            setting("groups", "none")
+        ]));
+    }
+    Ok(())
+}
+
+/// A "donor" may be living or dead, and an "animal" a cow or a goat: a few words, each in several classes.
+fn are_kinds(levels: &Levels, y: &Classes) -> bool {
+    let is_word = |name: &String| name.len() > 2 && !name.contains(|c: char| c.is_ascii_digit());
+    let is_mixed = |rows: &Vec<usize>| rows.iter().any(|&row| y.of_row[row] != y.of_row[rows[0]]);
+    levels.names.len() < MIN_LEVELS
+        && levels.names.iter().all(is_word)
+        && levels.rows_by_level().iter().all(is_mixed)
 }
 
 /// A column called "patient" may also say yes or no, and a family's may say 0 for "none".

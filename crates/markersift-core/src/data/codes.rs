@@ -8,7 +8,7 @@ use crate::vocabulary::MISSING_CODES;
 /// The row, the column and the value of each cell that holds such a code.
 ///
 /// A number is a code if it lies far beyond the rest of its column, and is commoner in the table than all the numbers
-/// near it together. A measurement that happens to be 999 has neighbours.
+/// near it together: a measurement that happens to be 999 has neighbours. So is a large one that repeats in its column.
 pub fn missing_codes(matrix: &Matrix) -> Vec<(usize, usize, f32)> {
     let has_any = |&j: &usize| {
         matrix.column(j).iter().fold(false, |any, value| {
@@ -19,16 +19,14 @@ pub fn missing_codes(matrix: &Matrix) -> Vec<(usize, usize, f32)> {
         (0..matrix.n_columns()).into_par_iter().with_min_len(1024).filter(has_any).collect();
     let mut cells = Vec::new();
     for code in MISSING_CODES {
-        let apart: Vec<usize> =
+        let mut apart: Vec<usize> =
             columns.iter().copied().filter(|&j| stands_apart(code, matrix.column(j))).collect();
-        if !apart.is_empty() && outnumbers_its_neighbours(code, matrix) {
-            let rows = |j: usize| {
-                (0..matrix.n_rows())
-                    .filter(move |&row| matrix.column(j)[row] == code)
-                    .map(move |row| (row, j, code))
-            };
-            cells.extend(apart.into_iter().flat_map(rows));
+        let rows =
+            |j: usize| (0..matrix.n_rows()).filter(move |&row| matrix.column(j)[row] == code);
+        if !apart.is_empty() && !outnumbers_its_neighbours(code, matrix) {
+            apart.retain(|&j| code.abs() > 500.0 && rows(j).count() >= 3);
         }
+        cells.extend(apart.into_iter().flat_map(|j| rows(j).map(move |row| (row, j, code))));
     }
     cells
 }
@@ -61,6 +59,8 @@ mod tests {
         let found =
             |values: &[f32]| missing_codes(&Matrix::new(3, values.len() / 3, values.to_vec()));
         assert_eq!(found(&[1.5, -9999.0, -2.0, 0.0, 2.0, -9.0]), [(2, 1, -9.0), (1, 0, -9999.0)]);
+        assert_eq!(found(&[9.5, -1.0, 8.0]), [(1, 0, -1.0)]);
+        assert_eq!(found(&[0.0, -1.0, 1.0]), []);
         assert_eq!(found(&[1.0, 999.0, 3.0, 1020.0, 0.0, 950.0]), []);
         assert_eq!(found(&[-9.0, -1.0, 3.0, 400.0, 999.0, 20.0]), []);
     }

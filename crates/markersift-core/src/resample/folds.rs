@@ -55,6 +55,15 @@ impl Folds {
         (0..self.of_row.len()).filter(|&row| !folds.contains(&self.of_row[row])).collect()
     }
 
+    /// The rows that may teach a model for `fold`. Given folds can divide a group, and its other rows are then left out.
+    pub fn training(&self, data: &Training, fold: usize) -> Vec<usize> {
+        let is_clear = |rows: &Vec<usize>| rows.iter().all(|&row| self.of_row[row] != fold);
+        let mut rows: Vec<usize> =
+            data.rows_by_group().into_iter().filter(is_clear).flatten().collect();
+        rows.sort_unstable();
+        rows
+    }
+
     /// Holds one fold out. Both parts are imputed from the rest.
     pub fn split<'a>(&self, data: &Training<'a>, fold: usize) -> Split<'a> {
         Split::new(data, &self.outside(&[fold]), &self.inside(fold))

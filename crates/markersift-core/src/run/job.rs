@@ -64,7 +64,7 @@ impl Plan {
         context: &Context,
     ) -> Result<TestedFold> {
         let (data, folds) = self.outer.pass(&self.study, shuffle, repeat);
-        let (train, test) = (folds.outside(&[fold]), folds.inside(fold));
+        let (train, test) = (folds.training(&data, fold), folds.inside(fold));
         let prepared = Prepared::new(&self.study, data, &train, &self.settings.pipelines)?;
         let split = Split::of_prepared(&prepared.data(), &train, &test);
 

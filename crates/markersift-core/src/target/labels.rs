@@ -286,7 +286,7 @@ fn names_tell(first: &Level, second: &Level) -> bool {
     let are_numbers = [first, second].iter().all(|class| level_number(&class.name).is_some());
     are_numbers
         || claims[0] != claims[1]
-            && (claims.contains(&Claim::Control) || claims.contains(&Claim::Case))
+            && claims.iter().any(|&claim| claim <= Claim::Control || claim == Claim::Case)
 }
 
 #[cfg(test)]

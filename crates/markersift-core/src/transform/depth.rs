@@ -1,13 +1,15 @@
 //! Takes sequencing depth, or the amount that was loaded, out of the values.
 //!
 //! Dividing by a size factor levels a feature's mean, but not its zeros and its noise, from which a classifier still
-//! learns the depth. So where depth differs by class, deeper samples are first thinned to a common one.
+//! learns the depth. So where depth differs by class, deeper samples are first thinned to a common one, and
+//! where the level of intensities does, all samples get the limits of detection that the faintest have.
 
 use std::collections::HashMap;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::detection::{always_detected, gaps_follow_level, limits};
 use super::reference::{ReferenceFit, Steady, moments, size_factors};
 use super::thin::thin;
 use super::{Assay, Values};
@@ -15,6 +17,7 @@ use crate::data::{Column, mean, median_of, quantile_of};
 use crate::message;
 use crate::message::option;
 use crate::random::Seed;
+use crate::schema::Gaps;
 use crate::target::{Classes, Training};
 use crate::{Error, Result};
 
@@ -34,6 +37,8 @@ pub struct Normalise {
     columns: Vec<Option<u64>>,
     /// The factor that deeper samples are thinned to, if they are.
     thin_to: Option<f64>,
+    /// For each column, the common limit of detection: what is less, or missing, becomes half of it. Empty, or 0, for none.
+    limits: Vec<f32>,
     /// Whether the training values were mostly whole numbers.
     pub(super) is_whole: bool,
     #[serde(skip)]
@@ -62,7 +67,7 @@ impl Normalise {
             .collect();
         let eligible: Vec<usize> =
             (0..training.n_candidates()).filter(|&j| own[j] && assay.is_unique(j)).collect();
-        let fit = ReferenceFit::new(x, &eligible);
+        let fit = ReferenceFit::new(x, &always_detected(x, &eligible, are_counts));
         let logs: Vec<f64> = fit.factors.iter().map(|&factor| libm::log(factor)).collect();
         let gap = DepthGap::find(&logs, y);
         if fit.features.is_empty() || !are_counts && !level_matters(&fit, &logs, gap) {
@@ -70,9 +75,14 @@ impl Normalise {
         }
         let whole_share =
             mean(fit.features.iter().map(|&(j, _)| f64::from(x.column(j).is_whole())));
+        let has_limits = gap.is_some()
+            && training.gaps != Gaps::Median
+            && gaps_follow_level(&x.with_columns(&eligible), &logs, are_counts);
         let is_stranger = |j: usize| {
             let column = x.column(j);
-            are_counts && (whole_share == 1.0 && !column.is_whole() || is_too_even(column))
+            // Counts whose zeros were left blank vary too little.
+            are_counts
+                && (whole_share == 1.0 && !column.is_whole() || !has_limits && is_too_even(column))
                 || ignores_depth(column, &fit.factors, &logs, y)
         };
         let seed = |j: usize| (own[j] && !is_stranger(j)).then(|| Seed(0).named(assay.name(j)).0);
@@ -82,8 +92,17 @@ impl Normalise {
                 COMMON_DEPTH,
             )
         };
+        let columns: Vec<_> =
+            (0..x.n_columns()).into_par_iter().with_min_len(256).map(seed).collect();
+        // Thinned counts keep their unit, while a faint sample's intensities are scaled up, and their limit with them.
+        let unit = gap.filter(|_| !are_counts).map_or(1.0, common) as f32;
+        let common_limit = |(limit, seed): (Option<f32>, &Option<u64>)| {
+            seed.and(limit).map_or(0.0, |limit| limit / unit)
+        };
+        let own_limits = if has_limits { limits(x) } else { Vec::new() };
         Some(Self {
-            columns: (0..x.n_columns()).into_par_iter().with_min_len(256).map(seed).collect(),
+            limits: own_limits.into_iter().zip(&columns).map(common_limit).collect(),
+            columns,
             reference: fit
                 .features
                 .iter()
@@ -99,6 +118,11 @@ impl Normalise {
     /// How the training rows' depth differed by class, if it did.
     pub fn gap(&self) -> Option<DepthGap> {
         self.gap
+    }
+
+    /// Whether the samples get common limits of detection.
+    pub fn has_limits(&self) -> bool {
+        !self.limits.is_empty()
     }
 
     /// For each column, whether it is scaled.
@@ -123,6 +147,12 @@ impl Normalise {
                 let level =
                     if self.thin_to.is_some() { thin(count, share, seed) } else { count * share };
                 *value = (level as f32).min(f32::MAX);
+            }
+            if let Some(&limit) = self.limits.get(j).filter(|limit| **limit > 0.0) {
+                column
+                    .iter_mut()
+                    .filter(|value| value.is_nan() || **value < limit)
+                    .for_each(|value| *value = limit / 2.0);
             }
         });
         Ok(())
@@ -174,6 +204,7 @@ impl Normalise {
         let own = Values::new(training.given.with_columns(columns), training.table.clone());
         let step = Self {
             columns: columns.iter().map(|&j| self.columns[j]).collect(),
+            limits: columns.iter().filter_map(|&j| self.limits.get(j).copied()).collect(),
             gap: None,
             ..self.clone()
         };
@@ -188,6 +219,7 @@ impl Normalise {
     pub(super) fn is_sound(&self, n_columns: usize) -> bool {
         let is_positive = |value: f64| value > 0.0 && value.is_finite();
         self.columns.len() == n_columns
+            && self.limits.iter().all(|limit| limit.is_finite())
             && self.thin_to.into_iter().chain([self.rest]).all(is_positive)
             && self.reference.iter().all(|(_, steady)| {
                 [steady.mean, steady.weight, steady.variation]

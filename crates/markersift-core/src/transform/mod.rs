@@ -7,6 +7,7 @@ pub mod bins;
 mod chain;
 pub mod covariates;
 pub mod depth;
+mod detection;
 pub mod impute;
 mod log;
 mod mdl;

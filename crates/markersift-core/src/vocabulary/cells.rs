@@ -3,9 +3,9 @@
 use super::{is_in, squeezed};
 
 /// Numbers that are written for "no value".
-pub const MISSING_CODES: [f32; 12] = [
-    -9.0, -99.0, -666.0, -888.0, -999.0, -9999.0, -99_999.0, -999_999.0, 999.0, 9999.0, 99_999.0,
-    999_999.0,
+pub const MISSING_CODES: [f32; 14] = [
+    -1.0, -9.0, -99.0, -666.0, -888.0, -999.0, -9999.0, -99_999.0, -999_999.0, 99.0, 999.0, 9999.0,
+    99_999.0, 999_999.0,
 ];
 
 /// Whether a cell says that there is no value.
@@ -20,8 +20,10 @@ pub fn is_undetected(cell: &str) -> bool {
     const WORDS: &str = "nd nq nf bdl bld blq bql bloq blod lod loq llod lloq ldl mdl dl notdetected nondetect nondetected \
         undetected undetectable notdetectable notfound belowlod belowloq belowllod belowlloq belowdetection \
         belowdetectionlimit belowlimitofdetection";
-    let is_bound =
-        |rest: &str| rest.trim_start_matches('=').trim().replace(',', ".").parse::<f64>().is_ok();
+    // A unit may follow the number.
+    let is_bound = |rest: &str| {
+        rest.trim_start_matches(['=', ' ', '.']).starts_with(|c: char| c.is_ascii_digit())
+    };
     let cell = cell.trim();
     cell.strip_prefix(['<', '≤']).is_some_and(is_bound)
         || cell.eq_ignore_ascii_case("OOR <")

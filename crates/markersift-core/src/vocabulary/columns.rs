@@ -16,6 +16,8 @@ pub enum Meaning {
     Batch,
     /// A follow-up time, or what happened within it.
     FollowUp,
+    /// A sample's total, or another measure of how well it was sequenced.
+    Depth,
     /// A clinical measure, such as age.
     Clinical,
     /// A kind of sample, such as its tissue.
@@ -53,8 +55,8 @@ const SENSES: [(Sense, &str); 9] = [
     (
         Sense::Place,
         "acquisition array batch beadchip box center centre chip clinic cohort country flowcell hospital injection \
-        institution instrument lab laboratory lane lot machine operator order plate platform pool position rack rep \
-        replicate run scanner sentrix seq sequencing site slide technician timepoint tray visit well",
+        institution instrument lab laboratory lane lot machine operator order plate platform plex pool position rack rep \
+        replicate run scanner sentrix seq sequencing site slide technician timepoint tmt tray visit well",
     ),
     (Sense::Time, "date day days mo month months mos time times week weeks year years yr yrs"),
     (
@@ -78,7 +80,16 @@ const SENSES: [(Sense, &str); 9] = [
 ];
 
 /// Words of that list that are also the names of genes or molecules, or their common aliases.
-const ALSO_GENES: &str = "box chip dfs dss efs eid fu ids key lab lot mat mo mos no nr os pat pfs pid pig pt rack rat rep rfs run ttp ttr tube twin";
+const ALSO_GENES: &str = "chip dfs dss efs eid fu ids key lab lot mat mo mos no nr os pat pfs pid pig pt rack rat rep rfs run ttp ttr tube twin";
+
+/// In capitals these are endpoints. The genes are of flies and bacteria.
+const ENDPOINTS: [&str; 6] = ["DFS", "DSS", "OS", "PFS", "RFS", "TTP"];
+const DEPTHS: &str = "depth libsize librarysize mappedreads ncount ncountatac ncountrna ncountsct ncounts ncountspatial \
+    nfeature nfeatureatac nfeaturerna nfeaturesct nfeaturespatial ngene ngenes ngenesbycounts nreads numi pctcountsmt \
+    percentmito percentmt readcount readdepth reads seqdepth sequencingdepth sizefactor totalcounts totalcountsmt \
+    totalreads totalumi umicount";
+/// Whole names of subjects, whose words alone do not say so.
+const SUBJECTS: &str = "bcrpatientbarcode caseid casesubmitterid origident";
 
 static SENSE_OF: LazyLock<HashMap<&str, Sense>> = LazyLock::new(|| {
     SENSES
@@ -120,10 +131,10 @@ pub fn meaning(name: &str) -> Option<Meaning> {
         has(Time) && split_words(name).iter().any(|word| is_in(word, "to since until"));
     if has(Clinical) {
         Some(Meaning::Clinical)
-    } else if has(Person) && only(&[Person, Number, Sample])
-        || is_in(&squeezed(name), "caseid casesubmitterid bcrpatientbarcode")
-    {
+    } else if has(Person) && only(&[Person, Number, Sample]) || is_in(&squeezed(name), SUBJECTS) {
         Some(Meaning::Subject)
+    } else if is_in(&squeezed(name), DEPTHS) {
+        Some(Meaning::Depth)
     } else if has(Place) && only(&[Place, Number, Sample, Time, Filler]) {
         Some(Meaning::Batch)
     } else if has(Category) && !has(Endpoint) && !is_time_to {
@@ -132,7 +143,7 @@ pub fn meaning(name: &str) -> Option<Meaning> {
         Some(Meaning::Id)
     } else if is_time_to
         || has(Endpoint) && has(Time)
-        || (has(Endpoint) || has(Time)) && only(&[Endpoint, Time, Filler, Sample, Category])
+        || (has(Endpoint) || has(Time)) && only(&[Endpoint, Time, Filler, Category])
     {
         Some(Meaning::FollowUp)
     } else {
@@ -147,7 +158,9 @@ pub fn is_subject(name: &str) -> bool {
 
 /// Whether a name that has a [`meaning`] could as well be a gene's, so that the values have to decide.
 pub fn may_be_gene(name: &str) -> bool {
-    split_words(name).len() == 1 && is_in(&squeezed(name), ALSO_GENES)
+    split_words(name).len() == 1
+        && is_in(&squeezed(name), ALSO_GENES)
+        && !ENDPOINTS.contains(&name.trim())
 }
 
 /// Whether a column's name lets it be one of the assay's own. A protein's may well have "weight" or "type" in it.
@@ -185,6 +198,7 @@ mod tests {
                 Some(Meaning::FollowUp),
                 "os_months,OS.time,PFS,follow_up_days,days_to_last_visit_or_call,vital_status,time,disease_free_survival",
             ),
+            (Some(Meaning::Depth), "nCount_RNA,n_genes_by_counts,percent.mt,lib.size"),
             (Some(Meaning::Clinical), "age,patient_age,Sex,bmi_z,tumour stage"),
             (Some(Meaning::Category), "cell_type,tissue,patient_group"),
             (
