@@ -43,7 +43,7 @@ def iefs_cells(data: Path) -> None:
     for name, folds in IEFS_FOLDS.items():
         table = load(data, name)
         found = markersift.compare(
-            *table, size_per_class=20, balance="none", folds=folds, repeats=5, quiet=True, **options
+            *table, size_per_class=20, balance="none", counts="no", folds=folds, repeats=5, quiet=True, **options
         )
         scores = found.comparison.set_index(["classifier", "sampler", "rounds"])["balanced_accuracy"].to_dict()
         row(name, *(100 * scores[kind, *setting] for kind in ("knn", "svm") for setting in settings))
@@ -64,6 +64,7 @@ def iefs(data: Path) -> None:
             size=sizes,
             classifier=["knn", "svm"],
             balance="none",
+            counts="no",
             folds=folds,
             quiet=True,
         ).comparison
