@@ -205,6 +205,18 @@ def test_gaps_do_not_give_the_level_away(select, kind, written):
     assert panel(select(on_off))[0] == "v1"
 
 
+@pytest.mark.parametrize("scale", [lambda values: values, np.log1p, lambda values: np.log2(1 + values)])
+def test_sparse_counts_that_were_scaled_are_refused_only_at_unequal_depth(select, scale):
+    def study(ratio):
+        table = counts(centre=-0.5, ratio=ratio)
+        values = table.drop(columns="arm")
+        return scale(1e4 * values.div(values.sum(axis=1), axis=0)).round(4).assign(arm=table["arm"])
+
+    with pytest.raises(markersift.DataError, match="raw counts"):
+        markersift.select(study(2.5), "arm")
+    assert "No reliable signal" in str(select(study(1)))
+
+
 def test_faint_markers_are_found_at_unequal_depth(select):
     result = select(counts(n=300, centre=-1.2, ratio=3, folds=[5, 5, 5]), size=3)
     assert sorted(panel(result)) == ["v0", "v1", "v2"]

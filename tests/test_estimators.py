@@ -147,7 +147,8 @@ def test_a_tall_forest_scores_only_the_rows_with_a_vote():
     y = np.arange(100_000) % 2
     X = np.random.default_rng(0).normal(size=(len(y), 4)) + 20 * y[:, None]
     for forest in (ms.RandomForestClassifier(50), ms.RandomForestClassifier(50, max_samples=100)):
-        assert (forest.fit(X, y).oob_score_, forest.notes_) == (1, [])
+        assert forest.fit(X, y).oob_score_ == 1
+        assert forest.notes_ == ["A tree's permutation importances come from 1024 of its out-of-bag samples."]
     tree = ms.RandomForestClassifier(1).fit(X, y)
     assert tree.oob_score_ == 1
     assert "leaves out 63" in tree.notes_[0]

@@ -17,6 +17,7 @@ mod likeness;
 mod near_copies;
 mod pipelines;
 mod scale;
+mod scaled_counts;
 mod strangers;
 mod subjects;
 
@@ -46,6 +47,7 @@ pub(crate) fn study(
     columns::set_aside(&mut study, &settings.protocol.features, notes)?;
     scale::settle(&mut study, &settings.protocol, notes)?;
     level::check(&study, &settings.protocol)?;
+    scaled_counts::check(&study, &settings.protocol)?;
     gaps::describe(&mut study, notes);
     Ok(study)
 }

@@ -264,7 +264,7 @@ fn ignores_depth(column: Column, factors: &[f64], logs: &[f64], y: &Classes) -> 
 
 impl DepthGap {
     /// The widest gap between two classes that is at least a tenth, and well beyond its standard error.
-    fn find(logs: &[f64], y: &Classes) -> Option<Self> {
+    pub fn find(logs: &[f64], y: &Classes) -> Option<Self> {
         let (means, sizes, present) = (y.means(logs), y.sizes(), y.present());
         let freedom = logs.len().saturating_sub(present.len()).max(1);
         let variance = y.centred(logs).iter().map(|log| log * log).sum::<f64>() / freedom as f64;

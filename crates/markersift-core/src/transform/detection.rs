@@ -1,5 +1,7 @@
 //! Limits of detection. A faint sample falls under them more often, so its gaps show its level after any scaling.
 
+use rayon::prelude::*;
+
 use crate::data::{Column, View, correlation, mean, quantile_of};
 
 /// The pattern of gaps is judged from so many features.
@@ -16,7 +18,8 @@ fn is_gap(value: f32, are_counts: bool) -> bool {
 /// The `columns` without gaps, or all if those are too few. One that is cut off at a limit only seems steady.
 pub fn always_detected(x: &View, columns: &[usize], are_counts: bool) -> Vec<usize> {
     let is_complete = |&j: &usize| !x.column(j).measured().any(|value| is_gap(value, are_counts));
-    let complete: Vec<usize> = columns.iter().copied().filter(is_complete).collect();
+    let complete: Vec<usize> =
+        columns.par_iter().with_min_len(256).copied().filter(is_complete).collect();
     if complete.len() >= ENOUGH { complete } else { columns.to_vec() }
 }
 
