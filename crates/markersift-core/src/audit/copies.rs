@@ -42,7 +42,7 @@ pub fn names_of(sets: &[Vec<usize>], sign: &str, study: &Study) -> String {
 /// no less independent for it.
 fn copies(x: &View) -> Vec<Vec<usize>> {
     let n = x.n_rows();
-    let others = x.with_rows(&(0..n).step_by(n.div_ceil(SAMPLED)).collect::<Vec<_>>());
+    let others = x.with_spaced_rows(SAMPLED);
     // There are about n² pairs that could agree, and the margin allows for features that go together.
     let bar = 2.0 * libm::log(n as f64) + 10.0;
     let surprise = |j: usize, row: usize| {

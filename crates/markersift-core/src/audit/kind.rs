@@ -13,8 +13,7 @@ const MIN_COLUMNS: usize = 30;
 
 /// The features of `x` stand in no telling order.
 pub fn recipe(x: &View) -> Recipe {
-    let (n, p) = (x.n_rows(), x.n_columns().min(SAMPLED));
-    let x = x.with_rows(&(0..n).step_by(n.div_ceil(SAMPLED).max(1)).collect::<Vec<_>>());
+    let (x, p) = (x.with_spaced_rows(SAMPLED), x.n_columns().min(SAMPLED));
     let positive: Vec<usize> =
         (0..p).filter(|&j| !x.column(j).measured().any(|value| value < 0.0)).collect();
     if positive.len() + (p / 10).max(p.min(20) / 4) < p {
@@ -41,7 +40,7 @@ fn columns<'a>(x: &'a View) -> impl Iterator<Item = Column<'a>> + Clone {
 }
 
 fn cells(x: &View) -> impl Iterator<Item = f64> + Clone {
-    columns(x).flat_map(Column::measured).filter(|value| !value.is_nan()).map(f64::from)
+    columns(x).flat_map(Column::numbers)
 }
 
 /// Counts vary at least as Poisson's law has them, and show it in their fewest reads. Where the rare features have been
@@ -84,13 +83,7 @@ fn is_below_poisson(features: &[(f64, f64)], n_rows: usize) -> bool {
 
 /// As proportions and rarefied counts have.
 fn has_equal_totals(x: &View) -> bool {
-    let mut totals = vec![0.0; x.n_rows()];
-    for column in columns(x) {
-        totals
-            .iter_mut()
-            .zip(column.measured())
-            .for_each(|(total, value)| *total += f64::from(value.max(0.0)));
-    }
+    let totals = x.row_totals();
     quantile_of(totals.iter().copied(), 1.0) <= 1.001 * quantile_of(totals, 0.0)
 }
 

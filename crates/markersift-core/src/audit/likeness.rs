@@ -86,9 +86,9 @@ pub fn fisher(correlation: f64) -> f64 {
 
 /// Samples that share a rare value are no copies, so features that are mostly one value take no part.
 fn telling_features(x: &View, most: usize) -> Vec<usize> {
-    let some = x.with_rows(&(0..x.n_rows()).step_by(x.n_rows().div_ceil(200)).collect::<Vec<_>>());
+    let some = x.with_spaced_rows(200);
     let is_telling = |&j: &usize| {
-        let values = || some.column(j).measured().filter(|value| !value.is_nan()).map(f64::from);
+        let values = || some.column(j).numbers();
         let middle = median_of(values());
         4 * values().filter(|&value| value != middle).count() >= some.n_rows()
     };

@@ -26,17 +26,13 @@ pub struct Usual {
     largest: f64,
 }
 
-fn measured(column: Column<'_>) -> impl Iterator<Item = f64> + Clone {
-    column.measured().filter(|value| !value.is_nan()).map(f64::from)
-}
-
 fn mean_and_deviation(column: Column) -> (f64, f64) {
-    let centre = mean(measured(column));
-    (centre, mean(measured(column).map(|value| (value - centre).powi(2))).sqrt())
+    let centre = mean(column.numbers());
+    (centre, mean(column.numbers().map(|value| (value - centre).powi(2))).sqrt())
 }
 
 fn largest(column: Column) -> f64 {
-    measured(column).fold(0.0, |top, value| value.abs().max(top))
+    column.numbers().fold(0.0, |top, value| value.abs().max(top))
 }
 
 impl Usual {
@@ -82,7 +78,7 @@ impl Usual {
         };
         let is_odd = column.is_whole() && (is_rounded() || self.is_serial(column))
             || self.lies_apart(column, y);
-        is_odd && measured(column).count() >= MIN_VALUES && !column.may_have_undetected()
+        is_odd && column.numbers().count() >= MIN_VALUES && !column.may_have_undetected()
     }
 
     fn lies_apart(&self, column: Column, y: &Classes) -> bool {
@@ -102,7 +98,7 @@ impl Usual {
     /// Whether whole numbers run on as ids do, or are long and nearly equal.
     fn is_serial(&self, column: Column) -> bool {
         let (centre, deviation) = mean_and_deviation(column);
-        let n = measured(column).count();
+        let n = column.numbers().count();
         if centre > 1000.0 && deviation / centre < self.variation.min(0.5) / 30.0 {
             return true;
         }
@@ -113,7 +109,7 @@ impl Usual {
 }
 
 fn distinct(column: Column) -> usize {
-    let mut values: Vec<f64> = measured(column).collect();
+    let mut values: Vec<f64> = column.numbers().collect();
     values.sort_unstable_by(f64::total_cmp);
     values.dedup();
     values.len()
@@ -122,11 +118,11 @@ fn distinct(column: Column) -> usize {
 /// Whether whole numbers count up from 0 or 1, each for several samples, as those of plates do.
 fn is_numbering(column: Column) -> bool {
     let count = distinct(column);
-    largest(column) <= count as f64 && 3 * count <= measured(column).count()
+    largest(column) <= count as f64 && 3 * count <= column.numbers().count()
 }
 
 /// A rare feature can be whole by chance, and a flag may be a marker.
 fn is_dense(column: Column) -> bool {
-    2 * measured(column).filter(|&value| value != 0.0).count() > column.measured().len()
+    2 * column.numbers().filter(|&value| value != 0.0).count() > column.measured().len()
         && distinct(column) >= 3
 }

@@ -98,10 +98,14 @@ fn check_is_filled(column: &Annotation, y: &Classes) -> Result<()> {
 /// A "donor" may be living or dead, and an "animal" a cow or a goat: a few words, each in several classes.
 fn are_kinds(levels: &Levels, y: &Classes) -> bool {
     let is_word = |name: &String| name.len() > 2 && !name.contains(|c: char| c.is_ascii_digit());
-    let is_mixed = |rows: &Vec<usize>| rows.iter().any(|&row| y.of_row[row] != y.of_row[rows[0]]);
+
     levels.names.len() < MIN_LEVELS
         && levels.names.iter().all(is_word)
-        && levels.rows_by_level().iter().all(is_mixed)
+        && levels.rows_by_level().iter().all(|rows| !is_one_class(rows, y))
+}
+
+fn is_one_class(rows: &[usize], y: &Classes) -> bool {
+    rows.iter().all(|&row| y.of_row[row] == y.of_row[rows[0]])
 }
 
 /// A column called "patient" may also say yes or no, and a family's may say 0 for "none".
@@ -114,8 +118,7 @@ fn has_repeats(levels: &Levels) -> bool {
 /// several classes and many samples.
 fn could_be_subjects(levels: &Levels, y: &Classes) -> bool {
     let sets = levels.rows_by_level();
-    let pure =
-        sets.iter().filter(|rows| rows.iter().all(|&row| y.of_row[row] == y.of_row[rows[0]]));
+    let pure = sets.iter().filter(|rows| is_one_class(rows, y));
     let by_class = y.with(pure.map(|rows| y.of_row[rows[0]]).collect());
     let are_nested = 10 * by_class.of_row.len() >= 9 * sets.len()
         && by_class.sizes().into_iter().all(|count| count >= 3);

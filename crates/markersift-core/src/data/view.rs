@@ -61,6 +61,12 @@ impl<'a> View<'a> {
         Self { rows: rows.iter().map(|&row| self.rows[row]).collect(), ..self.clone() }
     }
 
+    /// At most `most` evenly spaced rows.
+    pub fn with_spaced_rows(&self, most: usize) -> Self {
+        let n = self.n_rows();
+        self.with_rows(&(0..n).step_by(n.div_ceil(most).max(1)).collect::<Vec<_>>())
+    }
+
     /// The given columns, in the given order.
     pub fn with_columns(&self, columns: &[usize]) -> Self {
         Self {
@@ -100,6 +106,17 @@ impl<'a> View<'a> {
             columns: self.columns.iter().copied().chain(added).collect(),
             ..self.clone()
         }
+    }
+
+    /// The sum of each row's positive values.
+    pub fn row_totals(&self) -> Vec<f64> {
+        let mut totals = vec![0.0; self.n_rows()];
+        for j in 0..self.n_columns() {
+            for (total, value) in totals.iter_mut().zip(self.column(j).measured()) {
+                *total += f64::from(value.max(0.0));
+            }
+        }
+        totals
     }
 
     /// The cells side by side in memory. They are copied only if the view is not its whole matrix, without gaps.
@@ -159,6 +176,11 @@ impl<'a> Column<'a> {
     #[inline]
     pub fn measured(self) -> impl ExactSizeIterator<Item = f32> + Clone + 'a {
         self.rows.iter().map(move |&row| self.values[row as usize])
+    }
+
+    /// The values that were measured, without the gaps.
+    pub fn numbers(self) -> impl Iterator<Item = f64> + Clone + 'a {
+        self.measured().filter(|value| !value.is_nan()).map(f64::from)
     }
 
     /// Whether the matrix misses a value in this column, in any row. It is a quick pass, with no look-up of rows.

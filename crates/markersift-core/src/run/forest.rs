@@ -114,7 +114,7 @@ fn fills(model: &ForestModel, x: &View) -> Vec<f32> {
     let mut is_used = vec![false; x.n_columns()];
     model.features().for_each(|j| is_used[j] = true);
     // A column that had gaps keeps the fill that the trees saw. For the others, some rows tell the median well enough.
-    let some = x.with_rows(&(0..x.n_rows()).step_by(x.n_rows().div_ceil(256)).collect::<Vec<_>>());
+    let some = x.with_spaced_rows(256);
     let fill = |(j, is_used)| match is_used {
         true if x.column(j).may_have_gaps() => median(x.column(j)),
         true => median(some.column(j)),

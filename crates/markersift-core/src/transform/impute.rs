@@ -93,7 +93,7 @@ impl Impute {
         let limits = |&j: &usize| {
             let (column, usual) = (x.column(j), of_table.unwrap_or(Limit::Low));
             let for_cycles =
-                if CYCLES.contains(&mean(measured(column))) { Limit::High } else { usual };
+                if CYCLES.contains(&mean(column.numbers())) { Limit::High } else { usual };
             [usual, for_cycles].map(|limit| beyond(column, y, limit))
         };
         let undetected = columns.par_iter().filter(|_| with_undetected).map(limits).collect();
@@ -116,10 +116,6 @@ impl Impute {
         [self.fills.len(), self.undetected.len()] == [n_columns; 2]
             && self.fills.iter().chain(self.undetected.as_flattened()).all(|fill| fill.is_finite())
     }
-}
-
-fn measured(column: Column<'_>) -> impl Iterator<Item = f64> + Clone {
-    column.measured().filter(|value| !value.is_nan()).map(f64::from)
 }
 
 fn gaps(column: Column) -> Vec<f64> {
@@ -148,9 +144,9 @@ pub fn gaps_follow_class(column: Column, y: &Classes) -> bool {
 pub fn censoring(x: &View) -> Option<Limit> {
     let features = (0..x.n_columns().min(SAMPLED))
         .map(|j| x.column(j))
-        .filter(|&column| measured(column).next().is_some());
+        .filter(|&column| column.numbers().next().is_some());
     let mut features: Vec<(f64, f64)> =
-        features.map(|column| (mean(measured(column)), mean(gaps(column)))).collect();
+        features.map(|column| (mean(column.numbers()), mean(gaps(column)))).collect();
     features.sort_by(|a, b| a.0.total_cmp(&b.0));
     let link =
         correlation(features.iter().enumerate().map(|(place, &(_, gaps))| (place as f64, gaps)));
@@ -163,7 +159,7 @@ pub fn censoring(x: &View) -> Option<Limit> {
 /// A value beyond the measured ones. It is at the end towards which the classes with more gaps lie, if that is
 /// clear, and otherwise at `usual`.
 fn beyond(column: Column, y: &Classes, usual: Limit) -> f32 {
-    let (values, shares) = (measured(column), gap_shares(column, y));
+    let (values, shares) = (column.numbers(), gap_shares(column, y));
     let Some((least, most)) = values.clone().reduce(f64::min).zip(values.clone().reduce(f64::max))
     else {
         return 0.0;

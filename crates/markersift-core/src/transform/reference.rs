@@ -85,13 +85,7 @@ impl ReferenceFit {
 
 /// A row without any value counts as the least of the others.
 fn totals(x: &View, columns: &[usize]) -> Vec<f64> {
-    let mut totals = vec![0.0; x.n_rows()];
-    for &j in columns {
-        totals
-            .iter_mut()
-            .zip(x.column(j).measured())
-            .for_each(|(total, value)| *total += f64::from(value.max(0.0)));
-    }
+    let totals = x.with_columns(columns).row_totals();
     let least = totals.iter().copied().filter(|&total| total > 0.0).reduce(f64::min).unwrap_or(1.0);
     totals.into_iter().map(|total| total.max(least)).collect()
 }
