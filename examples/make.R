@@ -12,4 +12,7 @@ ids <- paste0("P", rownames(patients))
 table <- data.frame(sample = ids, mol.biol = patients$mol.biol, round(t(values[probes, ]), 2), check.names = FALSE)
 write.csv(table, gzfile("leukaemia.csv.gz", compression = 9), row.names = FALSE, quote = FALSE)
 sheet <- data.frame(sample = ids, sex = patients$sex, age = patients$age, lineage = substr(patients$BT, 1, 1))
+date <- function(text) as.Date(text, "%m/%d/%Y")
+sheet$remission_days <- as.numeric(date(patients$`date last seen`) - date(patients$date.cr))
+sheet$relapse <- patients$relapse
 write.csv(sheet, "patients.csv", row.names = FALSE, quote = FALSE)

@@ -50,9 +50,17 @@ def test_a_dask_cluster_gives_the_same_result_and_is_sent_the_table_once(study, 
     assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
+def test_a_dask_cluster_takes_a_number_and_survival(study, client):
+    X, y = study
+    for outcome in ({"outcome": X["g0"] + X["g5"]}, {"time": X["g0"].abs() + X["g5"] ** 2, "event": y != "a"}):
+        with joblib.parallel_config(backend="dask"):
+            spread = ms.select(X, **outcome, **OPTIONS)
+        assert found(spread) == found(ms.select(X, **outcome, **OPTIONS))
+
+
 def test_a_workers_threads_share_one_plan(study, monkeypatch):
     X, y = study
-    work, make = _cluster.Work(_input.gather(X, {"label": y}), False, [], 1), _core.Plan
+    work, make = _cluster.Work(_input.gather(X, {"label": y}), "classes", False, [], 1), _core.Plan
     # Slow enough for every thread to ask before the first plan is ready.
     monkeypatch.setattr(_core, "Plan", lambda *arguments: time.sleep(0.1) or make(*arguments))
     for _ in range(2):

@@ -19,6 +19,7 @@ from markersift import _core
 
 SELECTORS = {
     "consensus": ms.Consensus(n_estimators=10),
+    "preconditioned": ms.Preconditioned(n_estimators=10),
     "rf-rfe": ms.RFRFE(n_estimators=10),
     "svm-rfe": ms.SVMRFE(),
     "boruta": ms.Boruta(n_estimators=10),
@@ -33,12 +34,32 @@ SELECTORS = {
     "fcbf": ms.FCBF(),
 }
 CLASSIFIERS = [ms.RandomForestClassifier(n_estimators=20), ms.IEFS(), ms.PanelClassifier(n_estimators=10)]
+REGRESSORS = [ms.RandomForestRegressor(n_estimators=20), ms.PanelRegressor(n_estimators=10)]
 
 
 @pytest.mark.filterwarnings("ignore::markersift.DataWarning", "ignore:invalid value encountered in cast")
-@estimator_checks.parametrize_with_checks([*SELECTORS.values(), *CLASSIFIERS])
+@estimator_checks.parametrize_with_checks([*SELECTORS.values(), *CLASSIFIERS, *REGRESSORS])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("estimator", [ms.RandomSurvivalForest(20), ms.PanelSurvival(n_estimators=10)])
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_estimator_cloneable,
+        estimator_checks.check_estimator_repr,
+        estimator_checks.check_estimators_unfitted,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_mixin_order,
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_set_params,
+        estimator_checks.check_valid_tag_types,
+    ],
+)
+def test_scikit_learns_checks_that_need_no_y_of_their_own(estimator, check):
+    check(type(estimator).__name__, estimator)
 
 
 @pytest.mark.parametrize(
@@ -61,8 +82,9 @@ def test_every_method_and_option_has_its_estimator():
     assert set(options["method"]) == {*SELECTORS, "iefs"}
     # An estimator neither validates nor changes y, and `predict` must agree with `predict_proba`.
     apart = {"classes", "merge", "positive", "folds", "repeats", "permutations", "no_validation", "specificity"}
-    apart.add("features")
-    assert {name.replace("-", "_") for name in ms.PanelClassifier._options.values()} == set(options) - apart
+    apart |= {"features", "event_value"}
+    offered = [*ms.PanelClassifier._options.values(), *ms.PanelSurvival._options.values()]
+    assert {name.replace("-", "_") for name in offered} == set(options) - apart
 
 
 @pytest.mark.parametrize("size", [None, 5])

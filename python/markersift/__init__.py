@@ -12,6 +12,7 @@ from ._messages import DataError, DataWarning, FormatError, MarkersiftError, Set
 if TYPE_CHECKING:
     from ._classifiers import IEFS, PanelClassifier, RandomForestClassifier
     from ._commands import compare, select
+    from ._regressors import PanelRegressor, PanelSurvival, RandomForestRegressor, RandomSurvivalForest
     from ._result import Result, load
     from ._selectors import (
         FCBF,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
         Forward,
         ForwardRanks,
         MutualInformation,
+        Preconditioned,
         RidgeRFE,
     )
 
@@ -49,7 +51,12 @@ __all__ = [
     "MarkersiftError",
     "MutualInformation",
     "PanelClassifier",
+    "PanelRegressor",
+    "PanelSurvival",
+    "Preconditioned",
     "RandomForestClassifier",
+    "RandomForestRegressor",
+    "RandomSurvivalForest",
     "Result",
     "RidgeRFE",
     "SettingError",
@@ -62,7 +69,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Importing pandas and scikit-learn takes longer than most runs, and the command needs neither.
     if name in __all__:
-        for module in ("._result", "._commands", "._selectors", "._classifiers"):
+        for module in ("._result", "._commands", "._selectors", "._classifiers", "._regressors"):
             if found := getattr(import_module(module, __name__), name, None):
                 return globals().setdefault(name, found)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -50,3 +50,16 @@ def as_cells(values: Any, name: str) -> list[str]:
     elif array.dtype.kind in "fO":
         array = np.where(pd.isna(array), "", array.astype(object))
     return list(map(str, array.tolist()))
+
+
+def is_survival(y: Any) -> bool:
+    """Whether `y` is a structured array, as scikit-survival's outcomes are."""
+    return isinstance(y, np.ndarray) and y.dtype.names is not None
+
+
+def survival_columns(y: Any) -> dict[str, Any]:
+    """The `time` and the `event` of a structured array."""
+    fields = list(y.dtype.names) if is_survival(y) else []
+    if len(fields) != 2 or y.dtype[0].kind != "b":
+        raise DataError("y must be a structured array of two fields: whether the event came, as a bool, and the time")
+    return {"time": y[fields[1]], "event": y[fields[0]]}

@@ -1,29 +1,25 @@
 """The scikit-learn classifiers."""
 
-from dataclasses import field
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, OneToOneFeatureMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import ClassifierMixin
 
 from . import _core
-from ._annotations import by_position
-from ._estimator import Estimator, PanelEstimator, estimator
-from ._input import gather
-from ._messages import DataError, progress_bar, respelled, setting_error, tell
-from ._tables import as_table, column_names, is_frame, to_data
+from ._estimator import estimator
+from ._models import AnyMethod, Forest, Model, PanelModel
 
 
-class Classifier(ClassifierMixin, Estimator):
+@estimator
+class Classifier(ClassifierMixin, Model):
     """Gives the core's scores the user's own labels, in scikit-learn's order."""
+
+    balance: str | None = None
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each sample's score for each of `classes_`."""
-        raise NotImplementedError
+        return self._scores(X)[:, self._class_places]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each sample's class."""
@@ -41,17 +37,9 @@ class Classifier(ClassifierMixin, Estimator):
                 first.setdefault(place, number)
         self.classes_, self._class_places = spellings[list(first.values())], list(first)
 
-    def _is_named(self, X: Any) -> bool:
-        """Whether the columns of `X` are to be matched by name. If not, it must have as many as in `fit`."""
-        check_is_fitted(self, "classes_")
-        if is_frame(X) and self._columns:
-            return True
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return False
-
 
 @estimator
-class RandomForestClassifier(Classifier):
+class RandomForestClassifier(Classifier, Forest):
     """A random forest on all features, whose values it takes as they are.
 
     After `fit` it has `feature_importances_` (shares of the fall in Gini impurity), `permutation_importances_`
@@ -62,51 +50,12 @@ class RandomForestClassifier(Classifier):
     evenly, and keep their weights. None is a full bootstrap sample, which is also the most.
     """
 
-    _fixed: ClassVar[dict[str, Any]] = {"method": "rf-rfe", "counts": "no", "gaps": "median"}
-
-    n_estimators: int | None = field(default=None, kw_only=False)
-    max_samples: int | float | None = None
-
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Grows the forest. Samples with the same value in `groups` are in or out of a bag together."""
-        with respelled(self._keywords):
-            settings = self._settings()
-            data, labels = self._training_data(X, y, groups)
-            grown = _core.grow_forest(data, settings, self._draws(len(labels)), self._threads())
-        self._forest, names, self.feature_importances_, self.permutation_importances_, self.oob_score_, notes = grown
-        self._tell(notes)
-        self._keep_classes(labels, names)
-        return self
-
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Each sample's weighted share of the votes for each of `classes_`."""
-        X = as_table(X)
-        columns = self._find_columns(column_names(X)) if self._is_named(X) else None
-        return self._forest.scores(to_data(X, None, columns), self._threads())[:, self._class_places]
-
-    def _draws(self, n_samples: int) -> int | None:
-        if (given := self.max_samples) is None:
-            return None
-        if not (isinstance(given, Real) and 0 < given < np.inf):
-            raise setting_error("max-samples", "use a number of samples, a share such as 0.5, or None")
-        return max(1, min(n_samples, int(given if isinstance(given, Integral) else given * n_samples)))
-
-    def _find_columns(self, names: list[Any]) -> list[int] | None:
-        if names == self._columns:
-            return None
-        places = {name: place for place, name in enumerate(_core.unique_names(list(map(str, names))))}
-        wanted = _core.unique_names(list(map(str, self._columns)))
-        if absent := [name for name in wanted if name not in places]:
-            raise DataError(f"X lacks {len(absent)} of the forest's features, such as {absent[:8]}")
-        return [places[name] for name in wanted]
-
 
 @estimator
-class PanelModel(Classifier, PanelEstimator):
+class OnPanel(Classifier, PanelModel):
     """A panel and the classifier on it."""
 
-    size: int | None = None
-    n_estimators: int | None = None
+    classifier: str | None = None
     C: float | None = None
     n_neighbors: int | None = None
     sampler: str | None = None
@@ -117,64 +66,29 @@ class PanelModel(Classifier, PanelEstimator):
     size_per_class: int | None = None
     binning: str | None = None
     bins: int | None = None
-    window: int | None = None
     threshold: float | None = None
-    any_scale: bool = False
-
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Chooses the panel and fits its model. Samples with the same value in `groups` are never split.
-
-        Sets `panel_` (the panel's table), and what a selector's `fit` sets.
-        """
-        with respelled(self._keywords), progress_bar(quiet=not self.verbose) as progress:
-            plan, labels = self._plan(X, y, groups)
-            results, model, (order, scores) = plan.run(self._threads(), progress)
-        assert model is not None
-        self._model, self._features = model, plan.features
-        self.panel_ = pd.DataFrame(dict(results.panel()))
-        self._keep_ranking(order, scores, len(self.panel_))
-        self._keep_classes(labels, model.classes)
-        return self
 
     def predict_proba(self, X: Any, depth: Any = None) -> NDArray[np.float64]:
         """Each sample's score for each of `classes_`. A data frame needs only the panel's columns, in any order.
 
         A model of sequencing counts needs all columns, or each sample's total count as `depth`.
         """
-        X = as_table(X)
-        is_named = self._is_named(X)
-        with respelled(self._keywords):
-            is_summed = self._model.takes_counts and depth is None
-            panel = self._model.features if is_named and not is_summed else ()
-            data = gather(X, {"depth": by_position(depth)}, panel)
-            if not is_named:
-                data.features = self._features
-            scores, notes = self._model.scores(data, self.any_scale, self._threads())
-        tell(notes, self._keywords, quiet=not self.verbose)
-        return scores[:, self._class_places]
+        return self._scores(X, depth)[:, self._class_places]
 
     def predict(self, X: Any, depth: Any = None) -> NDArray[Any]:
         """Each sample's class, by `predict_proba`."""
         return self._likeliest(self.predict_proba(X, depth))
 
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """The panel's features, in the order of the columns."""
-        return np.asarray(OneToOneFeatureMixin.get_feature_names_out(self, input_features)[self.support_])
-
 
 @estimator
-class IEFS(PanelModel):
+class IEFS(OnPanel):
     """Iterative ensemble feature selection: a panel and a model for each class against the rest (Yang et al. 2016)."""
 
     _fixed: ClassVar[dict[str, Any]] = {"method": "iefs"}
 
 
 @estimator
-class PanelClassifier(PanelModel):
+class PanelClassifier(OnPanel, AnyMethod):
     """The panel and the model that `select` gives, by any method."""
 
-    method: str | None = None
-    step: int | float | str | None = None
-    tune_candidates: bool = False
     test: str | None = None
-    l1_ratio: float | None = None

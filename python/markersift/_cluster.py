@@ -22,9 +22,9 @@ class Work:
     _planning = Lock()
     _plan: _core.Plan | None = None
 
-    def __init__(self, data: _core.Data, compares: bool, options: Options, threads: int) -> None:
+    def __init__(self, data: _core.Data, outcome: str, compares: bool, options: Options, threads: int) -> None:
         self.packed, self.version = data.pack(), _core.VERSION
-        self.compares, self.options, self.threads = compares, options, threads
+        self.outcome, self.compares, self.options, self.threads = outcome, compares, options, threads
 
     @property
     def plan(self) -> _core.Plan:
@@ -32,7 +32,7 @@ class Work:
             raise FormatError(f"a worker has markersift {_core.VERSION}; install {self.version} on every worker")
         with self._planning:
             if self._plan is None:
-                settings = _core.Settings(self.compares, self.options)
+                settings = _core.Settings(self.outcome, self.compares, self.options)
                 self._plan = _core.Plan(_core.Data.unpack(self.packed), settings, self.threads)
             return self._plan
 

@@ -7,7 +7,7 @@ from joblib import effective_n_jobs
 
 from . import _core
 from ._cluster import Work, run_jobs
-from ._input import KEYWORDS, READING, gather
+from ._input import KEYWORDS, OUTCOME, READING, gather, outcome_columns
 from ._messages import SettingError, progress_bar, respelled, tell
 from ._options import as_text, document, thread_count
 from ._result import Result
@@ -19,8 +19,11 @@ SHARED_HELP = """
     ----------
     X : array, sparse matrix, pandas, polars or pyarrow table, or path
         A row a sample and a column a feature, or any file that the command reads.
-    y, groups, batch, fold_column : array or column name
-        Each sample's class; its subject, who is never split; its batch; its outer fold.
+    y, outcome, time, event : array or column name
+        Each sample's class as `y`, or its number as `outcome`, or its `time` with whether the `event` came.
+        `y` may also be scikit-survival's structured array.
+    groups, batch, fold_column : array or column name
+        Each sample's subject, who is never split; its batch; its outer fold.
         Groups are found if a column marks subjects; `groups="none"` takes the samples as independent.
         A pandas series is matched to the samples by its index.
     keep : column names, data frame, dict of arrays or array
@@ -63,28 +66,25 @@ def _run(
     y: Any,
     /,
     *,
-    label: Any = None,
     out: str | os.PathLike[str] | None = None,
     force: bool = False,
     threads: int | None = None,
     quiet: bool = False,
     **keywords: Any,
 ) -> Result:
-    if y is not None and label is not None:
-        raise SettingError("label: it is another name for y; give one of them")
-    if y is None and label is None and not isinstance(X, str | os.PathLike):
-        raise SettingError("y: give each sample's class, or the name of the column that has it")
-    columns = {keyword: keywords.pop(keyword, None) for keyword in (*DESIGN, *READING)}
-    columns["label"] = label if y is None else y
+    kind, outcome = outcome_columns(y, {role: keywords.pop(role, None) for role in OUTCOME})
+    if not outcome and not isinstance(X, str | os.PathLike):
+        raise SettingError("y: give each sample's class, or the name of its column; or give outcome, or time and event")
+    columns = outcome | {keyword: keywords.pop(keyword, None) for keyword in (*DESIGN, *READING)}
     compares, options = command == "compare", as_text(keywords)
-    settings = _core.Settings(compares, options)
+    settings = _core.Settings(kind, compares, options)
     is_spread = effective_n_jobs(None) > 1
     # A back end already runs a job on each of its cores.
     threads = int(is_spread) if threads is None else thread_count(threads, "threads")
     folder = None if out is None else _core.Folder(out, force)
 
     data = gather(X, columns | {"features": keywords.get("features")})
-    work = Work(data, compares, options, threads) if is_spread else None
+    work = Work(data, kind, compares, options, threads) if is_spread else None
     plan = _core.Plan(data, settings, threads)
     tell(plan.notes, KEYWORDS, quiet=quiet)
     with progress_bar(quiet=quiet) as progress:
@@ -103,7 +103,7 @@ def _as_typed(command: str, arguments: dict[str, Any]) -> str:
         if isinstance(value, os.PathLike):
             return repr(os.fspath(value))
         is_names = isinstance(value, list | tuple) and keyword in ("keep", "ignore")
-        is_data = keyword in ("X", "label", *DESIGN, *READING) and not is_names and not isinstance(value, str)
+        is_data = keyword in ("X", *OUTCOME, *DESIGN, *READING) and not is_names and not isinstance(value, str)
         return f"<{type(value).__name__}>" if is_data else repr(value)
 
     given = (f"{KEYWORDS.get(key, key)}={shown(key, value)}" for key, value in arguments.items() if value is not None)

@@ -9,13 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
 
 from . import _core
 from ._annotations import as_cells, index_of
 from ._messages import DataError, Message, spell, tell
 from ._options import as_text, document, thread_count
+from ._outcomes import columns_of
 from ._tables import as_table, column_names, to_data
 
 # The options for which scikit-learn has a name.
@@ -29,9 +28,9 @@ KEYWORDS = {
     "threads": "n_jobs",
 }
 # An estimator's X and y are what its caller has chosen, and its caller validates it.
-AS_GIVEN = {"features": "all", "classes": "all", "no_validation": True}
+AS_GIVEN = {"features": "all", "no_validation": True}
 # The parameters that are no settings of the core.
-OWN = ("n_jobs", "verbose", "any_scale", "max_samples")
+OWN = ("n_jobs", "verbose", "any_scale", "max_samples", "outcome")
 
 Class = TypeVar("Class", bound="type[Estimator]")
 
@@ -54,10 +53,11 @@ class Estimator(BaseEstimator):
     _keywords: ClassVar[dict[str, str]] = KEYWORDS
     # Options that the class settles.
     _fixed: ClassVar[dict[str, Any]] = {}
+    # The kind of outcome.
+    _kind: ClassVar[str] = "classes"
     # The option behind each parameter.
     _options: ClassVar[dict[str, str]]
 
-    balance: str | None = None
     random_state: int | np.random.RandomState | None = None
     n_jobs: int | None = None
 
@@ -66,38 +66,44 @@ class Estimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
         return tags
 
-    def _settings(self) -> _core.Settings:
+    def _kind_of(self, y: Any) -> str:
+        return self._kind
+
+    def _settings(self, kind: str) -> _core.Settings:
         options = {option: getattr(self, name) for name, option in self._options.items()}
         if isinstance(self.random_state, np.random.RandomState):
             options["seed"] = self.random_state.randint(2**31)
-        return _core.Settings(False, as_text({**options, **self._fixed, **AS_GIVEN}))
+        options["classes"] = "all" if kind == "classes" else None
+        return _core.Settings(kind, False, as_text({**options, **self._fixed, **AS_GIVEN}))
 
     def _threads(self) -> int:
         return 1 if self.n_jobs is None else thread_count(self.n_jobs, "n_jobs")
 
-    def _training_data(self, X: Any, y: Any, groups: Any) -> tuple[_core.Data, NDArray[Any]]:
-        """The core's copy of the data, and the labels in its order. Notes the features that were seen.
+    def _training_data(self, X: Any, y: Any, groups: Any) -> tuple[_core.Settings, _core.Data, NDArray[Any]]:
+        """The settings, the core's copy of the data, and the outcomes in its order. Notes the features that were seen.
 
         `y` and `groups` go by position, since scikit-learn shuffles and renumbers them apart from `X`.
         """
         if y is None:
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        X = as_table(X)
+        kind = self._kind_of(y)
+        settings, X = self._settings(kind), as_table(X)
         if 0 in X.shape:
             check_array(X)
         index, names = index_of(X), column_names(X)
-        labels = _labels(y)
+        columns = columns_of(y, kind)
         # Resampling repeats ids, and then only their positions tell rows apart.
         has_ids = index is not None and not isinstance(index, pd.RangeIndex) and index.is_unique
         data = to_data(X, list(map(str, index.tolist())) if has_ids else None)
-        data.annotate("label", "y", as_cells(labels, "y"))
+        for role, values in columns.items():
+            data.annotate(role, "y", as_cells(values, "y"))
         if groups is not None:
             data.annotate("groups", "groups", as_cells(groups, "groups"))
         self.n_features_in_, self._columns = X.shape[1], names
         self.__dict__.pop("feature_names_in_", None)
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.asarray(names, dtype=object)
-        return data, labels
+        return settings, data, values
 
     def _tell(self, notes: Iterable[tuple[bool, Message]]) -> None:
         self.notes_ = [spell(message, self._keywords) for _, message in notes]
@@ -108,7 +114,6 @@ class Estimator(BaseEstimator):
 class PanelEstimator(Estimator):
     """An estimator that chooses a panel."""
 
-    classifier: str | None = None
     rule: str | None = None
     fold_vote: str | None = None
     inner_folds: int | None = None
@@ -118,9 +123,8 @@ class PanelEstimator(Estimator):
     verbose: bool = False
 
     def _plan(self, X: Any, y: Any, groups: Any) -> tuple[_core.Plan, NDArray[Any]]:
-        settings, threads = self._settings(), self._threads()
-        data, labels = self._training_data(X, y, groups)
-        plan = _core.Plan(data, settings, threads)
+        settings, data, labels = self._training_data(X, y, groups)
+        plan = _core.Plan(data, settings, self._threads())
         self._tell(plan.notes)
         return plan, labels
 
@@ -128,17 +132,3 @@ class PanelEstimator(Estimator):
         self.ranking_, self.scores_ = np.empty_like(order), np.empty_like(scores)
         self.ranking_[order], self.scores_[order] = np.arange(1, len(order) + 1), scores
         self.support_, self.n_features_ = self.ranking_ <= size, size
-
-
-def _labels(y: Any) -> NDArray[Any]:
-    labels = np.asarray(y)
-    if labels.ndim != 1:
-        labels = column_or_1d(labels, warn=True)
-    # scikit-learn's check takes as long as a small forest, and whole numbers and words pass it anyway.
-    if labels.dtype.kind in "biuU":
-        return labels
-    if n_missing := np.count_nonzero(pd.isna(labels)):
-        raise DataError(f"Input y contains NaN for {n_missing} of the samples; leave them out")
-    if not all(isinstance(label, str) for label in labels):
-        check_classification_targets(labels)
-    return labels

@@ -8,19 +8,31 @@ import numpy as np
 import pandas as pd
 
 from . import _core
-from ._annotations import aligned, as_cells, index_of
-from ._messages import setting_error
+from ._annotations import aligned, as_cells, index_of, is_survival, survival_columns
+from ._messages import SettingError, setting_error
 from ._options import as_list
 from ._tables import as_table, column_at, column_names, is_frame, to_data
 
 # The options that have another name in Python.
 KEYWORDS = {"label": "y"}
-ROLES = ("label", "groups", "batch", "fold_column", "depth")
+OUTCOME = ("label", "outcome", "time", "event")
+ROLES = (*OUTCOME, "groups", "batch", "fold_column", "depth")
 # The keywords that say how to read the data.
 READING = ("samples", "ignore", "id", "orientation", "worksheet")
 
 Column = tuple[str, str, Any]
 """A column's role and name, and its values unless they are to be looked up."""
+
+
+def outcome_columns(y: Any, keywords: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The kind of outcome, and its columns by role. They are `y`, which may hold survival, or among `keywords`."""
+    columns = {role: keywords[role] for role in OUTCOME if keywords.get(role) is not None}
+    of_y = {} if y is None else survival_columns(y) if is_survival(y) else {"label": y}
+    if twice := columns.keys() & of_y.keys():
+        raise SettingError(f"{min(twice)}: y gives it too; give one of them")
+    columns |= of_y
+    named = [(role, given if isinstance(given, str) else role, None) for role, given in columns.items()]
+    return _core.outcome_kind(_reading({}, named, ())), columns
 
 
 def gather(X: Any, given: Mapping[str, Any], panel: Sequence[str] = ()) -> _core.Data:
@@ -59,7 +71,7 @@ def _covariates(keep: Any) -> list[Column]:
     return [] if keep is None else [_column("keep", keep)]
 
 
-def _reading(given: Mapping[str, Any], columns: list[Column], panel: Sequence[str]) -> dict[str, Any]:
+def _reading(given: Mapping[str, Any], columns: Sequence[Column], panel: Sequence[str]) -> dict[str, Any]:
     """The core's options for reading."""
     named = [(role, name) for role, name, values in columns if values is None]
     how = dict.fromkeys(ROLES) | dict(named) | {keyword: given.get(keyword) for keyword in READING}

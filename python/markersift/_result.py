@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._annotations import index_of
-from ._input import KEYWORDS, READING, gather
+from ._input import KEYWORDS, OUTCOME, READING, gather, outcome_columns
 from ._messages import DataError, SettingError, respelled, spell, tell
+from ._options import as_list
 from ._tables import as_table, is_frame
 
 
@@ -72,23 +73,29 @@ class Result:
         return [spell(message, KEYWORDS) for is_warning, message in self._results.notes if not is_warning]
 
     def predict(self, X: Any, *, any_scale: bool = False, **columns: Any) -> pd.DataFrame:
-        """Classifies a new cohort: a row a sample, with `predicted` and a score for each class.
+        """A row for each sample of a new cohort: `predicted` and any classes' scores, or `risk_score` for survival.
 
         Features and covariates are matched by name, and `X` needs no others. It is read as in `select`, with
         `samples`, `keep`, `ignore`, `id`, `orientation` and `worksheet`. A model of sequencing counts needs the
         whole table, or each sample's total count as `depth`. `any_scale=True` accepts values on another scale.
         """
         with respelled(KEYWORDS):
-            model, data = self._cohort(X, None, columns)
+            model, data = self._cohort(X, {}, columns)
             table, notes = model.predict(data, any_scale)
         tell(notes, KEYWORDS, quiet=True)
         return pd.DataFrame(dict(table), index=index_of(X))
 
-    def evaluate(self, X: Any, y: Any, *, any_scale: bool = False, **columns: Any) -> pd.DataFrame:
-        """The model's `performance` on a new cohort whose classes are known. The keywords are those of `predict`."""
+    def evaluate(
+        self, X: Any, y: Any = None, *, event_value: Any = None, any_scale: bool = False, **columns: Any
+    ) -> pd.DataFrame:
+        """The model's `performance` on a new cohort whose outcomes are known.
+
+        They are `y`, or `outcome`, or `time` with `event`. The other keywords are those of `predict`.
+        """
         with respelled(KEYWORDS):
-            model, data = self._cohort(X, y, columns)
-            performance, notes = model.evaluate(data, any_scale)
+            _, outcome = outcome_columns(y, {role: columns.pop(role, None) for role in OUTCOME})
+            model, data = self._cohort(X, outcome, columns)
+            performance, notes = model.evaluate(data, any_scale, list(map(str, as_list(event_value))))
         tell(notes, KEYWORDS, quiet=True)
         return _by_metric(performance)
 
@@ -97,7 +104,7 @@ class Result:
         with respelled(KEYWORDS):
             _core.Folder(folder, force).save(self._results, self._model)
 
-    def _cohort(self, X: Any, y: Any, columns: dict[str, Any]) -> tuple[_core.Model, _core.Data]:
+    def _cohort(self, X: Any, outcome: dict[str, Any], columns: dict[str, Any]) -> tuple[_core.Model, _core.Data]:
         if (model := self._model) is None:
             raise SettingError("compare gives no model; run select with the setting that you choose")
         if unknown := sorted(set(columns) - {"depth", "keep", *READING}):
@@ -107,7 +114,7 @@ class Result:
             raise DataError(f"X has no column names, so it needs all {n_features} features in their first order")
         # A sample's depth may be summed over all features.
         is_summed = model.takes_counts and columns.get("depth") is None and not is_path
-        given = {"label": y, "keep": model.covariates, **columns}
+        given = {**outcome, "keep": model.covariates, **columns}
         return model, gather(X, given, () if is_summed else model.features)
 
     def __repr__(self) -> str:

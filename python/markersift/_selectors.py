@@ -9,15 +9,24 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._estimator import KEYWORDS, PanelEstimator, estimator
 from ._messages import progress_bar, respelled
+from ._outcomes import kind_of
 
 
 @estimator
 class Selector(SelectorMixin, PanelEstimator):
-    """Keeps the panel's columns."""
+    """Keeps the panel's columns.
+
+    `outcome` is "classes", "numeric" or "survival". By default a structured `y` is survival, one with fractions a
+    number, and any other classes.
+    """
 
     _keywords: ClassVar[dict[str, str]] = KEYWORDS | {"size": "n_features_to_select"}
 
     n_features_to_select: int | None = None
+    outcome: str | None = None
+    classifier: str | None = None
+    regressor: str | None = None
+    balance: str | None = None
 
     def __init_subclass__(cls, method: str | None = None, **others: Any) -> None:
         super().__init_subclass__(**others)
@@ -34,6 +43,9 @@ class Selector(SelectorMixin, PanelEstimator):
         self._keep_ranking(order, scores, size)
         return self
 
+    def _kind_of(self, y: Any) -> str:
+        return self.outcome or kind_of(y)
+
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self, "support_")
         return self.support_
@@ -47,6 +59,13 @@ class Selector(SelectorMixin, PanelEstimator):
 @estimator
 class Consensus(Selector, method="consensus"):
     """A consensus of several methods' rankings."""
+
+    n_estimators: int | None = None
+
+
+@estimator
+class Preconditioned(Selector, method="preconditioned"):
+    """Selection against the fitted values of a model of all features (Paul et al. 2008)."""
 
     n_estimators: int | None = None
 
@@ -77,12 +96,12 @@ class RidgeRFE(Selector, method="ridge-rfe"):
 
 @estimator
 class Forward(Selector, method="forward"):
-    """Forward selection for logistic regression on standardised values."""
+    """Forward selection on standardised values."""
 
 
 @estimator
 class ForwardRanks(Selector, method="forward-ranks"):
-    """Forward selection for logistic regression on rank-normalised values."""
+    """Forward selection on rank-normalised values."""
 
 
 @estimator
@@ -94,14 +113,14 @@ class Boruta(Selector, method="boruta"):
 
 @estimator
 class ElasticNet(Selector, method="elastic-net"):
-    """The order of entry into the elastic-net path of a logistic regression (Zou and Hastie 2005)."""
+    """The order of entry into the elastic-net path (Zou and Hastie 2005)."""
 
     l1_ratio: float | None = None
 
 
 @estimator
 class Anova(Selector, method="anova"):
-    """One-way F tests."""
+    """F tests of each feature alone."""
 
     test: str | None = None
 

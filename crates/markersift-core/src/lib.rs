@@ -28,7 +28,7 @@ pub mod vocabulary;
 mod words;
 
 pub use context::{Context, Monitor};
-pub use data::{Dataset, Matrix, Table};
+pub use data::{Dataset, Matrix, OutcomeKind, Table};
 pub use error::{Error, Result, did_you_mean};
 pub use predict::{Cohort, Predictions, Predictor};
 pub use run::{Plan, Run};

@@ -128,7 +128,9 @@ fn path_equals_glmnet_at_its_eleventh_lambda() {
     for (name, l1_ratio, lambda, expected) in
         [("two", 0.5, 0.217_977_6, two), ("wide", 1.0, 0.194_049_5, wide)]
     {
-        let mut path = Path::new(&table(name).training().weighted(Balance::None), l1_ratio);
+        let mut path =
+            Path::new(&table(name).training().weighted(Balance::None), l1_ratio, &Context::new(0))
+                .unwrap();
         assert!((0..10).all(|_| path.advance(&Context::new(0)).unwrap()));
         assert!((path.lambda() - lambda).abs() < 1e-6);
         assert_eq!(path.coefficients().count(), expected.len());
@@ -150,7 +152,7 @@ fn path_stays_optimal_on_heavy_tails_until_the_classes_separate() {
         let share = |&class: &u8| 1.0 / (sizes.len() * sizes[class as usize]) as f64;
         let weights: Vec<f64> = normal.y.iter().map(share).collect();
         let z = Scaler::standard(&data.x, &weights).apply(&data.x);
-        let mut path = Path::new(&data, l1_ratio);
+        let mut path = Path::new(&data, l1_ratio, &Context::new(0)).unwrap();
         while path.advance(&Context::new(0)).unwrap() {
             let mut coefficients = vec![vec![0.0; 25]; width];
             path.coefficients().for_each(|(j, output, value)| coefficients[output][j] = value);

@@ -76,7 +76,7 @@ pub(crate) fn assemble(
 
     let values = values(&layout, &ids)?;
     let label_place =
-        columns.iter().find(|(role, _)| *role == Role::Label).map(|(_, (_, place))| place.clone());
+        columns.iter().find(|(role, _)| role.is_outcome()).map(|(_, (_, place))| place.clone());
     let reading = Reading {
         format: source.format.to_owned(),
         separator: source.separator.map(str::to_owned),
@@ -111,7 +111,13 @@ pub(crate) fn assemble(
         independent: options.is_independent(),
         ..Input::default()
     };
-    columns.into_iter().try_for_each(|(role, (column, _))| input.annotate(role, column))?;
+    for (role, (mut column, _)) in columns {
+        // On its own, 1,200 could be either of two numbers.
+        if input.reading.decimal_comma && matches!(role, Role::Outcome | Role::Time) {
+            column.values.iter_mut().for_each(|cell| *cell = cell.replace(',', "."));
+        }
+        input.annotate(role, column)?;
+    }
     Ok(input)
 }
 
@@ -210,9 +216,9 @@ fn by_position(
     n_samples: usize,
     options: &ReadOptions,
 ) -> Result<(Annotation, String)> {
-    if options.label.is_some() {
+    if let Some((role, _)) = options.outcome_column() {
         let problem = "a CLS file holds the labels, so leave this option out";
-        return Err(Error::Setting { option: "label", problem: problem.into() });
+        return Err(Error::Setting { option: role.into(), problem: problem.into() });
     }
     if labels.len() != n_samples {
         refuse!(

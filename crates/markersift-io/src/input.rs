@@ -3,9 +3,10 @@
 use std::fmt;
 
 use markersift_core::Dataset;
-use markersift_core::data::{Annotation, Table, list_some};
+use markersift_core::data::{Annotation, OutcomeKind, Table, list_some};
 use markersift_core::message;
 use markersift_core::message::{Note, option};
+use markersift_core::target::Observed;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Orientation};
@@ -15,8 +16,12 @@ use crate::{Error, Orientation};
 pub struct Input {
     /// The features.
     pub table: Table,
-    /// The classes, from `label` or a CLS file.
+    /// The kind of outcome.
+    pub outcome: OutcomeKind,
+    /// The column `label`, `outcome` or `event`, or the classes of a CLS file.
     pub labels: Option<Annotation>,
+    /// The column `time`.
+    pub times: Option<Annotation>,
     /// The column `groups`.
     pub groups: Option<Annotation>,
     /// The column `batch`.
@@ -40,11 +45,22 @@ pub struct Input {
 }
 
 impl Input {
+    /// The columns of the outcome, if any were named.
+    pub fn observed(&self) -> Option<Observed<'_>> {
+        Some(Observed {
+            ids: &self.table.samples,
+            column: self.labels.as_ref()?,
+            times: self.times.as_ref(),
+        })
+    }
+
     /// The data for a run, which needs labels.
     pub fn into_dataset(self) -> Result<Dataset, Error> {
         let Self {
             table,
+            outcome,
             labels,
+            times,
             groups,
             batches,
             folds,
@@ -66,11 +82,22 @@ impl Input {
                     format!("name the column of classes; there are {}", list_some(names)).into()
                 }
             };
+            let problem = message![
+                problem,
+                ". For a number use ",
+                option("outcome"),
+                ", and for survival ",
+                option("time"),
+                " with ",
+                option("event")
+            ];
             return Err(Error::Setting { option: "label", problem });
         };
         Ok(Dataset {
             table,
+            outcome,
             labels,
+            times,
             groups,
             batches,
             folds,

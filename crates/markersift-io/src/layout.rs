@@ -176,7 +176,8 @@ impl<'a> Layout<'a> {
         let is = |option: &Option<String>, field: usize| {
             option.as_ref().is_some_and(|typed| same_name(&self.name(field), typed))
         };
-        let fields = self.annotations.iter().filter(|(field, _)| !is(&options.label, *field));
+        let fields =
+            self.annotations.iter().filter(|(field, _)| !options.is_outcome(&self.name(*field)));
         let is_header = |field: usize| field == 0 && self.fields.is_rows;
         if let Some((field, _)) = fields.clone().find(|(field, _)| is(&options.id, *field)) {
             return Some(*field);

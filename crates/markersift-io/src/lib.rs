@@ -59,26 +59,32 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input, Erro
 
 /// Reads a table from `bytes`, which messages call `name`.
 pub fn read_from(bytes: impl Read, name: &str, options: &ReadOptions) -> Result<Input, Error> {
+    options.outcome_kind()?;
     let samples = options.samples.as_deref().map(|path| read_samples(path, options)).transpose()?;
     let named: Vec<&str> = options.columns().map(|(_, name)| name).collect();
     let worksheet = options.worksheet.as_deref();
-    formats::read(bytes, Verbatim::Named(&named), worksheet, options.label.as_deref())
-        .and_then(|content| match content {
-            Content::Table(source) => assemble::assemble(&source, samples.as_ref(), options),
-            Content::Classes(_) => {
-                error::refuse!([
-                    "a CLS file holds only labels; give it to ",
-                    option("samples"),
-                    ", with its table"
-                ])
-            }
-        })
-        .map_err(|error| error.in_file(name))
+    formats::read(
+        bytes,
+        Verbatim::Named(&named),
+        worksheet,
+        options.outcome_column().map(|(_, name)| name),
+    )
+    .and_then(|content| match content {
+        Content::Table(source) => assemble::assemble(&source, samples.as_ref(), options),
+        Content::Classes(_) => {
+            error::refuse!([
+                "a CLS file holds only labels; give it to ",
+                option("samples"),
+                ", with its table"
+            ])
+        }
+    })
+    .map_err(|error| error.in_file(name))
 }
 
 fn read_samples(path: &Path, options: &ReadOptions) -> Result<Samples, Error> {
     let (bytes, name) = open(path)?;
-    formats::read(bytes, Verbatim::All, None, options.label.as_deref())
+    formats::read(bytes, Verbatim::All, None, options.outcome_column().map(|(_, name)| name))
         .map(|content| match content {
             Content::Table(source) => Samples::Sheet(Sheet::new(source.grid, options)),
             Content::Classes(labels) => Samples::Classes(labels),

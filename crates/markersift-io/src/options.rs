@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use markersift_core::message::option;
+use markersift_core::vocabulary::tables::same_name;
+use markersift_core::{OutcomeKind, message};
 use serde::{Deserialize, Serialize};
 
-use crate::Role;
+use crate::{Error, Role};
 
 /// Which way a table lies.
 #[derive(
@@ -38,6 +41,12 @@ pub enum Orientation {
 pub struct ReadOptions {
     /// The column of classes.
     pub label: Option<String>,
+    /// The column of numbers to predict.
+    pub outcome: Option<String>,
+    /// For survival, the column of times.
+    pub time: Option<String>,
+    /// For survival, the column that says whether the event came.
+    pub event: Option<String>,
     /// A sample sheet, joined on sample id, or a CLS file, joined by position.
     pub samples: Option<PathBuf>,
     /// The column of subjects whose samples stay together, or `none` if the samples are independent.
@@ -66,6 +75,44 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// The kind of outcome that the options name. It is classes if they name none.
+    pub fn outcome_kind(&self) -> Result<OutcomeKind, Error> {
+        let roles: Vec<Role> =
+            self.columns().map(|(role, _)| role).filter(|role| role.is_outcome()).collect();
+        let wrong = |role: Role, problem| Err(Error::Setting { option: role.into(), problem });
+        match roles[..] {
+            [] | [Role::Label] => Ok(OutcomeKind::Classes),
+            [Role::Outcome] => Ok(OutcomeKind::Numeric),
+            [Role::Time, Role::Event] if self.time == self.event => {
+                wrong(Role::Event, "it names the column of the times".into())
+            }
+            [Role::Time, Role::Event] => Ok(OutcomeKind::Survival),
+            [Role::Time] => wrong(
+                Role::Time,
+                message![
+                    "it needs ",
+                    option("event"),
+                    ", the column that says whether the event came"
+                ],
+            ),
+            [only] => wrong(only, message!["it needs ", option("time"), ", the column of times"]),
+            [first, second, ..] => wrong(
+                second,
+                message!["it does not go with ", option(first.into()), "; a run has one outcome"],
+            ),
+        }
+    }
+
+    /// The column of classes, numbers or times, with the option that names it.
+    pub(crate) fn outcome_column(&self) -> Option<(Role, &str)> {
+        self.columns().find(|(role, _)| role.is_outcome())
+    }
+
+    /// Whether `name` is that of a column of the outcome.
+    pub(crate) fn is_outcome(&self, name: &str) -> bool {
+        self.columns().any(|(role, typed)| role.is_outcome() && same_name(name, typed))
+    }
+
     /// Whether the user vouches that the samples are independent.
     pub fn is_independent(&self) -> bool {
         self.groups.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
@@ -75,6 +122,9 @@ impl ReadOptions {
     pub(crate) fn columns(&self) -> impl Iterator<Item = (Role, &str)> {
         let single = [
             (Role::Label, &self.label),
+            (Role::Outcome, &self.outcome),
+            (Role::Time, &self.time),
+            (Role::Event, &self.event),
             (Role::Groups, &self.groups),
             (Role::Batch, &self.batch),
             (Role::FoldColumn, &self.fold_column),

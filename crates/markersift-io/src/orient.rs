@@ -33,10 +33,10 @@ pub(crate) fn orientation(
     if let Some(found) = by_features(grid, names, &options.expected_features) {
         return Ok(found);
     }
-    match (samples, &options.label) {
+    match (samples, options.outcome_column()) {
         (Some(Samples::Sheet(sheet)), _) => by_sheet(grid, words, names, sheet, options),
         (Some(Samples::Classes(labels)), _) => by_count(grid, words, labels.len()),
-        (None, Some(label)) => by_label(grid, names, label),
+        (None, Some((role, name))) => by_label(grid, names, role.into(), name),
         (None, None) => Ok(by_names(grid, words).unwrap_or_else(|| by_shape(grid, words, notes))),
     }
 }
@@ -117,7 +117,7 @@ fn by_count(grid: &Grid, words: &Words, n_labels: usize) -> Result<Orientation> 
     }
 }
 
-fn by_label(grid: &Grid, names: usize, label: &str) -> Result<Orientation> {
+fn by_label(grid: &Grid, names: usize, option: &'static str, label: &str) -> Result<Orientation> {
     // The name as typed outranks one that differs in case, as the label `y` does a gene `Y`.
     let claim = |side: Side, place| {
         let claims = side.texts_at(place).skip(1);
@@ -135,7 +135,7 @@ fn by_label(grid: &Grid, names: usize, label: &str) -> Result<Orientation> {
     }
     if !same_name(&grid.rows().text(0, 0), label) {
         let known: Vec<_> = grid.columns().texts_at(0).chain(grid.columns().body(names)).collect();
-        return Err(no_such_column("label", label, &known));
+        return Err(no_such_column(option, label, &known));
     }
     // In the corner, the label heads whichever of the first column and the header repeats itself.
     let repeats = |side: Side| side.across().len() - 1 - side.body(0).collect::<HashSet<_>>().len();

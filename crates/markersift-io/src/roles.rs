@@ -1,6 +1,6 @@
 //! Finds the columns that options name, in a file or in a data frame alike.
 
-use markersift_core::data::Annotation;
+use markersift_core::data::{Annotation, OutcomeKind};
 
 use crate::error::{Result, no_such_column, refuse};
 use crate::{Input, ReadOptions};
@@ -14,6 +14,9 @@ use markersift_core::vocabulary::tables::same_name;
 #[expect(missing_docs, reason = "`ReadOptions` describes each")]
 pub enum Role {
     Label,
+    Outcome,
+    Time,
+    Event,
     Groups,
     Batch,
     FoldColumn,
@@ -27,6 +30,10 @@ pub enum Role {
 }
 
 impl Role {
+    pub(crate) fn is_outcome(self) -> bool {
+        matches!(self, Self::Label | Self::Outcome | Self::Time | Self::Event)
+    }
+
     /// The role of a column that was found at `place`.
     pub(crate) fn at(self, place: Place) -> Self {
         if self == Self::Keep && matches!(place, Place::Table(_)) {
@@ -98,7 +105,9 @@ impl Input {
     /// Takes `column`, which has a cell for each sample, in the given role.
     pub fn annotate(&mut self, role: Role, column: Annotation) -> Result<()> {
         match role {
-            Role::Label => self.labels = Some(column),
+            Role::Label | Role::Event => self.labels = Some(column),
+            Role::Outcome => (self.outcome, self.labels) = (OutcomeKind::Numeric, Some(column)),
+            Role::Time => (self.outcome, self.times) = (OutcomeKind::Survival, Some(column)),
             Role::Groups => self.groups = Some(column),
             Role::Batch => self.batches = Some(column),
             Role::FoldColumn => self.folds = Some(column),

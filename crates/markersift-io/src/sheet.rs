@@ -60,7 +60,7 @@ impl Sheet {
             let is_likely = is_sample_id(&name)
                 || field == 0 && (has_words || !is_row_number(&name))
                 || has_words && 2 * keys.len() >= fields.across().len();
-            if is_likely && !is(&options.label, &name) {
+            if is_likely && !options.is_outcome(&name) {
                 ids.push((field, keys));
             }
         }

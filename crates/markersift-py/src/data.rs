@@ -32,6 +32,9 @@ enum Block<'py> {
 #[pyo3(from_item_all)]
 pub struct Reading {
     label: Option<String>,
+    outcome: Option<String>,
+    time: Option<String>,
+    event: Option<String>,
     samples: Option<PathBuf>,
     groups: Option<String>,
     batch: Option<String>,
@@ -50,6 +53,9 @@ impl Reading {
     fn options(self) -> Result<ReadOptions> {
         let Self {
             label,
+            outcome,
+            time,
+            event,
             samples,
             groups,
             batch,
@@ -67,6 +73,9 @@ impl Reading {
         let orientation = orientation.map(|way| way.parse().map_err(unknown)).transpose()?;
         Ok(ReadOptions {
             label,
+            outcome,
+            time,
+            event,
             samples,
             groups,
             batch,
@@ -81,6 +90,12 @@ impl Reading {
             expected_features,
         })
     }
+}
+
+/// The kind of outcome that the options in `how` name.
+#[pyfunction]
+pub fn outcome_kind(how: Reading) -> Result<String> {
+    Ok(how.options()?.outcome_kind()?.to_string())
 }
 
 /// The role of each column that `how` names, whether it is in the sheet, and its place there.

@@ -38,7 +38,7 @@ impl Forest {
 
 type Importances<'py> = Bound<'py, PyArray1<f64>>;
 
-/// The forest, its classes, its Gini and permutation importances, its out-of-bag accuracy, and notes.
+/// The forest, its classes, its Gini and permutation importances, its out-of-bag score, and notes.
 #[pyfunction]
 pub fn grow_forest<'py>(
     py: Python<'py>,
@@ -52,5 +52,12 @@ pub fn grow_forest<'py>(
     })?;
     let [gini, permutation] = [run.gini, run.permutation].map(|all| PyArray1::from_vec(py, all));
     let notes = convert::notes(&run.notes);
-    Ok((Forest(run.forest), run.classes, gini, permutation, run.out_of_bag_accuracy, notes))
+    Ok((
+        Forest(run.forest),
+        run.classes,
+        gini,
+        permutation,
+        run.out_of_bag_score.unwrap_or(f64::NAN),
+        notes,
+    ))
 }

@@ -20,9 +20,9 @@ mod _core {
 
     #[pymodule_export]
     use crate::{
-        data::{Data, lay_out},
+        data::{Data, lay_out, outcome_kind},
         forest::{Forest, grow_forest},
-        model::Model,
+        model::{Model, concordance},
         plan::{Plan, Settings},
         results::{Folder, Results},
     };

@@ -3,8 +3,12 @@
 use std::path::PathBuf;
 
 use markersift::folder;
+use markersift_core::data::Scores;
+use markersift_core::metrics::OutOfFold;
 use markersift_core::run::on_threads;
-use markersift_core::{Cohort, Predictions, Predictor, Stored};
+use markersift_core::schema::Metric;
+use markersift_core::target::{Survival, Target};
+use markersift_core::{Cohort, Error, Predictions, Predictor, Stored};
 use markersift_io::Input;
 use markersift_report::tables;
 use numpy::PyArray2;
@@ -49,6 +53,11 @@ impl Model {
     }
 
     #[getter]
+    fn horizon(&self) -> Option<f64> {
+        self.0.horizon
+    }
+
+    #[getter]
     fn takes_counts(&self) -> bool {
         self.0.takes_counts()
     }
@@ -71,13 +80,22 @@ impl Model {
         Ok((convert::columns(py, table)?, convert::notes(&found.notes)))
     }
 
-    /// The scores against the cohort's labels.
-    fn evaluate(&self, py: Python, data: &Data, any_scale: bool) -> Result<(Columns, Notes)> {
+    /// The scores against the cohort's outcomes.
+    fn evaluate(
+        &self,
+        py: Python,
+        data: &Data,
+        any_scale: bool,
+        event_values: Vec<String>,
+    ) -> Result<(Columns, Notes)> {
         let Predictions { scores, mut notes, .. } = self.apply(py, data, any_scale, 0)?;
-        let labels = data.0.labels.clone().unwrap_or_default();
-        let evaluate = || self.0.evaluate(&scores, &labels, &mut notes);
+        let observed = data
+            .0
+            .observed()
+            .ok_or_else(|| Error::setting("label", "give each sample's outcome"))?;
+        let evaluate = || self.0.evaluate_outcome(&scores, observed, &event_values, &mut notes);
         let performance = py.detach(|| on_threads(0, evaluate))?;
-        let table = tables::performance(Some(&performance), self.0.classes.iter());
+        let table = tables::performance(self.0.outcome, Some(&performance), self.0.classes.iter());
         Ok((convert::columns(py, table)?, convert::notes(&notes)))
     }
 }
@@ -95,4 +113,15 @@ impl Model {
         let found = py.detach(|| on_threads(threads, || self.0.predict(cohort)))?;
         Ok(Predictions { notes: [&notes[..], &found.notes].concat(), ..found })
     }
+}
+
+/// Harrell's concordance, or NaN where it is undefined.
+#[pyfunction]
+pub fn concordance(times: Vec<f64>, events: Vec<bool>, risk_scores: Vec<f64>) -> Result<f64> {
+    if times.len() != risk_scores.len() || times.iter().any(|time| !time.is_finite()) {
+        return Err(Error::data("y needs a finite time for each sample").into());
+    }
+    let y = Target::Survival(Survival::new(times.into(), events.into(), f64::INFINITY));
+    let held_out = OutOfFold::of_one_model(Scores::new(1, risk_scores));
+    Ok(Metric::Concordance.score(&y, &held_out).unwrap_or(f64::NAN))
 }

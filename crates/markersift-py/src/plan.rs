@@ -1,6 +1,6 @@
 //! Settings, and the run that they make of some data.
 
-use markersift_core::{Goal, Run};
+use markersift_core::{Error, Goal, Run};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -18,9 +18,12 @@ pub struct Settings(pub markersift_core::Settings);
 impl Settings {
     /// Takes options by their command-line names, as text.
     #[new]
-    fn new(compares: bool, options: Vec<(String, String)>) -> Result<Self> {
+    fn new(outcome: &str, compares: bool, options: Vec<(String, String)>) -> Result<Self> {
         let goal = if compares { Goal::Compare } else { Goal::Select };
-        Ok(Self(markersift_core::Settings::parse(goal, &options)?))
+        let outcome = outcome
+            .parse()
+            .map_err(|_| Error::setting("outcome", "use classes, numeric or survival"))?;
+        Ok(Self(markersift_core::Settings::parse_for(outcome, goal, &options)?))
     }
 }
 

@@ -55,7 +55,7 @@ impl Results {
 
     fn performance(&self, py: Python) -> PyResult<Columns> {
         let classes = self.0.input.classes.iter().map(|class| &class.name);
-        columns(py, tables::performance(self.0.performance.as_ref(), classes))
+        columns(py, tables::performance(self.0.input.outcome, self.0.performance.as_ref(), classes))
     }
 
     fn html(&self) -> String {

@@ -4,6 +4,7 @@ mod draw;
 mod figures;
 mod listings;
 mod methods;
+pub mod numbers;
 mod page;
 pub mod summary;
 pub mod tables;

@@ -2,11 +2,11 @@
 
 use markersift_core::data::first_max;
 use markersift_core::data::mean;
-use markersift_core::schema::{ComparisonRow, Estimate, PanelFeature};
+use markersift_core::schema::{ComparisonRow, Estimate, Metric, OutcomeKind, PanelFeature, Repeat};
 use markersift_core::{Goal, Results};
 
 use crate::draw::colour;
-use crate::{summary, tables};
+use crate::{numbers, summary, tables};
 
 const MAX_MISSED: usize = 10;
 /// The thresholds' table has a column a class, up to so many.
@@ -48,16 +48,16 @@ impl Entry {
         Self::number(count as f64, count)
     }
 
-    fn percent(share: f64) -> Self {
-        Self::number(share, format!("{:.1}%", 100.0 * share))
+    fn value(metric: Metric, value: f64) -> Self {
+        Self::number(value, numbers::value(metric, value))
     }
 
-    fn score(score: Estimate) -> Self {
-        Self::number(score.estimate, score)
+    fn score(metric: Metric, score: Estimate) -> Self {
+        Self::number(score.estimate, numbers::score(metric, Some(score)))
     }
 
-    fn plain(score: Estimate) -> Self {
-        Self::number(score.estimate, summary::plain(score))
+    fn amount(amount: f64) -> Self {
+        Self::number(amount, numbers::significant(amount))
     }
 
     fn class(results: &Results, class: usize) -> Self {
@@ -111,7 +111,11 @@ pub fn panel(results: &Results, most: usize) -> Option<Listing> {
     listing.add("Rank", (1..=rows().len()).map(Entry::count));
     listing.add("Feature", rows().map(|row| Entry::words(&row.feature)));
     listing.add("Description", rows().map(|row| row.description.as_ref().map(Entry::words)));
-    listing.add("Marks", rows().map(|row| Entry::class(results, row.marks.into())));
+    let marks = |row: &PanelFeature| match results.input.outcome {
+        OutcomeKind::Classes => Entry::class(results, row.marks.into()),
+        _ => Entry::words(tables::marks(results, row)),
+    };
+    listing.add("Marks", rows().map(marks));
     listing.add("Direction", rows().map(direction));
     listing.add("Frequency", rows().map(|row| row.frequency.map(share)));
     listing.add("Remark", rows().map(|row| row.remark.as_ref().map(Entry::words)));
@@ -135,33 +139,47 @@ pub fn leaders(results: &Results, most: usize) -> Option<Listing> {
         Entry::words(summary::setting(options.iter().filter(|(name, _)| names.contains(name))))
     };
     let size = |size: f64| Entry::number(size, format!("{size:.0}"));
-    let difference = |points: Estimate| Entry::number(points.estimate, summary::points(points));
+    let metric = results.headline.metric;
+    let difference = |own: Estimate| Entry::number(own.estimate, numbers::difference(metric, own));
     let brief = |score: Estimate| Entry::number(score.estimate, format!("{:.2}", score.estimate));
     let mut listing = Listing::new("leaders", "Leaders", reading);
     listing.add("Rank", ranked.iter().map(|(rank, _)| Entry::count(*rank)));
     listing.add("Setting", rows().map(|row| setting(row)));
     listing.add("Features", rows().map(|row| size(row.panel_size)));
     listing.add(
-        "Balanced accuracy",
-        rows().map(|row| Entry::score(row.performance.balanced_accuracy)),
+        &numbers::heading(metric),
+        rows().map(|row| Some(Entry::score(metric, row.performance.get(metric)?))),
     );
     listing.add("From the best", rows().map(|row| row.difference.map(difference)));
-    listing.add("Accuracy", rows().map(|row| Entry::percent(row.performance.accuracy.estimate)));
-    listing.add("AUC", rows().map(|row| brief(row.performance.auc_macro)));
+    for other in
+        [Metric::Accuracy, Metric::AucMacro, Metric::Rmse, Metric::Mae, Metric::Auc, Metric::Brier]
+    {
+        listing.add(
+            &numbers::heading(other),
+            rows().map(|row| Some(Entry::value(other, row.performance.get(other)?.estimate))),
+        );
+    }
     listing.add("Stability", rows().map(|row| row.stability.map(brief)));
     listing.unless_empty()
 }
 
 pub fn by_class(results: &Results) -> Option<Listing> {
     let by_class = &results.performance.as_ref()?.by_class;
+    by_class.first()?;
     let (rows, classes) = (|| by_class.iter(), &results.input.classes);
     let reading = "Sensitivity is the share of a class that was recognised, and specificity the share of the rest that was not taken for it.";
     let mut listing = Listing::new("classes", "Results by class", reading);
     listing.add("Class", (0..classes.len()).map(|class| Entry::class(results, class)));
     listing.add("Samples", classes.iter().map(|class| Entry::count(class.size)));
-    listing.add("Sensitivity", rows().map(|row| row.map(|row| Entry::score(row.sensitivity))));
-    listing.add("Specificity", rows().map(|row| row.map(|row| Entry::score(row.specificity))));
-    listing.add("AUC", rows().map(|row| row.map(|row| Entry::plain(row.auc))));
+    listing.add(
+        "Sensitivity",
+        rows().map(|row| row.map(|row| Entry::score(Metric::Accuracy, row.sensitivity))),
+    );
+    listing.add(
+        "Specificity",
+        rows().map(|row| row.map(|row| Entry::score(Metric::Accuracy, row.specificity))),
+    );
+    listing.add("AUC", rows().map(|row| row.map(|row| Entry::score(Metric::AucMacro, row.auc))));
     Some(listing)
 }
 
@@ -174,10 +192,14 @@ struct Miss {
     score: f64,
 }
 
+/// The held-out predictions of a panel for this kind of outcome.
+fn repeats_for(results: &Results, outcome: OutcomeKind) -> Option<&[Repeat]> {
+    let is_shown = results.settings.goal == Goal::Select && results.input.outcome == outcome;
+    Some(&results.validation.as_ref().filter(|_| is_shown)?.repeats)
+}
+
 pub fn missed(results: &Results) -> Option<Listing> {
-    let validation =
-        results.validation.as_ref().filter(|_| results.settings.goal == Goal::Select)?;
-    let (samples, repeats) = (&results.input.samples, &validation.repeats);
+    let (samples, repeats) = (&results.input.samples, repeats_for(results, OutcomeKind::Classes)?);
     let miss = |sample: usize| {
         let (class, mut wrong) =
             (usize::from(samples[sample].class), vec![0; results.input.classes.len()]);
@@ -207,6 +229,28 @@ pub fn missed(results: &Results) -> Option<Listing> {
     listing.unless_empty()
 }
 
+pub fn largest_errors(results: &Results) -> Option<Listing> {
+    let (samples, repeats) = (&results.input.samples, repeats_for(results, OutcomeKind::Numeric)?);
+    let predicted = |row: usize| mean(repeats.iter().map(|repeat| repeat.scores.row(row)[0]));
+    let mut errors: Vec<(&str, f64, f64)> = samples
+        .iter()
+        .enumerate()
+        .filter_map(|(row, sample)| Some((&*sample.id, sample.value?, predicted(row))))
+        .collect();
+    errors.sort_by(|a, b| (b.1 - b.2).abs().total_cmp(&(a.1 - a.2).abs()));
+    let rest = rest_in("predictions.tsv", MAX_MISSED, errors.len());
+    let mut listing = Listing::new(
+        "missed",
+        "Largest errors",
+        format!("A sample that is far off may be mistyped or unusual.{rest}"),
+    );
+    let rows = || errors.iter().take(MAX_MISSED);
+    listing.add("Sample", rows().map(|row| Entry::words(row.0)));
+    listing.add("Observed", rows().map(|row| Entry::amount(row.1)));
+    listing.add("Predicted", rows().map(|row| Entry::amount(row.2)));
+    listing.unless_empty()
+}
+
 pub fn thresholds(results: &Results) -> Option<Listing> {
     let (tuning, classes) = (results.tuning.as_ref()?, &results.input.classes);
     let rows = || tuning.thresholds.iter();
@@ -218,11 +262,16 @@ pub fn thresholds(results: &Results) -> Option<Listing> {
     let mut listing = Listing::new("thresholds", "Vote thresholds", reading);
     listing.add("Votes", rows().map(|row| votes(row.more_than)));
     listing.add("Features", rows().map(|row| Entry::count(row.size)));
-    listing.add("Tuning score", rows().map(|row| Entry::percent(row.balanced_accuracy)));
+    listing
+        .add("Tuning score", rows().map(|row| Entry::value(results.headline.metric, row.score())));
     for (index, class) in classes.iter().enumerate().filter(|_| classes.len() <= MAX_CLASS_COLUMNS)
     {
         let name = format!("Sensitivity for {}", class.name);
-        listing.add(&name, rows().map(|row| row.sensitivities[index].map(Entry::percent)));
+        listing.add(
+            &name,
+            rows()
+                .map(|row| Some(Entry::value(Metric::Accuracy, (*row.sensitivities.get(index)?)?))),
+        );
     }
     listing.add("Choice", rows().map(|row| row.chosen.then(|| Entry::words("the panel"))));
     listing.unless_empty()

@@ -3,9 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use markersift_core::schema::{Goal, PipelineRecord, Reference, Results, SizeBy, Validation};
+use markersift_core::schema::{
+    Goal, OutcomeKind, PipelineRecord, Reference, Results, SizeBy, Validation,
+};
 
-use crate::summary;
+use crate::{numbers, summary};
 
 /// The paragraph, and the full references of what it cites.
 pub fn section(results: &Results) -> (String, Vec<&str>) {
@@ -63,7 +65,17 @@ impl<'a> Writer<'a> {
         let Results { input, version, settings, preparation, .. } = self.results;
         let (n, p, k, seed) =
             (input.samples.len(), input.n_features, input.classes.len(), settings.protocol.seed);
-        self.say(format!("We analysed {p} features in {n} samples of {k} classes with markersift {version} (seed {seed})."));
+        let outcome = match (&input.follow_up, input.outcome) {
+            (Some(follow_up), _) => format!(
+                "with {} events against the time \"{}\", using",
+                follow_up.n_events, input.label
+            ),
+            (None, OutcomeKind::Classes) => format!("of {k} classes with"),
+            (None, _) => format!("against the number \"{}\", using", input.label),
+        };
+        self.say(format!(
+            "We analysed {p} features in {n} samples {outcome} markersift {version} (seed {seed})."
+        ));
         self.sentences.extend_from_slice(preparation);
     }
 
@@ -114,8 +126,9 @@ impl<'a> Writer<'a> {
             SizeBy::Own => "The method itself settled the panel's size.".into(),
             SizeBy::Curve => format!("The panel had {} in {inner}.", self.option(pipeline, "rule")),
             SizeBy::Vote => format!(
-                "Each fold of {inner} voted for its subset at {}, and the panel held the features above the vote threshold of highest balanced accuracy.",
-                self.option(pipeline, "rule")
+                "Each fold of {inner} voted for its subset at {}, and the panel held the features above the vote threshold of highest {}.",
+                self.option(pipeline, "rule"),
+                self.results.headline.metric.title()
             ),
         };
         self.say(sentence);
@@ -132,8 +145,9 @@ impl<'a> Writer<'a> {
         } else {
             ""
         };
-        let classifier = self.option(pipeline, "classifier");
-        self.say(format!("The classifier was {classifier}{each}."));
+        let kind = self.results.input.outcome.model_option();
+        let model = self.option(pipeline, kind);
+        self.say(format!("The {kind} was {model}{each}."));
         if summary::is_balanced(pipeline) {
             self.say("Classes were given equal weight.");
         }
@@ -166,12 +180,30 @@ impl<'a> Writer<'a> {
             let correction = self.term("correction");
             self.say(correction);
         }
-        if let Some(score) = self.results.score().map(|score| score.map(|share| 100.0 * share)) {
-            let interval = self.term("interval");
-            self.say(format!(
-                "Balanced accuracy, the mean sensitivity of the classes over the pooled held-out predictions, was {:.1}% (95% interval {:.1} to {:.1}). {interval}",
-                score.estimate, score.low, score.high
-            ));
+        if let Some(score) = self.results.score() {
+            let (metric, interval) = (self.results.headline.metric, self.term("interval"));
+            let what = match self.results.input.outcome {
+                OutcomeKind::Classes => {
+                    "Balanced accuracy, the mean sensitivity of the classes over the pooled held-out predictions,"
+                }
+                OutcomeKind::Numeric => {
+                    "R², one less the pooled held-out squared error over the outcome's variance,"
+                }
+                OutcomeKind::Survival => {
+                    "Harrell's concordance, over the pairs within each fold's held-out samples,"
+                }
+            };
+            let (estimate, ends) =
+                (numbers::value(metric, score.estimate), numbers::interval(metric, score));
+            self.say(format!("{what} was {estimate} (95% interval {ends}). {interval}"));
+        }
+        if let Some(follow_up) = &self.results.input.follow_up {
+            let horizon = follow_up.horizon;
+            self.say(format!("The AUC and the Brier score at time {horizon} were weighted by the inverse probability of censoring."));
+        }
+        if validation.risk_groups.is_some() {
+            let how = self.term("risk-groups");
+            self.say(how);
         }
         if let Some(stability) = validation.stability {
             let (whose, how) = (
@@ -187,7 +219,7 @@ impl<'a> Writer<'a> {
             self.say(format!(
                 "Redoing the whole procedure on {} shuffles of the labels gave {}.",
                 test.null.len(),
-                summary::p_value(test)
+                numbers::permutation_p(test)
             ));
         }
     }
@@ -200,7 +232,12 @@ impl<'a> Writer<'a> {
         };
         let folds = match &input.fold_column {
             Some(column) => format!(" that held out each value of \"{column}\" in turn"),
-            None => ", stratified by class".into(),
+            None => match input.outcome {
+                OutcomeKind::Classes => ", stratified by class",
+                OutcomeKind::Numeric => ", stratified by thirds of the outcome",
+                OutcomeKind::Survival => ", stratified by event",
+            }
+            .into(),
         };
         self.say(format!(
             "Performance was estimated by {count}-fold cross-validation{folds}{repeats}, in which imputation, selection, tuning and fitting were all redone on each fold's training samples alone."

@@ -6,7 +6,7 @@ use markersift_core::{Goal, Results};
 
 use crate::figures::Figure;
 use crate::listings::{self, Listing};
-use crate::{methods, printable, summary};
+use crate::{methods, numbers, printable, summary};
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -79,17 +79,22 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
                 figure("balanced-accuracy"),
                 figure("accuracy"),
                 figure("auc"),
+                figure("r2"),
+                figure("concordance"),
             ],
         ),
         section(
             "Validation",
             vec![
                 figure("scores"),
+                figure("predicted"),
+                figure("risk-groups"),
                 figure("permutation"),
                 figure("confusion"),
                 figure("roc"),
                 table(listings::by_class(results)),
                 table(listings::missed(results)),
+                table(listings::largest_errors(results)),
             ],
         ),
         Section {
@@ -117,14 +122,14 @@ fn render(template: &impl Template) -> String {
 
 impl Overview {
     fn new(results: &Results) -> Self {
-        let Results { input, settings, validation, performance, .. } = results;
+        let Results { input, settings, validation, .. } = results;
+        let metric = results.headline.metric;
         let card = |name: &str, value: String, remark: String| [name.into(), value, remark];
         let score = |name: &str, score: Estimate, more: String| {
-            let Estimate { estimate, low, high } = score.map(|share| 100.0 * share);
             card(
                 name,
-                format!("{estimate:.1}%"),
-                format!("95% interval {low:.1} to {high:.1}{more}"),
+                numbers::value(metric, score.estimate),
+                format!("95% interval {}{more}", numbers::interval(metric, score)),
             )
         };
         let (title, size) = match settings.goal {
@@ -137,18 +142,16 @@ impl Overview {
                 ("Comparison of settings", card("Settings", count, "on the same folds".into()))
             }
         };
-        let chance = format!("; chance is {:.1}%", 100.0 * results.chance());
+        let chance = format!("; chance is {}", numbers::value(metric, results.chance()));
         let cards = [
             Some(size),
-            performance
-                .as_ref()
-                .map(|own| score("Balanced accuracy", own.balanced_accuracy, chance)),
-            validation.as_ref().map(|validation| {
-                score(
+            results.score().map(|own| score(&numbers::heading(metric), own, chance)),
+            validation.as_ref().and_then(|validation| {
+                Some(score(
                     "With all features",
-                    validation.all_features.performance.balanced_accuracy,
+                    validation.all_features.performance.get(metric)?,
                     String::new(),
-                )
+                ))
             }),
             validation.as_ref().and_then(|validation| validation.stability).map(|stability| {
                 let remark = "1 if every fold picks the same features, 0 if at random";

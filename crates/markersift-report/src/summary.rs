@@ -4,11 +4,12 @@ use comfy_table::{Table, presets};
 use markersift_core::message;
 use markersift_core::message::{Message, Note, option, setting as with_value, switch};
 use markersift_core::schema::{
-    Estimate, Input, Performance, Permutation, PipelineRecord, Validation,
+    Estimate, FollowUp, Input, Metric, OutcomeKind, Performance, PipelineRecord, RiskGroup,
+    RiskGroups, Validation,
 };
 use markersift_core::{Goal, Results};
 
-use crate::{printable, printable_cell, tables};
+use crate::{numbers, printable, printable_cell, tables};
 
 const LISTED: usize = 10;
 
@@ -37,19 +38,32 @@ pub(crate) fn changes(results: &Results) -> impl Iterator<Item = &Message> {
 
 /// What was read, in a sentence.
 pub fn data(input: &Input) -> String {
+    let groups = input.n_groups.map(|count| format!(" in {count} groups")).unwrap_or_default();
+    let (n, p) =
+        (input.samples.len(), input.n_features - input.set_aside.len().min(input.n_features));
+    format!("{n} samples{groups} x {p} features. {}", outcome(input))
+}
+
+fn outcome(input: &Input) -> String {
+    let values = || input.samples.iter().filter_map(|sample| sample.value);
+    let [least, most] =
+        [f64::min, f64::max].map(|pick| numbers::significant(values().reduce(pick).unwrap_or(0.0)));
+    if let Some(FollowUp { column, event_values, n_events, .. }) = &input.follow_up {
+        let (values, n_censored) =
+            (event_values.join(" or "), input.samples.len().saturating_sub(*n_events));
+        return format!(
+            "Survival: {n_events} events ({column} = {values}) and {n_censored} censored; {} runs to {most}.",
+            input.label
+        );
+    } else if input.outcome == OutcomeKind::Numeric {
+        return format!("Outcome: {}, from {least} to {most}.", input.label);
+    }
     let classes: Vec<String> =
         input.classes.iter().map(|class| format!("{} {}", class.name, class.size)).collect();
-    let groups = input.n_groups.map(|count| format!(" in {count} groups")).unwrap_or_default();
     let positive = input
         .positive
         .map(|class| format!(" The positive class is {}.", input.classes[class as usize].name));
-    let (n, p) =
-        (input.samples.len(), input.n_features - input.set_aside.len().min(input.n_features));
-    format!(
-        "{n} samples{groups} x {p} features. Classes: {}.{}",
-        classes.join(", "),
-        positive.unwrap_or_default()
-    )
+    format!("Classes: {}.{}", classes.join(", "), positive.unwrap_or_default())
 }
 
 /// The scores and what they mean, a sentence or two each, the headline first.
@@ -61,7 +75,12 @@ fn scores(results: &Results) -> Vec<String> {
     let (Some(performance), Some(validation)) = (&results.performance, &results.validation) else {
         return doubt(results).map(str::to_owned).into_iter().collect();
     };
-    let (score, chance) = (performance.balanced_accuracy, 100.0 * results.chance());
+    let metric = results.headline.metric;
+    let (name, score, chance) = (
+        numbers::heading(metric),
+        numbers::score(metric, results.score()),
+        numbers::value(metric, results.chance()),
+    );
     let repeats = match validation.repeats.len() {
         1 => String::new(),
         count => format!(", {count} times over"),
@@ -73,11 +92,13 @@ fn scores(results: &Results) -> Vec<String> {
         }
     };
     let mut lines = vec![format!(
-        "Balanced accuracy on new samples: {score}; chance is {chance:.1}%. {what} in each of {} outer folds{repeats}; brackets hold 95% intervals.",
+        "{name} on new samples: {score}; chance is {chance}. {what} in each of {} outer folds{repeats}; brackets hold 95% intervals.",
         validation.folds.len()
     )];
     lines.extend(doubt(results).map(str::to_owned));
-    lines.push(other_metrics(performance));
+    let horizon = results.input.follow_up.as_ref().map(|follow_up| follow_up.horizon);
+    lines.push(other_metrics(results.input.outcome, horizon, performance));
+    lines.extend(validation.risk_groups.as_ref().map(risk_groups));
     lines.extend(checks(results, validation));
 
     lines
@@ -111,9 +132,40 @@ pub(crate) fn is_balanced(pipeline: &PipelineRecord) -> bool {
 }
 
 /// The metrics beside the headline.
-pub fn other_metrics(performance: &Performance) -> String {
-    let Performance { accuracy, auc_macro, mcc, .. } = performance;
-    format!("Accuracy {accuracy}, AUC {}, MCC {}.", plain(*auc_macro), plain(*mcc))
+pub fn other_metrics(
+    outcome: OutcomeKind,
+    horizon: Option<f64>,
+    performance: &Performance,
+) -> String {
+    let score = |metric| numbers::score(metric, performance.get(metric));
+    match outcome {
+        OutcomeKind::Classes => {
+            format!(
+                "Accuracy {}, AUC {}, MCC {}.",
+                score(Metric::Accuracy),
+                score(Metric::AucMacro),
+                score(Metric::Mcc)
+            )
+        }
+        OutcomeKind::Numeric => {
+            format!("RMSE {}, MAE {}.", score(Metric::Rmse), score(Metric::Mae))
+        }
+        OutcomeKind::Survival => {
+            let [uno, auc, brier] = [Metric::ConcordanceUno, Metric::Auc, Metric::Brier].map(score);
+            let at =
+                horizon.map(|time| format!(" At time {time}: AUC {auc}, Brier score {brier}."));
+            format!("Uno's concordance {uno}.{}", at.unwrap_or_default())
+        }
+    }
+}
+
+fn risk_groups(RiskGroups { low, high, hazard_ratio, p_value }: &RiskGroups) -> String {
+    let [high, low] = [high, low].map(|RiskGroup { times, n_events, median, .. }| {
+        let median = median.map_or("not reached".into(), numbers::significant);
+        format!("{n_events} events in {} samples, median {median}", times.len())
+    });
+    let (ratio, p) = (numbers::ratio(*hazard_ratio), numbers::p_value(*p_value));
+    format!("High risk ({high}) against low risk ({low}): hazard ratio {ratio}, {p}.")
 }
 
 fn checks(results: &Results, validation: &Validation) -> Vec<String> {
@@ -126,14 +178,15 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
         ("all features", Some(&validation.all_features)),
         ("the covariates alone", validation.covariates_alone.as_ref()),
     ];
-    let mut lines = Vec::new();
+    let (metric, mut lines) = (results.headline.metric, Vec::new());
+    let unit = if numbers::is_percentage(metric) { " points" } else { "" };
     for (name, baseline) in
         baselines.into_iter().filter_map(|(name, baseline)| Some((name, baseline?)))
     {
-        let score = baseline.performance.balanced_accuracy;
+        let score = numbers::score(metric, baseline.performance.get(metric));
         lines.push(format!(
-            "With {name}: {score}; {subject} differs by {} points.",
-            points(baseline.gain)
+            "With {name}: {score}; {subject} differs by {}{unit}.",
+            numbers::difference(metric, baseline.gain)
         ));
     }
     if validation.covariates_alone.as_ref().is_some_and(|alone| alone.gain.low <= 0.0) {
@@ -156,7 +209,9 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
     }
     if !validation.batches.is_empty() {
         let each = validation.batches.iter().map(|batch| {
-            format!("{} {:.1}%", batch.name, 100.0 * batch.balanced_accuracy.estimate)
+            let score =
+                batch.performance.get(metric).map(|score| numbers::value(metric, score.estimate));
+            format!("{} {}", batch.name, score.unwrap_or("undefined".into()))
         });
         lines.push(format!("By batch: {}.", some_of(each.collect())));
     }
@@ -164,7 +219,7 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
         lines.push(format!(
             "Against {} shuffles of the labels: {}.",
             test.null.len(),
-            p_value(test)
+            numbers::permutation_p(test)
         ));
     }
     lines
@@ -194,14 +249,12 @@ fn advice(results: &Results) -> Vec<Message> {
 
 fn panel(results: &Results) -> Vec<String> {
     let size = results.panel.len();
-    let [method, classifier] =
-        ["method", "classifier"].map(|name| results.pipeline().get(name).unwrap_or_default());
+    let kind = results.input.outcome.model_option();
+    let [method, model] =
+        ["method", kind].map(|name| results.pipeline().get(name).unwrap_or_default());
     let rows = results.panel.iter().take(LISTED).map(|row| {
-        let marks = format!(
-            "{} in {}",
-            if row.up { "up" } else { "down" },
-            results.input.classes[row.marks as usize].name
-        );
+        let marks =
+            format!("{} in {}", if row.up { "up" } else { "down" }, tables::marks(results, row));
         let frequency = row.frequency.map(|share| format!("in {:.0}% of the folds", 100.0 * share));
         vec![
             row.feature.clone(),
@@ -211,15 +264,14 @@ fn panel(results: &Results) -> Vec<String> {
         ]
     });
     let more = (size > LISTED).then(|| format!(" and {} more", size - LISTED));
-    let title =
-        format!("Panel of {} ({method}, with the {classifier} classifier):", features(size));
+    let title = format!("Panel of {} ({method}, with the {model} {kind}):", features(size));
     [title, columns(rows)].into_iter().chain(more).collect()
 }
 
 fn leaders(results: &Results) -> Vec<String> {
-    let names = tables::varying_options(results);
+    let (names, metric) = (tables::varying_options(results), results.headline.metric);
     let header =
-        names.iter().map(String::as_str).chain(["features", "balanced accuracy", "from the best"]);
+        names.iter().map(String::as_str).chain(["features", metric.title(), "from the best"]);
     let shown = results
         .comparison
         .iter()
@@ -232,8 +284,8 @@ fn leaders(results: &Results) -> Vec<String> {
         };
         let scores = [
             format!("{:.0}", compared.panel_size),
-            compared.performance.balanced_accuracy.to_string(),
-            compared.difference.map(points).unwrap_or_default(),
+            numbers::score(metric, compared.performance.get(metric)),
+            compared.difference.map(|own| numbers::difference(metric, own)).unwrap_or_default(),
         ];
         names.iter().map(|name| value(name).unwrap_or_default()).chain(scores).collect()
     });
@@ -252,24 +304,6 @@ pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> String {
     table.trim_fmt()
 }
 
-/// A difference of shares in percentage points: `+1.2 (-3.0 to +5.4)`.
-pub fn points(difference: Estimate) -> String {
-    let Estimate { estimate, low, high } =
-        difference.map(|share| (1000.0 * share).round() / 10.0 + 0.0);
-    format!("{estimate:+.1} ({low:+.1} to {high:+.1})")
-}
-
-/// A score that is no percentage: `0.91 (0.84 to 0.95)`.
-pub fn plain(Estimate { estimate, low, high }: Estimate) -> String {
-    format!("{estimate:.2} ({low:.2} to {high:.2})")
-}
-
-/// `p = 0.010`, with as many digits as the shuffles can give.
-pub(crate) fn p_value(test: &Permutation) -> String {
-    let digits = (test.null.len() + 1).ilog10() as usize + 1;
-    format!("p = {:.digits$}", test.p_value)
-}
-
 /// `1 feature`, or `12 features`.
 pub(crate) fn features(count: usize) -> String {
     format!("{count} feature{}", if count == 1 { "" } else { "s" })
@@ -278,7 +312,7 @@ pub(crate) fn features(count: usize) -> String {
 /// Options in a few words: `iefs, svm, rounds 4`.
 pub(crate) fn setting<'a>(options: impl IntoIterator<Item = &'a (String, String)>) -> String {
     let words = |(name, value): &(String, String)| match name.as_str() {
-        "method" | "classifier" => value.clone(),
+        "method" | "classifier" | "regressor" => value.clone(),
         _ => format!("{name} {value}"),
     };
     options.into_iter().map(words).collect::<Vec<_>>().join(", ")

@@ -1,7 +1,9 @@
 //! The tables of a run, for files and for data frames.
 
-use markersift_core::data::Scores;
-use markersift_core::schema::{ComparisonRow, Estimate, Metric, PanelFeature, Performance};
+use markersift_core::data::{IS_HIGH_RISK, RISK, RISK_SCORE, Scores};
+use markersift_core::schema::{
+    ComparisonRow, Estimate, Metric, OutcomeKind, PanelFeature, Performance,
+};
 
 use markersift_core::{Predictions, Predictor, Results};
 
@@ -95,6 +97,20 @@ impl Frame {
         }
     }
 
+    /// Adds the predictions of a number or of survival.
+    fn add_predictions(&mut self, outcome: OutcomeKind, has_risks: bool, repeats: &[&Scores]) {
+        let column = |column: usize| repeats.iter().flat_map(move |scores| scores.column(column));
+        if outcome == OutcomeKind::Numeric {
+            return self.add("predicted", column(0));
+        }
+        self.add("risk_score", column(RISK_SCORE));
+        self.add_any("risk", column(RISK).filter(|_| has_risks));
+        self.add(
+            "risk_group",
+            column(IS_HIGH_RISK).map(|is_high| if is_high > 0.0 { "high" } else { "low" }),
+        );
+    }
+
     /// Tab-separated text with a header.
     pub fn to_tsv(&self) -> Vec<u8> {
         let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
@@ -127,13 +143,22 @@ pub(crate) fn stand_ins(feature: &PanelFeature) -> Option<String> {
     (!each.is_empty()).then(|| each.join("; "))
 }
 
+/// What a feature is up or down in.
+pub(crate) fn marks<'a>(results: &'a Results, feature: &PanelFeature) -> &'a str {
+    match results.input.outcome {
+        OutcomeKind::Classes => &results.input.classes[feature.marks as usize].name,
+        OutcomeKind::Numeric => "high outcome",
+        OutcomeKind::Survival => "high risk",
+    }
+}
+
 /// A row a feature of the panel, best first.
 pub fn panel(results: &Results) -> Frame {
     let (mut frame, rows) = (Frame::default(), || results.panel.iter());
     frame.add("feature", rows().map(|row| &*row.feature));
     frame.add("score", rows().map(|row| row.score));
     frame.add("frequency", rows().map(|row| row.frequency));
-    frame.add("marks", rows().map(|row| &*results.input.classes[row.marks as usize].name));
+    frame.add("marks", rows().map(|row| marks(results, row)));
     frame.add("direction", rows().map(|row| if row.up { "up" } else { "down" }));
     frame.add_any("description", rows().map(|row| row.description.clone()));
     frame.add_any(
@@ -157,16 +182,31 @@ pub fn predictions(results: &Results) -> Option<Frame> {
             .map_or_else(|_| (&*validation.folds[fold]).into(), Cell::Count)
     };
     frame.add("sample", samples().map(|sample| &*sample.id));
-    frame.add("predicted", repeats().flat_map(|repeat| repeat.scores.predicted()).map(name));
-    frame.add("class", samples().map(|sample| name(sample.class)));
+    let scores: Vec<&Scores> = repeats().map(|repeat| &repeat.scores).collect();
+    if input.outcome == OutcomeKind::Classes {
+        frame.add("predicted", scores.iter().flat_map(|scores| scores.predicted()).map(name));
+        frame.add("class", samples().map(|sample| name(sample.class)));
+    } else {
+        let has_risks = results.performance.as_ref()?.get(Metric::Brier).is_some();
+        frame.add_predictions(input.outcome, has_risks, &scores);
+        frame.add(
+            if input.follow_up.is_some() { "time" } else { "observed" },
+            samples().map(|sample| sample.value),
+        );
+        frame.add_any("event", samples().map(|sample| sample.event.map(usize::from)));
+    }
     frame.add("fold", repeats().flat_map(|repeat| &repeat.folds).map(fold));
     frame.add(
         "repeat",
         (1..=repeats().len()).flat_map(|repeat| std::iter::repeat_n(repeat, input.samples.len())),
     );
     frame.add_scores(
-        input.classes.iter().map(|class| &class.name),
-        &repeats().map(|repeat| &repeat.scores).collect::<Vec<_>>(),
+        input
+            .classes
+            .iter()
+            .map(|class| &class.name)
+            .filter(|_| input.outcome == OutcomeKind::Classes),
+        &scores,
     );
     Some(frame)
 }
@@ -175,7 +215,12 @@ pub fn predictions(results: &Results) -> Option<Frame> {
 pub fn cohort(predictor: &Predictor, samples: &[String], predictions: &Predictions) -> Frame {
     let (mut frame, name) = (Frame::default(), |class: u8| &*predictor.classes[class as usize]);
     frame.add("sample", samples.iter().map(String::as_str));
-    frame.add("predicted", predictions.scores.predicted().into_iter().map(name));
+    match predictor.outcome {
+        OutcomeKind::Classes => {
+            frame.add("predicted", predictions.scores.predicted().into_iter().map(name))
+        }
+        other => frame.add_predictions(other, predictor.horizon.is_some(), &[&predictions.scores]),
+    }
     frame.add_scores(predictor.classes.iter(), &[&predictions.scores]);
     frame.add_any("at_specificity", predictions.at_specificity.iter().flatten().copied().map(name));
     frame.add_any("flag", predictions.flags.iter().copied());
@@ -203,7 +248,7 @@ pub(crate) fn classifier_options(
 /// the user varied.
 pub fn varying_options(results: &Results) -> Vec<String> {
     let pipelines = &results.settings.pipelines;
-    let mut names = vec!["method".to_owned(), "classifier".to_owned()];
+    let mut names = vec!["method".to_owned(), results.input.outcome.model_option().to_owned()];
     for pipeline in pipelines {
         // Each pipeline lists its options in one common order, so a new one goes before the next that is known.
         let mut place = names.len();
@@ -216,20 +261,27 @@ pub fn varying_options(results: &Results) -> Vec<String> {
     }
     names.retain(|name| {
         let mut values = pipelines.iter().filter_map(|pipeline| pipeline.get(name));
-        let is_key = ["method", "classifier", "size", "size-per-class"].contains(&name.as_str());
+        let is_key = ["method", "classifier", "regressor", "size", "size-per-class"]
+            .contains(&name.as_str());
         values.next().is_some_and(|first| is_key || values.any(|value| value != first))
     });
     names
 }
 
-/// A row a metric, with its interval: those of all classes, and then each class's own.
+/// A row a metric, with its interval, or NaN where it is undefined: those of all classes, and then each class's own.
 pub fn performance<'a>(
+    outcome: OutcomeKind,
     performance: Option<&Performance>,
     classes: impl Iterator<Item = &'a String>,
 ) -> Frame {
     let mut rows: Vec<(String, Estimate)> = Vec::new();
     if let Some(performance) = performance {
-        rows.extend(Metric::ALL.map(|metric| (metric.to_string(), performance.get(metric))));
+        rows.extend(
+            outcome
+                .metrics()
+                .iter()
+                .map(|&metric| (metric.to_string(), performance.get(metric).unwrap_or_default())),
+        );
         for (name, own) in
             classes.zip(&performance.by_class).filter_map(|(name, own)| Some((name, (*own)?)))
         {
@@ -268,10 +320,10 @@ pub fn comparison(results: &Results) -> Frame {
         frame.add_any(&format!("{name}_high"), rows().map(|row| of(row).map(|score| score.high)));
     };
     let headline = results.headline.metric;
-    add(&headline.to_string(), &|row| Some(row.performance.get(headline)));
+    add(&headline.to_string(), &|row| row.performance.get(headline));
     add("difference", &|row| row.difference);
-    for metric in Metric::ALL.into_iter().filter(|&metric| metric != headline) {
-        add(&metric.to_string(), &|row| Some(row.performance.get(metric)));
+    for &metric in &results.input.outcome.metrics()[1..] {
+        add(&metric.to_string(), &|row| row.performance.get(metric));
     }
     add("stability", &|row| row.stability);
     add("threshold_sensitivity", &|row| {
@@ -282,10 +334,10 @@ pub fn comparison(results: &Results) -> Frame {
     });
     for (index, class) in results.input.classes.iter().enumerate() {
         add(&format!("sensitivity_{}", class.name), &|row| {
-            row.performance.by_class[index].map(|of| of.sensitivity)
+            row.performance.by_class.get(index)?.map(|of| of.sensitivity)
         });
         add(&format!("specificity_{}", class.name), &|row| {
-            row.performance.by_class[index].map(|of| of.specificity)
+            row.performance.by_class.get(index)?.map(|of| of.specificity)
         });
     }
     frame

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use markersift_core::data::Annotation;
 use markersift_core::settings::Method;
 use markersift_core::simulate::Simulated;
-use markersift_core::{Dataset, Goal, Monitor, Plan, Results, Settings, Stored};
+use markersift_core::{Dataset, Goal, Monitor, OutcomeKind, Plan, Results, Settings, Stored};
 use markersift_report::{files, html, notebook, paths};
 use resvg::usvg::roxmltree;
 use serde_json::{Value, json};
 
 fn run_on(dataset: Dataset, goal: Goal, words: &str) -> Results {
     let given: Vec<_> = words.split(' ').map(|word| word.split_once('=').unwrap()).collect();
-    let plan = Plan::new(dataset, Settings::parse(goal, &given).unwrap()).unwrap();
+    let settings = Settings::parse_for(dataset.outcome, goal, &given).unwrap();
+    let plan = Plan::new(dataset, settings).unwrap();
     plan.run(1, &Monitor::default()).unwrap().results
 }
 
@@ -26,12 +27,34 @@ fn run(goal: Goal, words: &str) -> Results {
     run_on(study(), goal, words)
 }
 
+/// The first feature is the number, or rises with the time.
+fn run_for(outcome: OutcomeKind, goal: Goal, words: &str) -> Results {
+    let (mut dataset, column) = (study(), |values| Annotation { name: "y".into(), values });
+    let numbers = dataset
+        .table
+        .values
+        .column(0)
+        .iter()
+        .zip(0..)
+        .map(|(value, row)| (9.0 + value + (row % 3) as f32).to_string());
+    dataset.labels = column(numbers.collect());
+    if outcome == OutcomeKind::Survival {
+        let events = column((0..24).map(|row| (row % 4 > 0).to_string()).collect());
+        dataset.times = Some(std::mem::replace(&mut dataset.labels, events));
+    }
+    run_on(Dataset { outcome, ..dataset }, goal, words)
+}
+
 /// Between them, they have every figure.
-fn examples() -> [Results; 3] {
+fn examples() -> [Results; 7] {
     [
         run(Goal::Select, "method=rf-rfe trees=5 folds=2 permutations=2"),
         run(Goal::Select, "size=2 trees=5 no-validation=true"),
         run(Goal::Compare, "method=anova,mrmr size=1,2 folds=2"),
+        run_for(OutcomeKind::Numeric, Goal::Select, "method=rf-rfe trees=5 folds=2 permutations=2"),
+        run_for(OutcomeKind::Survival, Goal::Select, "size=2 trees=5 folds=2"),
+        run_for(OutcomeKind::Numeric, Goal::Compare, "method=anova size=1,2 folds=2"),
+        run_for(OutcomeKind::Survival, Goal::Compare, "method=anova size=1,2 folds=2"),
     ]
 }
 
@@ -45,6 +68,10 @@ fn each_kind_of_run_has_its_figures_and_the_list_of_paths_has_all() {
         "scores heatmap values roc confusion permutation size votes",
         "heatmap values agreement",
         "scores balanced-accuracy accuracy auc",
+        "scores heatmap values predicted permutation size votes",
+        "scores heatmap values risk-groups",
+        "scores r2",
+        "scores concordance",
     ];
     let mut written = BTreeSet::new();
     for (results, expected) in examples().iter().zip(expected) {

@@ -20,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   markersift select table.csv --label class -o out
   markersift select counts.tsv --samples sheet.csv --label condition -o out
+  markersift select table.csv --time months --event status -o out
   markersift compare table.csv --label class --method mrmr,svm-rfe --size 5:30:5 -o out
   markersift predict out/model.json cohort.csv";
 
@@ -37,7 +38,7 @@ enum Command {
     Select(run::Args),
     /// Score several settings on the same folds. Method options take lists (a,b) and ranges (5:100:5)
     Compare(run::Args),
-    /// Classify new samples with a saved model
+    /// Apply a saved model to new samples
     Predict(predict::Args),
     /// Draw a result's report and figures again, from its results.json
     Report(report::Args),

@@ -31,8 +31,9 @@ mod lock;
 pub use markersift_core::data::Annotation;
 pub use markersift_core::message::{Message, Note, Part};
 pub use markersift_core::schema as results;
+pub use markersift_core::target::Observed;
 pub use markersift_core::{
-    Cohort, Dataset, Error, Goal, Matrix, Monitor, Plan, Predictions, Predictor, Results, Run,
-    Settings, Stored, Table,
+    Cohort, Dataset, Error, Goal, Matrix, Monitor, OutcomeKind, Plan, Predictions, Predictor,
+    Results, Run, Settings, Stored, Table,
 };
 pub use markersift_io::{ReadOptions, read};

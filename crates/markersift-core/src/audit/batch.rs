@@ -1,4 +1,4 @@
-//! How far the batch gives the class away.
+//! How far the batch gives the outcome away.
 
 use crate::message;
 use crate::message::{Note, option};
@@ -6,17 +6,22 @@ use crate::random::Seed;
 use crate::resample::permute::{p_value, shuffled};
 use crate::schema::Confounding;
 use crate::study::Study;
-use crate::target::Training;
+use crate::target::{Target, Training};
 
-/// Measures the link between batch and class, and warns if it is serious.
+/// Measures the link between batch and outcome, and warns if it is serious.
 pub fn confounding(study: &Study, seed: Seed, notes: &mut Vec<Note>) -> Option<Confounding> {
     let link = measure(&study.data(), &study.batches.as_ref()?.of_row, seed.named("batches"));
     // Strong enough to mislead, and more than chance.
     if link.cramers_v >= 0.9 || link.cramers_v >= 0.3 && link.p_value <= 0.05 {
         let (percent, v) = (100.0 * link.batch_alone, link.cramers_v);
+        let link = match study.y {
+            Target::Classes(_) => format!(
+                "class are confounded: the batch alone gives a balanced accuracy of {percent:.0}%"
+            ),
+            _ => "outcome are confounded".into(),
+        };
         notes.push(Note::Warning(message![
-            "Batch and class are confounded: the batch alone gives a balanced accuracy of {percent:.0}% (Cramér's V {v:.2}). The panel \
-             may mark batches. See the scores by batch, and hold out whole batches with ",
+            "Batch and {link} (Cramér's V {v:.2}). The panel may mark batches. See the scores by batch, and hold out whole batches with ",
             option("fold-column"),
             "."
         ]));
@@ -26,7 +31,7 @@ pub fn confounding(study: &Study, seed: Seed, notes: &mut Vec<Note>) -> Option<C
 
 /// `batches` are numbered from 0 without gaps.
 fn measure(data: &Training, batches: &[usize], seed: Seed) -> Confounding {
-    let (y, n_classes) = (&data.classes().of_row, data.classes().count);
+    let (y, n_classes) = (&data.y.strata().of_row, data.y.strata().count);
     let (n_batches, n) = (batches.iter().max().map_or(0, |last| last + 1), data.n_rows() as f64);
     // For each batch, the share of each class's samples that it holds, and each class's size.
     let tabulate = |y: &[u8]| {
@@ -48,7 +53,7 @@ fn measure(data: &Training, batches: &[usize], seed: Seed) -> Confounding {
     };
     let one_stratum = vec![0; data.n_rows()];
     let null: Vec<f64> = (0..199)
-        .map(|i| cramers_v(&shuffled(data, &one_stratum, seed.child(i)).classes().of_row))
+        .map(|i| cramers_v(&shuffled(data, &one_stratum, seed.child(i)).strata().of_row))
         .collect();
     let best_guesses = tabulate(y).0.into_iter().map(|batch| batch.into_iter().fold(0.0, f64::max));
     let observed = cramers_v(y);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use rayon::prelude::*;
 
 use super::label_copy;
+use super::outcome_copy::Outcomes;
 use super::strangers::Usual;
 use crate::data::{Column, list_some};
 use crate::message;
@@ -28,6 +29,8 @@ enum Cause {
     Copy,
     #[strum(to_string = "what the label was cut from")]
     Cut,
+    #[strum(to_string = "made from the outcome")]
+    Outcome,
     #[strum(to_string = "unlike the table's measurements")]
     Stranger,
 }
@@ -38,6 +41,7 @@ impl Cause {
         match self {
             Self::Id | Self::Batch | Self::Depth | Self::FollowUp => (n_columns / 2).clamp(3, 30),
             Self::Copy | Self::Cut => 3,
+            Self::Outcome => 10,
             Self::Stranger => (n_columns / 10).clamp(3, 10),
         }
     }
@@ -46,19 +50,30 @@ impl Cause {
 /// Sets them aside, but for those that are `forced` to be features.
 pub fn set_aside(study: &mut Study, forced: &[String], notes: &mut Vec<Note>) -> Result<()> {
     let forced = forced_columns(study, forced)?;
-    let (table, y) = (study.table(), study.y.classes());
+    let (table, y) = (study.table(), study.y.strata());
     let usual = Usual::new(&table.with_columns(&study.candidates));
+    let outcomes = Outcomes::new(&study.y);
     // Where many features part the classes, the biology or the depth does that.
     let n_separators = study
         .candidates
         .par_iter()
         .with_min_len(1024)
-        .filter(|&&j| label_copy::separates(table.column(j), y))
+        .filter(|&&j| outcomes.is_none() && label_copy::separates(table.column(j), y))
         .count();
     let doubted = study.candidates.par_iter().with_min_len(1024).filter(|j| !forced.contains(j));
     let causes: Vec<(Cause, usize)> = doubted
         .filter_map(|&j| {
-            Some((cause(study, &usual, n_separators <= 2, table.column(j), &study.names[j])?, j))
+            Some((
+                cause(
+                    study,
+                    &usual,
+                    outcomes.as_ref(),
+                    n_separators <= 2,
+                    table.column(j),
+                    &study.names[j],
+                )?,
+                j,
+            ))
         })
         .collect();
     let mut by_cause: BTreeMap<Cause, Vec<usize>> = BTreeMap::new();
@@ -85,8 +100,12 @@ pub fn set_aside(study: &mut Study, forced: &[String], notes: &mut Vec<Note>) ->
     }
     notes.extend((!aside.is_empty()).then_some(Note::Change(said)));
     let staying = study.candidates.iter().filter(|j| !aside.contains(j));
-    let copies: Vec<usize> =
-        staying.copied().filter(|&j| label_copy::follows_class(table.column(j), y)).collect();
+    let is_copy = |column| {
+        outcomes
+            .as_ref()
+            .map_or_else(|| label_copy::follows_class(column, y), |own| own.is_followed_by(column))
+    };
+    let copies: Vec<usize> = staying.copied().filter(|&j| is_copy(table.column(j))).collect();
     notes.extend(label_copy::warning(names(&copies)));
     study.set_aside(&aside);
     Ok(())
@@ -114,11 +133,12 @@ fn forced_columns(study: &Study, forced: &[String]) -> Result<HashSet<usize>> {
 fn cause(
     study: &Study,
     usual: &Usual,
+    outcomes: Option<&Outcomes>,
     few_separate: bool,
     column: Column,
     name: &str,
 ) -> Option<Cause> {
-    let (y, meaning) = (study.y.classes(), meaning(name));
+    let (y, meaning) = (study.y.strata(), meaning(name));
     let is_stranger = usual.is_stranger(column, y);
     let by_name = match meaning {
         Some(Meaning::Subject | Meaning::Id) if column.is_whole() => Some(Cause::Id),
@@ -131,8 +151,14 @@ fn cause(
     let name_suffices =
         || !(may_be_gene(name) || usual.has_few_values && usual.is_in_range(column));
     let is_namesake = || label_copy::separates(column, y) && share_a_word(name, &study.label.name);
+    let as_stranger =
+        (is_stranger && meaning != Some(Meaning::Clinical)).then_some(Cause::Stranger);
     if by_name.is_some() && (is_stranger || name_suffices()) {
         by_name
+    } else if let Some(outcomes) = outcomes {
+        let is_foreign =
+            || is_stranger || usual.is_unlike(column) || share_a_word(name, &study.label.name);
+        outcomes.is_given_away_by(column, is_foreign).then_some(Cause::Outcome).or(as_stranger)
     } else if !usual.has_few_values && label_copy::follows_class(column, y) {
         Some(Cause::Copy)
     } else if (few_separate || is_stranger || is_namesake())
@@ -140,6 +166,6 @@ fn cause(
     {
         Some(Cause::Cut)
     } else {
-        (is_stranger && meaning != Some(Meaning::Clinical)).then_some(Cause::Stranger)
+        as_stranger
     }
 }

@@ -1,11 +1,14 @@
 //! Whether the study can be cross-validated as asked, and in how many folds.
 
-use crate::data::list_some;
+use crate::data::{SURVIVAL_SCORES, Scores, list_some};
 use crate::message;
 use crate::message::{Note, option, setting, switch};
+use crate::metrics::OutOfFold;
 use crate::random::Seed;
+use crate::schema::Metric;
 use crate::settings::Settings;
 use crate::study::{Levels, OuterFolds, Study};
+use crate::target::Target;
 use crate::{Error, Result};
 
 /// Each outer training set then has two of a class, which is the least that shows its spread.
@@ -22,18 +25,23 @@ pub fn settle(study: &Study, settings: &Settings, notes: &mut Vec<Note>) -> Resu
         }
         (None, true) => 0,
         (Some(given), false) => given.names.len(),
-        (None, false) => count_folds(study, protocol.folds, notes)?,
+        (None, false) if matches!(study.y, Target::Classes(_)) => {
+            count_folds(study, protocol.folds, notes)?
+        }
+        (None, false) => count_folds_without_classes(study, protocol.folds, notes)?,
     };
     let outer = OuterFolds { count, seed: Seed(protocol.seed) };
     if let Some(given) = &study.folds {
         check_options(settings)?;
         check_given(study, given, outer, notes)?;
     }
+    if count > 0 {
+        check_has_pairs(study, outer, protocol.repeats)?;
+    }
     if protocol.permutations > 0
         && (1..=20).all(|shuffle| outer.pass(study, shuffle, 0).0.y == study.y)
     {
-        let problem =
-            "labels are shuffled within each batch and given fold, and each of those has one class";
+        let problem = "outcomes are shuffled within each batch and given fold, and each of those has only one";
         return Err(Error::setting("permutations", problem));
     }
     Ok(outer)
@@ -63,6 +71,48 @@ fn count_folds(study: &Study, asked: usize, notes: &mut Vec<Note>) -> Result<usi
         notes.push(Note::info(format!("Some outer folds have none of {sparse}. Predictions are pooled over the folds, so each sample counts once.")));
     }
     Ok(count)
+}
+
+/// Each fold of a survival study needs an event, and another sample to compare it with.
+fn count_folds_without_classes(
+    study: &Study,
+    asked: usize,
+    notes: &mut Vec<Note>,
+) -> Result<usize> {
+    let (n_groups, n_telling, units) =
+        (study.n_groups(), study.data().n_telling_groups(), study.units());
+    let (size, most) = match study.y {
+        Target::Survival(_) => (
+            format!("{n_telling} of the {n_groups} {units} have an event"),
+            n_telling.min(n_groups / 2),
+        ),
+        _ => (format!("there are {n_groups} {units}"), n_groups),
+    };
+    if n_telling < MIN_TO_VALIDATE || n_groups < 2 * MIN_TO_VALIDATE {
+        return Err(Error::Data(message![
+            "too small to validate, since {size}; ",
+            switch("no-validation"),
+            " gives a panel without a score"
+        ]));
+    } else if most < asked {
+        notes.push(Note::info(format!("The outer validation has {most} folds, since {size}.")));
+    }
+    Ok(asked.min(most))
+}
+
+fn check_has_pairs(study: &Study, outer: OuterFolds, repeats: usize) -> Result<()> {
+    let Target::Survival(_) = study.y else { return Ok(()) };
+    let tied = OutOfFold::of_one_model(Scores::new(
+        SURVIVAL_SCORES,
+        vec![0.0; SURVIVAL_SCORES * study.ids.len()],
+    ));
+    let has_pairs = |repeat| {
+        let held_out = OutOfFold { folds: outer.pass(study, 0, repeat).1.of_row, ..tied.clone() };
+        Metric::Concordance.score(&study.y, &held_out).is_some()
+    };
+    (0..repeats).any(has_pairs).then_some(()).ok_or_else(|| {
+        Error::data("no fold has an event and a sample that outlasts it, so risks cannot be compared; check the times, or use fewer folds")
+    })
 }
 
 fn check_none_too_small(study: &Study, small: &[&str]) -> Result<()> {
@@ -126,13 +176,13 @@ fn check_given(
         notes.push(Note::Change("The given folds divide copies, so a fold's model does not learn from the copies of its samples.".into()));
     }
     for (fold, name) in given.names.iter().enumerate() {
-        if let Some(class) = data
-            .y
-            .take(&folds.training(&data, fold))
-            .classes()
-            .sizes()
-            .iter()
-            .position(|&size| size == 0)
+        let training = data.with_rows(&folds.training(&data, fold));
+        if !matches!(study.y, Target::Classes(_)) && training.n_telling_groups() < 2 {
+            return Err(Error::data(format!(
+                "fewer than two samples or events lie outside the fold \"{name}\", so nothing could be learned for it; use other folds"
+            )));
+        } else if let Target::Classes(y) = &training.y
+            && let Some(class) = y.sizes().iter().position(|&size| size == 0)
         {
             let class = &study.label.classes[class];
             return Err(Error::Data(message![

@@ -8,21 +8,30 @@ use super::copies::identical_rows;
 use super::kind;
 use crate::Result;
 use crate::data::Dataset;
-use crate::data::{Table, View};
+use crate::data::{Table, View, quantile_of};
 use crate::message::Note;
 use crate::settings::Settings;
-use crate::target::Labels;
+use crate::target::{Outcome, Target};
 
-/// A summary of a table and its classes.
+/// A summary of a table and its outcome.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inspection {
-    /// The number of samples, with or without a class.
+    /// The number of samples, with or without an outcome.
     pub n_samples: usize,
     /// The number of features, empty and constant ones included.
     pub n_features: usize,
-    /// The number of samples in each class. Empty without labels.
+    /// The number of samples in each class. Empty for another outcome.
     pub classes: BTreeMap<String, usize>,
-    /// The number of samples that have no class or whose class is not kept.
+    /// The least, the median and the greatest of the numbers or times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 3]>,
+    /// For survival, the number of events.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub n_events: Option<usize>,
+    /// The values that are events.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub event_values: Vec<String>,
+    /// The number of samples that have no outcome or whose class is not kept.
     pub n_left_out: usize,
     /// The number of cells without a value.
     pub n_missing_cells: usize,
@@ -44,7 +53,7 @@ pub struct Inspection {
 
 impl Inspection {
     /// Inspects `table`.
-    pub fn new(table: &Table, labels: Option<&Labels>) -> Self {
+    pub fn new(table: &Table, outcome: Option<&Outcome>) -> Self {
         let values = &table.values;
         let ids = |rows: Vec<usize>| rows.iter().map(|&row| table.samples[row].clone()).collect();
         let recipe = kind::recipe(
@@ -73,11 +82,25 @@ impl Inspection {
                 Some(_) => {}
             }
         }
-        if let Some(labels) = labels {
-            inspection.classes = labels.names.iter().cloned().zip(labels.counts()).collect();
-            inspection.n_left_out = labels.of_sample.iter().filter(|class| class.is_none()).count();
-        }
+        outcome.into_iter().for_each(|outcome| inspection.describe(outcome));
         inspection
+    }
+
+    fn describe(&mut self, Outcome { rows, y, label }: &Outcome) {
+        let range = |values: &[f64]| {
+            Some([0.0, 0.5, 1.0].map(|share| quantile_of(values.iter().copied(), share)))
+        };
+        (self.n_left_out, self.event_values) =
+            (self.n_samples - rows.len(), label.event_values.clone());
+        match y {
+            Target::Classes(y) => {
+                self.classes = label.classes.iter().cloned().zip(y.sizes()).collect()
+            }
+            Target::Numeric(y) => self.range = range(&y.values),
+            Target::Survival(y) => {
+                (self.range, self.n_events) = (range(&y.times), Some(y.n_events()))
+            }
+        }
     }
 
     /// Adds what a run on `dataset` would settle before its work, and to `notes` what it would say.

@@ -7,6 +7,7 @@ mod columns;
 mod copies;
 mod dates;
 mod empty;
+mod extremes;
 mod folds;
 mod gaps;
 mod inspect;
@@ -15,6 +16,7 @@ mod label_copy;
 mod level;
 mod likeness;
 mod near_copies;
+mod outcome_copy;
 mod pipelines;
 mod scale;
 mod scaled_counts;
@@ -49,6 +51,7 @@ pub(crate) fn study(
     level::check(&study, &settings.protocol)?;
     scaled_counts::check(&study, &settings.protocol)?;
     gaps::describe(&mut study, notes);
+    extremes::describe(&mut study, notes);
     Ok(study)
 }
 

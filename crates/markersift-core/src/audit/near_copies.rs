@@ -74,7 +74,7 @@ pub fn join(study: &mut Study, profiles: &Profiles, notes: &mut Vec<Note>) {
 
 /// For each row of `block`, the others there that are nearly its copies, and those with the clearly alike.
 fn closest_in(block: &[usize], study: &Study, profiles: &Profiles) -> Vec<[Vec<usize>; 2]> {
-    let (points, y) = (profiles.table(block), &study.y);
+    let (points, y) = (profiles.table(block), study.y.strata());
     // The most alike of so many pairs is about the root of twice their logarithm out, by chance.
     let bar =
         profiles.typical + profiles.spread * (2.0 * libm::log(block.len() as f64).sqrt() + 1.25);
@@ -91,7 +91,7 @@ fn closest_in(block: &[usize], study: &Study, profiles: &Profiles) -> Vec<[Vec<u
         // Only samples of one outcome flatter a score, and a batch has several.
         let could_flatter = |count: usize| {
             count <= MOST_IF_LOOSE
-                && nearest[..count].iter().all(|&(_, other)| y.is_same(row, other))
+                && nearest[..count].iter().all(|&(_, other)| y.of_row[row] == y.of_row[other])
         };
         let is_loose = |count: usize| {
             is_tight(count)

@@ -8,7 +8,7 @@ use crate::message::{Note, option, setting};
 use crate::resample::few_neighbours_note;
 use crate::settings::Settings;
 use crate::study::{OuterFolds, Study};
-use crate::target::Training;
+use crate::target::{Target, Training};
 use crate::tune::InnerFolds;
 use crate::{Error, Result};
 
@@ -106,11 +106,21 @@ fn check_tuning(
             "With so many independent samples, tuning holds out only {most} of the inner folds."
         )));
     }
+    let scarce = match study.y {
+        Target::Classes(_) => "smallest class",
+        Target::Numeric(_) => study.units(),
+        Target::Survival(_) => "events",
+    };
     if least < asked {
-        notes.push(Note::info(format!("Tuning uses as few as {least} inner folds, since the smallest class cannot fill {asked}.")));
+        notes.push(Note::info(format!(
+            "Tuning uses as few as {least} inner folds, since the {scarce} cannot fill {asked}."
+        )));
     }
     if least == 3 && is_set(settings, "tune-candidates", "true") {
         notes.push(Note::info("Candidates are not tuned where there are only 3 inner folds."));
+    }
+    if !matches!(study.y, Target::Classes(_)) {
+        return Ok(());
     }
     let rare: Vec<_> = fewest(study, training, |rows| rows.groups_by_stratum())
         .into_iter()

@@ -6,6 +6,7 @@ use crate::message;
 use crate::message::{Message, Note, setting};
 use crate::schema::{AutoYesNo, Protocol};
 use crate::study::Study;
+
 use crate::transform::Recipe;
 use crate::transform::depth::{DepthGap, Normalise};
 use crate::vocabulary::is_of_assay;
@@ -38,7 +39,8 @@ pub fn settle(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> 
     };
     notes.push(Note::Change(message![said.join(" "), as_given]));
     if gap.is_some() {
-        notes.push(Note::warning("Depth or overall level differs by class. Check that the classes were not measured in separate batches."));
+        let (kind, kinds) = study.y.kind().nouns();
+        notes.push(Note::warning(format!("Depth or overall level differs by {kind}. Check that the {kinds} were not measured in separate batches.")));
     }
     study.scale = scale_name(recipe, normalise.is_some());
     study.preparation.extend(said);

@@ -65,6 +65,13 @@ impl Usual {
         }
     }
 
+    /// Whether a column is a flag among measurements, or varies far more or less than they do.
+    pub fn is_unlike(&self, column: Column) -> bool {
+        let varies_apart =
+            || !(self.deviations.0..self.deviations.1).contains(&mean_and_deviation(column).1);
+        self.has_fractions && column.is_whole() || self.means.is_some() && varies_apart()
+    }
+
     /// Whether no value is larger than is usual.
     pub fn is_in_range(&self, column: Column) -> bool {
         largest(column) <= self.largest

@@ -21,6 +21,18 @@ pub fn level_number(cell: &str) -> Option<f64> {
     Some(number + 0.0)
 }
 
+/// A number as it is typed in a sample sheet, where a decimal comma is as common as a point. 1,200 could be either of
+/// two numbers, so it is none unless commas are known to be decimal.
+pub fn typed_number(cell: &str, are_commas_decimal: bool) -> Option<f64> {
+    let is_grouped =
+        |(whole, part): (&str, &str)| part.len() == 3 && whole.trim_start_matches('-') != "0";
+    if !are_commas_decimal && cell.trim().split_once(',').is_some_and(is_grouped) {
+        return None;
+    }
+    let number = cell.trim().replacen(',', ".", 1).replacen('−', "-", 1).parse::<f64>().ok()?;
+    (number as f32).is_finite().then_some(number + 0.0)
+}
+
 /// A cell that says that there was too little to measure. In a matrix it is a NaN of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Undetected {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Matrix;
+use super::{Matrix, typed_number};
 use crate::message::Note;
 use crate::{Error, Result};
 
@@ -61,6 +61,13 @@ impl Annotation {
         }
     }
 
+    /// The number in each cell, if it holds one. A comma that can only be decimal shows that all are.
+    pub fn numbers(&self) -> Vec<Option<f64>> {
+        let is_decimal = |cell: &String| cell.contains(',') && typed_number(cell, false).is_some();
+        let are_commas_decimal = self.values.iter().any(is_decimal);
+        self.values.iter().map(|cell| typed_number(cell, are_commas_decimal)).collect()
+    }
+
     /// Refuses a column that does not have a cell for each sample.
     pub fn check(&self, n_samples: usize) -> Result<()> {
         let (name, len) = (&self.name, self.values.len());
@@ -72,13 +79,47 @@ impl Annotation {
     }
 }
 
+crate::words! {
+    /// What is to be predicted.
+    #[derive(Default)]
+    pub enum OutcomeKind {
+        /// A class.
+        #[default]
+        Classes,
+        /// A number.
+        Numeric,
+        /// A time to an event.
+        Survival,
+    }
+}
+
+impl OutcomeKind {
+    /// What one sample has, and what several have.
+    pub fn nouns(self) -> (&'static str, &'static str) {
+        if self == Self::Classes { ("class", "classes") } else { ("outcome", "outcomes") }
+    }
+
+    /// Its name within a sentence.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Classes => "classes",
+            Self::Numeric => "a number",
+            Self::Survival => "survival",
+        }
+    }
+}
+
 /// A table with all that a run needs to know of its samples.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Dataset {
     /// The features.
     pub table: Table,
-    /// The class of each sample.
+    /// The kind of outcome.
+    pub outcome: OutcomeKind,
+    /// The class of each sample, or its number, or whether it had the event.
     pub labels: Annotation,
+    /// For survival, each sample's time.
+    pub times: Option<Annotation>,
     /// Samples with the same value, such as one patient's, are never split.
     pub groups: Option<Annotation>,
     /// The batch of each sample, to check for confounding.
@@ -100,10 +141,11 @@ pub struct Dataset {
 impl Dataset {
     /// Refuses a table or a column that is out of shape.
     pub fn check(&self) -> Result<()> {
-        let Self { table, labels, groups, batches, folds, covariates, others, .. } = self;
+        let Self { table, labels, times, groups, batches, folds, covariates, others, .. } = self;
         table.check()?;
         let mut columns = [labels]
             .into_iter()
+            .chain(times)
             .chain(groups)
             .chain(batches)
             .chain(folds)
@@ -114,9 +156,10 @@ impl Dataset {
 
     /// Keeps the samples that `keep` marks.
     pub fn retain(&mut self, keep: &[bool]) {
-        let Self { table, labels, groups, batches, folds, covariates, others, .. } = self;
+        let Self { table, labels, times, groups, batches, folds, covariates, others, .. } = self;
         let columns = [labels]
             .into_iter()
+            .chain(times)
             .chain(groups)
             .chain(batches)
             .chain(folds)

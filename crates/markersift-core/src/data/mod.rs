@@ -10,11 +10,11 @@ mod statistics;
 mod view;
 
 pub use crate::vocabulary::is_missing;
-pub use cells::{Undetected, level_key, level_number};
+pub use cells::{Undetected, level_key, level_number, typed_number};
 pub use codes::missing_codes;
-pub use dataset::{Annotation, Dataset, Table};
+pub use dataset::{Annotation, Dataset, OutcomeKind, Table};
 pub use matrix::Matrix;
 pub use names::{list_some, list_up_to, unique_names, with_repeats};
-pub use scores::{Scores, first_max};
+pub use scores::{IS_HIGH_RISK, RISK, RISK_SCORE, SURVIVAL_SCORES, Scores, first_max};
 pub use statistics::{correlation, mean, median_of, quantile_of};
 pub use view::{Column, View};

@@ -1,6 +1,16 @@
 //! What a model says of some rows.
 
-/// A score for each row and class. A row's scores lie in [0, 1] and sum to 1; a class never seen scores 0.
+/// For survival, the column of the risk score, of which higher is worse.
+pub const RISK_SCORE: usize = 0;
+/// The column of the risk of the event by the horizon.
+pub const RISK: usize = 1;
+/// The column that is 1 in the group of high risk, and otherwise 0.
+pub const IS_HIGH_RISK: usize = 2;
+/// The number of those columns.
+pub const SURVIVAL_SCORES: usize = 3;
+
+/// Some scores for each row. Classes have one each, which lie in [0, 1] and sum to 1; a class never seen scores 0.
+/// A number has one, its prediction. Survival has three: the risk score, the risk by the horizon, and 1 for high risk.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Scores {
     n_classes: usize,
@@ -8,7 +18,7 @@ pub struct Scores {
 }
 
 impl Scores {
-    /// Takes scores that already sum to 1, row by row.
+    /// Takes so many scores for each row, row by row.
     pub fn new(n_classes: usize, values: Vec<f64>) -> Self {
         Self { n_classes, values }
     }
@@ -29,7 +39,7 @@ impl Scores {
         Self::new(n_classes, classes.iter().flat_map(row).collect())
     }
 
-    /// The number of classes.
+    /// The number of scores in a row: for classes, their number.
     pub fn n_classes(&self) -> usize {
         self.n_classes
     }
@@ -37,6 +47,11 @@ impl Scores {
     /// Each row's scores.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
         self.values.chunks(self.n_classes)
+    }
+
+    /// One score of each row.
+    pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = f64> + Clone {
+        self.rows().map(move |row| row[column])
     }
 
     /// One row's scores.

@@ -35,7 +35,11 @@ fn total<S: Simd>(lanes: f64x8<S>) -> f64 {
 }
 
 #[inline(always)]
-fn dots<S: Simd, T: Value, const N: usize>(simd: S, columns: [&[T]; N], v: &[f64]) -> [f64; N] {
+pub(super) fn dots<S: Simd, T: Value, const N: usize>(
+    simd: S,
+    columns: [&[T]; N],
+    v: &[f64],
+) -> [f64; N] {
     let (body, tail) = v.as_chunks::<LANES>();
     let chunks: [_; N] = from_fn(|c| &columns[c].as_chunks::<LANES>().0[..body.len()]);
     let mut lanes = [f64x8::splat(simd, 0.0); N];
@@ -122,15 +126,6 @@ pub fn add_multiples<'a, T: Value + 'a>(
                 let factors = from_fn(|c| factors.get(c * width + k).copied().unwrap_or(0.0));
                 axpys(simd, factors, columns, sum);
             }
-        }
-    });
-}
-
-/// Sets `products` to the items of `x` times those of `weights`.
-pub fn multiply(level: Level, x: &[f32], weights: &[f64], products: &mut [f64]) {
-    dispatch!(level, _ => {
-        for ((product, &x), weight) in products.iter_mut().zip(x).zip(weights) {
-            *product = f64::from(x) * weight;
         }
     });
 }
@@ -255,9 +250,6 @@ mod tests {
                 let mut sum = vectors[0].clone();
                 axpy(level, plain[0], x.column(0), &mut sum);
                 assert_eq!(sum, plain_sum(0, 1));
-
-                multiply(level, x.column(0), &vectors[0], &mut sum);
-                assert!((0..n).all(|i| sum[i] == f64::from(x.column(0)[i]) * vectors[0][i]));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod count;
 pub mod dense;
+pub mod descent;
 pub mod distance;
 pub mod ranks;
 pub mod scan;

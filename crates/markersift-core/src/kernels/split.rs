@@ -3,6 +3,8 @@
 //!
 //! gain = sum over classes of (L_c W - W_c L)² / (L (W - L) W), with W the node's weight and L the weight on the left.
 //!
+//! For a number there is one term, with the weighted sums of the responses for L_c and W_c: the fall in squared error.
+//!
 //! Lanes may serve different nodes and trees, so they stay full however few candidates a node has.
 
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -22,7 +24,8 @@ pub struct Entry {
     pub payload: u32,
 }
 
-/// How a weight and a class share 16 bits: few classes leave room for finer weights.
+/// How a weight and a class share 16 bits: few classes leave room for finer weights. A number is rounded to one of
+/// 4,096 classes.
 #[derive(Clone, Copy, Debug)]
 pub struct Packing {
     n_classes: u32,
@@ -35,6 +38,18 @@ impl Packing {
         Self { n_classes: n_classes as u32, class_bits: n_classes.next_power_of_two().ilog2() }
     }
 
+    /// The packing for a number.
+    pub const NUMBERS: Self =
+        Self { n_classes: 1 << Self::NUMBER_BITS, class_bits: Self::NUMBER_BITS };
+    /// The bits that a number keeps.
+    pub const NUMBER_BITS: u32 = 12;
+
+    /// Whether the classes stand for numbers.
+    #[inline(always)]
+    pub fn has_numbers(self) -> bool {
+        self.class_bits == Self::NUMBER_BITS
+    }
+
     /// The largest weight that fits.
     pub fn max_weight(self) -> u32 {
         0xFFFF >> self.class_bits
@@ -42,7 +57,7 @@ impl Packing {
 
     /// Packs a row. Too large a weight saturates.
     #[inline]
-    pub fn entry(self, row: usize, class: u8, weight: u32) -> Entry {
+    pub fn entry(self, row: usize, class: u16, weight: u32) -> Entry {
         Entry {
             row: row as u32,
             payload: weight.min(self.max_weight()) << self.class_bits | u32::from(class),
@@ -51,8 +66,8 @@ impl Packing {
 
     /// The class of an entry.
     #[inline]
-    pub fn class(self, entry: Entry) -> u8 {
-        (entry.payload & ((1 << self.class_bits) - 1)) as u8
+    pub fn class(self, entry: Entry) -> u16 {
+        (entry.payload & ((1 << self.class_bits) - 1)) as u16
     }
 
     /// The weight of an entry.
@@ -85,7 +100,7 @@ impl Cut {
         Self(u64::from(merit) << 32 | u64::from(!(candidate as u16)) << 16 | u64::from(rank))
     }
 
-    /// The decrease in weighted Gini impurity (half of it with two classes), unless no candidate can split.
+    /// The decrease in weighted Gini impurity (half of it with two classes) or squared error, unless no candidate can split.
     pub fn gain(self) -> Option<f32> {
         ((self.0 >> 32) as u32).checked_sub(1).map(f32::from_bits)
     }
@@ -164,8 +179,10 @@ fn best_cuts_with<S: Simd>(
             }
         }
         sort_lanes(keys);
-        let (gains, cut_ranks, perfect) =
-            scan(simd, &keys[..n_rows], &mut sums[..n_rows], packing, classes);
+        let (gains, cut_ranks, perfect) = match packing.has_numbers() {
+            true => scan_numbers(simd, &keys[..n_rows]),
+            false => scan(simd, &keys[..n_rows], &mut sums[..n_rows], packing, classes),
+        };
         keys.fill(padding);
         for run in runs {
             let lanes = (run.first_lane..run.first_lane + run.len).zip(run.first_candidate..);
@@ -256,14 +273,50 @@ fn scan<S: Simd>(
     }
     let (mut best, mut best_key) = (S::f32s::splat(simd, -1.0), keys[0]);
     for (pair, &[_, left, squares]) in keys.windows(2).zip(&*sums) {
-        let is_cut = (pair[0] | 0xFFFF).simd_lt(pair[1]) & left.simd_lt(total);
-        // Only the maximum carries over from row to row, which keeps the chain of dependent operations short.
-        let gain = is_cut.select(squares / (left * (total - left)), S::f32s::splat(simd, -1.0));
-        (best, best_key) = (best.max(gain), gain.simd_gt(best).select(pair[0], best_key));
+        offer::<S>(pair, [left, total, squares], &mut best, &mut best_key);
     }
     // All perfect cuts get the same gain, whatever the rounding, so that the first of them wins.
     let perfect = best.simd_gt(impurity * 0.99999);
     (perfect.select(impurity, best) / total, best_key >> 16, perfect.to_bitmask())
+}
+
+/// As [`scan`], for numbers. No cut is taken as perfect.
+#[inline(always)]
+fn scan_numbers<S: Simd>(simd: S, keys: &[S::u32s]) -> (S::f32s, S::u32s, u64) {
+    let (zero, bits) = (S::f32s::splat(simd, 0.0), Packing::NUMBER_BITS);
+    // Measuring from one of the node's own values keeps the sums from cancelling.
+    let origin = to_float::<S>(keys[0] & ((1 << bits) - 1));
+    let (mut total, mut sum) = (zero, zero);
+    for &key in keys {
+        let weight = to_float::<S>((key & 0xFFFF) >> bits);
+        (total, sum) =
+            (total + weight, sum + weight * (to_float::<S>(key & ((1 << bits) - 1)) - origin));
+    }
+    let (mut left, mut left_sum, mut best, mut best_key) = (zero, zero, zero - 1.0, keys[0]);
+    for pair in keys.windows(2) {
+        let weight = to_float::<S>((pair[0] & 0xFFFF) >> bits);
+        (left, left_sum) = (
+            left + weight,
+            left_sum + weight * (to_float::<S>(pair[0] & ((1 << bits) - 1)) - origin),
+        );
+        let excess = left_sum * total - sum * left;
+        offer::<S>(pair, [left, total, excess * excess], &mut best, &mut best_key);
+    }
+    (best / total, best_key >> 16, 0)
+}
+
+/// Keeps the cut between a `pair` of keys in the lanes where it is the best so far.
+#[inline(always)]
+fn offer<S: Simd>(
+    pair: &[S::u32s],
+    [left, total, squares]: [S::f32s; 3],
+    best: &mut S::f32s,
+    best_key: &mut S::u32s,
+) {
+    let is_cut = (pair[0] | 0xFFFF).simd_lt(pair[1]) & left.simd_lt(total);
+    // Only the maximum carries over from row to row, which keeps the chain of dependent operations short.
+    let gain = is_cut.select(squares / (left * (total - left)), *best);
+    (*best, *best_key) = (best.max(gain), gain.simd_gt(*best).select(pair[0], *best_key));
 }
 
 /// Adds the terms of some classes to each row's sum of squares, and to the node's impurity times its weight.
@@ -316,7 +369,7 @@ mod tests {
     use crate::kernels::levels;
     use crate::random::Seed;
 
-    /// The textbook decrease in weighted Gini impurity, or None if one side is empty.
+    /// The textbook decrease in weighted Gini impurity or squared error, or None if one side is empty.
     fn plain_gain(
         entries: &[Entry],
         goes_left: impl Fn(u32) -> bool,
@@ -327,7 +380,11 @@ mod tests {
             for &entry in entries.iter().filter(|entry| side(entry.row)) {
                 weights[packing.class(entry) as usize] += f64::from(packing.weight(entry));
             }
-            weights.iter().map(|w| w * w).sum::<f64>() / weights.iter().sum::<f64>()
+            let sum: f64 =
+                weights.iter().zip(0..).map(|(weight, number)| weight * f64::from(number)).sum();
+            let squares =
+                if packing.has_numbers() { sum * sum } else { weights.iter().map(|w| w * w).sum() };
+            squares / weights.iter().sum::<f64>()
         };
         let gain = purity(&goes_left) + purity(&|row| !goes_left(row)) - purity(&|_| true);
         (!gain.is_nan()).then_some(if packing.n_classes == 2 { gain / 2.0 } else { gain })
@@ -336,14 +393,26 @@ mod tests {
     #[test]
     fn finds_the_plain_best_cut_at_every_level_in_any_company() {
         let (mut rng, features) = (Seed(3).rng(), [4, 0, 2, 3, 1]);
-        let cases =
-            [(2, 1, 90), (2, 3, 256), (2, 900, 90), (3, 5, 257), (14, 900, 700), (200, 60, 90)];
+        let cases = [
+            (2, 1, 90),
+            (2, 3, 256),
+            (2, 900, 90),
+            (3, 5, 257),
+            (14, 900, 700),
+            (200, 60, 90),
+            (4096, 3, 90),
+            (4096, 900, 300),
+        ];
         for (n_classes, n_values, n_rows) in cases {
             let x = Matrix::from_fn(n_rows, 5, |_, _| rng.below(n_values) as f32);
             let (packing, ranks) =
                 (Packing::new(n_classes), Ranks::new(&View::new(&x), &Context::new(0)).unwrap());
             let mut entry = |i| {
-                packing.entry(n_rows - 1 - i, rng.below(n_classes) as u8, 1 + rng.below(200) as u32)
+                packing.entry(
+                    n_rows - 1 - i,
+                    rng.below(n_classes) as u16,
+                    1 + rng.below(200) as u32,
+                )
             };
             let nodes: Vec<Vec<Entry>> =
                 [2, 90, 3, 8, 9, 33].map(|len| (0..len).map(&mut entry).collect()).into();

@@ -156,7 +156,7 @@ mod tests {
         assert_eq!(model, fit(Balance::Classes).unwrap());
         assert!(model.is_sound(2, 2) && fit(Balance::None).unwrap().is_sound(2, 2));
         // The best rule gets 98.3%.
-        assert!(Metric::BalancedAccuracy.score(&test.y, &model.scores(&test.x)) > 0.96);
+        assert!(Metric::of_fold(&test.y, &test.y, model.scores(&test.x)) > 0.96);
     }
 
     #[test]

@@ -1,8 +1,7 @@
 //! Multinomial logistic regression with an L2 penalty: the minimum of ½ |W|² - C Σ weightᵢ log p(classᵢ | xᵢ).
 //! Two classes share one weight vector, and the biases are free, as in scikit-learn.
 //!
-//! The weights lie in the span of the rows, so a wide table is first reduced to n features (Hastie and Tibshirani
-//! 2004, Biostatistics 5:329). Cost: n p K an iteration; for a wide table, n² p once and then n² K an iteration.
+//! Cost: that of a [`RidgeSolver`].
 
 use serde::{Deserialize, Serialize};
 
@@ -10,12 +9,10 @@ use super::{Learner, Model};
 use crate::data::Scores;
 use crate::data::View;
 use crate::kernels::{dense::softmax, level};
-use crate::linear::{Cholesky, Design, Gram, LinearMap, MAX_GRAM_ROWS, Primal, Responses, Softmax};
+use crate::linear::{ClassMap, LinearMap, RidgeSolver, likelihood};
 use crate::target::Training;
 use crate::transform::scale::Scaling;
 use crate::{Context, Result};
-
-const MAX_ITERATIONS: usize = 1000;
 
 /// Logistic regression.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,39 +28,21 @@ impl Learner for Logistic {
 
     fn fit(&self, data: &Training, context: &Context) -> Result<LogisticModel> {
         let (scaler, table) = self.scaling.fit(&data.x);
-        let features: Vec<usize> = (0..data.n_features()).collect();
-        let design = Design::new(&table, &features);
-        let loss = Softmax(Responses::new(data, self.cost));
-        let mut fit = Primal::default();
-        if data.n_rows() <= MAX_GRAM_ROWS.min(data.n_features() / 2) {
-            let factor = Cholesky::new(&Gram::new(&design, context)?, |_| 0.0, context)?;
-            let reduced = factor.to_table();
-            let reduced = Design::new(&reduced, &features[..data.n_rows()]);
-            fit.fit(&reduced, &loss, MAX_ITERATIONS, context)?;
-            let width = fit.biases.len();
-            let duals = (0..width).flat_map(|output| {
-                let mut dual: Vec<f64> = fit.weights.chunks(width).map(|w| w[output]).collect();
-                factor.solve_transposed(&mut dual);
-                dual
-            });
-            fit.weights = design.products(&duals.collect::<Vec<_>>());
-        } else {
-            fit.fit(&design, &loss, MAX_ITERATIONS, context)?;
-        }
-        let (n_classes, classes) = (data.classes().count, data.classes().present());
-        let Primal { weights, biases, .. } = fit;
-        Ok(LogisticModel(LinearMap { n_classes, classes, scaler, weights, biases }))
+        let mut solver = RidgeSolver::new(&table, 0, context)?;
+        solver.solve(&*likelihood(data, self.cost), context)?;
+        let (weights, biases) = solver.finish();
+        Ok(LogisticModel(ClassMap::new(data.classes(), LinearMap { scaler, weights, biases })))
     }
 }
 
 /// A fitted [`Logistic`]. Its scores are probabilities.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LogisticModel(LinearMap);
+pub struct LogisticModel(ClassMap);
 
 impl Model for LogisticModel {
     fn scores(&self, x: &View) -> Scores {
-        let (n, LinearMap { n_classes, classes, .. }) = (x.n_rows(), &self.0);
-        let mut outputs = self.0.outputs(x);
+        let (n, ClassMap { n_classes, classes, map }) = (x.n_rows(), &self.0);
+        let mut outputs = map.outputs(x);
         if classes.len() == 2 {
             outputs.splice(..0, vec![0.0; n]);
         }

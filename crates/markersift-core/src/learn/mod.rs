@@ -1,13 +1,15 @@
 //! Learners: each turns training rows into a model that scores new rows.
 
+pub mod any;
 pub mod blend;
-pub mod classifier;
 pub mod forest;
 pub mod knn;
 pub mod logistic;
 mod on_panel;
 pub mod one_vs_rest;
 mod quotas;
+pub mod regressor;
+pub mod ridge;
 pub mod svm;
 mod validate;
 
@@ -38,6 +40,6 @@ pub trait Model: Send + Sync {
     /// A row's scores do not depend on the other rows.
     fn scores(&self, x: &View) -> Scores;
 
-    /// Whether a model read from a file can score such rows without panicking or hanging.
-    fn is_sound(&self, n_features: usize, n_classes: usize) -> bool;
+    /// Whether a model read from a file gives such rows `width` scores without panicking or hanging.
+    fn is_sound(&self, n_features: usize, width: usize) -> bool;
 }

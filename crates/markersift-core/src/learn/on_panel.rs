@@ -37,8 +37,8 @@ impl<M: Model> Model for PanelModel<M> {
         self.model.scores(&x.with_columns(&self.columns))
     }
 
-    fn is_sound(&self, n_features: usize, n_classes: usize) -> bool {
+    fn is_sound(&self, n_features: usize, width: usize) -> bool {
         self.columns.iter().all(|&column| column < n_features)
-            && self.model.is_sound(self.columns.len(), n_classes)
+            && self.model.is_sound(self.columns.len(), width)
     }
 }

@@ -10,7 +10,7 @@ use super::{Learner, Model};
 use crate::data::Scores;
 use crate::data::View;
 use crate::kernels::{dense::exp, level};
-use crate::linear::{LinearMap, Pairwise, SvmTable, pairs};
+use crate::linear::{ClassMap, LinearMap, Pairwise, SvmTable, pairs};
 use crate::target::Training;
 use crate::transform::scale::Scaler;
 use crate::{Context, Result};
@@ -29,31 +29,24 @@ impl Learner for Svm {
         let scaler = Scaler::range(&data.x);
         let table = SvmTable::new(data, |data| scaler.apply(&data.x), context)?;
         let features: Vec<usize> = (0..data.n_features()).collect();
-        let classes = data.classes().present();
-        let n_pairs = pairs(classes.len()).count();
+        let n_pairs = pairs(data.classes().present().len()).count();
         let (mut weights, mut biases) = (vec![0.0; features.len() * n_pairs], Vec::new());
         Pairwise::new(&table, self.cost).fit(&features, context, |fitted, bias| {
             weights.chunks_mut(n_pairs).zip(fitted).for_each(|(all, &w)| all[biases.len()] = w);
             biases.push(bias);
         })?;
-        Ok(SvmModel(LinearMap {
-            n_classes: data.classes().count,
-            classes,
-            scaler,
-            weights,
-            biases,
-        }))
+        Ok(SvmModel(ClassMap::new(data.classes(), LinearMap { scaler, weights, biases })))
     }
 }
 
 /// A fitted [`Svm`]. Its scores order the rows, but are not probabilities.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SvmModel(LinearMap);
+pub struct SvmModel(ClassMap);
 
 impl Model for SvmModel {
     fn scores(&self, x: &View) -> Scores {
-        let (n, LinearMap { n_classes, classes, .. }) = (x.n_rows(), &self.0);
-        let margins = self.0.outputs(x);
+        let (n, ClassMap { n_classes, classes, map }) = (x.n_rows(), &self.0);
+        let margins = map.outputs(x);
         let mut scores = vec![0.0; n * n_classes];
         for (row, scores) in scores.chunks_mut(*n_classes).enumerate() {
             let mut worst = vec![f64::INFINITY; classes.len()];

@@ -20,27 +20,40 @@ const TOLERANCE: f64 = 1e-5;
 #[derive(Default)]
 pub struct Primal {
     features: Vec<usize>,
+    /// So many of the last features are not penalised.
+    n_free: usize,
     pub weights: Vec<f64>,
     pub biases: Vec<f64>,
 }
 
+/// The rows at a minimum.
+pub struct Solution {
+    pub outputs: Vec<f64>,
+    /// The derivatives of the loss by those.
+    pub slopes: Vec<f64>,
+}
+
 impl Primal {
-    /// Moves to the minimum, or as near as `max_iterations` get. Returns the derivatives of the loss there.
+    pub fn with_free(n_free: usize) -> Self {
+        Self { n_free, ..Self::default() }
+    }
+
+    /// Moves to the minimum, or as near as `max_iterations` get.
     pub fn fit(
         &mut self,
         design: &Design,
-        loss: &impl Loss,
+        loss: &dyn Loss,
         max_iterations: usize,
         context: &Context,
-    ) -> Result<Vec<f64>> {
-        let objective = Objective::new(design, loss);
+    ) -> Result<Solution> {
+        let objective = Objective::new(design, self.n_free, loss);
         let mut point = self.start(design.features, objective.width);
         objective.shift_biases(&mut point, 1.0);
-        let slopes = objective.minimise(&mut point, max_iterations, context)?;
+        let solution = objective.minimise(&mut point, max_iterations, context)?;
         objective.shift_biases(&mut point, -1.0);
         self.biases = point.split_off(objective.n_weights);
         (self.weights, self.features) = (point, design.features.to_vec());
-        Ok(slopes)
+        Ok(solution)
     }
 
     /// The weights of `features` and then the biases, from the last fit if there was one.
@@ -55,20 +68,22 @@ impl Primal {
 }
 
 /// The objective on centred features, where the biases hardly depend on the weights. A point ends with its biases.
-struct Objective<'a, L> {
+struct Objective<'a> {
     design: &'a Design<'a>,
-    loss: &'a L,
+    loss: &'a dyn Loss,
     means: Vec<f64>,
     width: usize,
     n_weights: usize,
+    n_penalised: usize,
 }
 
-impl<'a, L: Loss> Objective<'a, L> {
-    fn new(design: &'a Design<'a>, loss: &'a L) -> Self {
+impl<'a> Objective<'a> {
+    fn new(design: &'a Design<'a>, n_free: usize, loss: &'a dyn Loss) -> Self {
         let (costs, width) = (&loss.responses().costs, loss.responses().n_outputs());
         let total: f64 = costs.iter().sum();
         let means = design.products(costs).iter().map(|sum| sum / total).collect();
-        Self { design, loss, means, width, n_weights: design.features.len() * width }
+        let n_weights = design.features.len() * width;
+        Self { design, loss, means, width, n_weights, n_penalised: n_weights - n_free * width }
     }
 
     fn minimise(
@@ -76,7 +91,7 @@ impl<'a, L: Loss> Objective<'a, L> {
         point: &mut [f64],
         max_iterations: usize,
         context: &Context,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<Solution> {
         let tolerance = TOLERANCE * self.loss.responses().costs.iter().sum::<f64>();
         let mut outputs = self.outputs(point);
         let mut slopes = outputs.clone();
@@ -91,8 +106,8 @@ impl<'a, L: Loss> Objective<'a, L> {
                 break;
             }
             let change = self.outputs(&step);
-            let weight_step = &step[..self.n_weights];
-            let penalty_slope = dot(level(), &point[..self.n_weights], weight_step);
+            let weight_step = &step[..self.n_penalised];
+            let penalty_slope = dot(level(), &point[..self.n_penalised], weight_step);
             let penalty_curvature = dot(level(), weight_step, weight_step);
             let length = line_search(descent, |length| {
                 slopes.copy_from_slice(&outputs);
@@ -107,7 +122,7 @@ impl<'a, L: Loss> Objective<'a, L> {
             turn.iter_mut().zip(&gradient).for_each(|(old, new)| *old = new - *old);
             history.push(step, turn);
         }
-        Ok(slopes)
+        Ok(Solution { outputs, slopes })
     }
 
     /// What the weights of `point` give for the mean row.
@@ -136,7 +151,7 @@ impl<'a, L: Loss> Objective<'a, L> {
         let by_bias: Vec<f64> =
             slopes.chunks(self.design.n_rows()).map(|s| s.iter().sum()).collect();
         let mut gradient = self.design.products(slopes);
-        axpy(level(), 1.0, &point[..self.n_weights], &mut gradient);
+        axpy(level(), 1.0, &point[..self.n_penalised], &mut gradient[..self.n_penalised]);
         for (by_weight, mean) in gradient.chunks_mut(self.width).zip(&self.means) {
             by_weight.iter_mut().zip(&by_bias).for_each(|(slope, sum)| *slope -= mean * sum);
         }

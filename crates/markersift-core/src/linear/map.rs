@@ -5,14 +5,12 @@ use serde::{Deserialize, Serialize};
 use crate::data::View;
 use crate::kernels::dense::add_multiples;
 use crate::kernels::level;
+use crate::target::Classes;
 use crate::transform::scale::Scaler;
 
 /// A scale, and then a weighted sum of the features for each output.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LinearMap {
-    pub n_classes: usize,
-    /// The classes that had training rows, ascending.
-    pub classes: Vec<u8>,
     pub scaler: Scaler,
     pub weights: Vec<f64>,
     pub biases: Vec<f64>,
@@ -36,13 +34,34 @@ impl LinearMap {
     }
 
     /// Whether a map read from a file has this shape, and coefficients that cannot overflow.
+    pub fn is_sound(&self, n_features: usize, n_outputs: usize) -> bool {
+        self.scaler.is_sound(n_features)
+            && self.biases.len() == n_outputs
+            && self.weights.len() == n_outputs * n_features
+            && self.weights.iter().chain(&self.biases).all(|value| value.abs() < 1e100)
+    }
+}
+
+/// A map whose outputs stand for classes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassMap {
+    pub n_classes: usize,
+    /// The classes that had training rows, ascending.
+    pub classes: Vec<u8>,
+    #[serde(flatten)]
+    pub map: LinearMap,
+}
+
+impl ClassMap {
+    pub fn new(y: &Classes, map: LinearMap) -> Self {
+        Self { n_classes: y.count, classes: y.present(), map }
+    }
+
+    /// As [`LinearMap::is_sound`].
     pub fn is_sound(&self, n_features: usize, n_classes: usize, n_outputs: usize) -> bool {
         self.n_classes == n_classes
             && self.classes.is_sorted_by(|a, b| a < b)
             && self.classes.last().is_some_and(|&last| usize::from(last) < n_classes)
-            && self.scaler.is_sound(n_features)
-            && self.biases.len() == n_outputs
-            && self.weights.len() == n_outputs * n_features
-            && self.weights.iter().chain(&self.biases).all(|value| value.abs() < 1e100)
+            && self.map.is_sound(n_features, n_outputs)
     }
 }

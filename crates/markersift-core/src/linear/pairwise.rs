@@ -47,7 +47,7 @@ impl<'a> Pairwise<'a> {
             Machine {
                 runs: vec![runs[first].clone(), runs[second].clone()],
                 dual: vec![0.0; costs.len()],
-                responses: Responses { members, costs },
+                responses: Responses { targets: members, costs },
                 primal: Primal::default(),
             }
         });
@@ -94,7 +94,7 @@ impl Machine {
         }
         for width in WIDTHS {
             let loss = RoundedHinge { responses: &self.responses, dual: &self.dual, width };
-            let slopes = self.primal.fit(&design, &loss, ITERATIONS_A_WIDTH, context)?;
+            let slopes = self.primal.fit(&design, &loss, ITERATIONS_A_WIDTH, context)?.slopes;
             self.dual = slopes.iter().map(|slope| -slope).collect();
         }
         Ok((self.primal.weights.clone(), self.primal.biases[0]))

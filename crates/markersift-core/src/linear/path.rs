@@ -1,25 +1,23 @@
-//! The path of penalised logistic regression, by coordinate descent (Friedman, Hastie and Tibshirani 2010,
+//! The path of a penalised logistic, linear or Cox regression, by coordinate descent (Friedman, Hastie and Tibshirani 2010,
 //! J. Stat. Softw. 33:1) with strong rules (Tibshirani et al. 2012, J. R. Stat. Soc. B 74:245).
 //!
 //! At each λ it minimises the mean loss + λ (α |β|₁ + (1 - α) |β|² / 2) on standardised features, taking the
 //! classes in turn with a quadratic model of the loss.
-//! Cost, for each λ and class: about one pass over the table, and many over the features in the model.
+//! Cost, for each λ and class: part of a pass over the table, and many over the features in the model.
 
-use super::loss::Loss;
-use super::{Design, Responses, Softmax};
+use super::gradient::Gradient;
+use super::loss::{Likelihood, likelihood};
 use crate::data::Matrix;
-use crate::kernels::dense::{add_multiples, axpy, dot, exp, multiply};
+use crate::kernels::dense::{add_multiples, axpy, exp};
+use crate::kernels::descent::{Coordinate, sweep};
 use crate::kernels::level;
 use crate::target::Training;
 use crate::transform::scale::Scaler;
 use crate::{Context, Result};
 
 const N_LAMBDAS: usize = 100;
-/// The gain of a coordinate's step below which it has converged, as a share of the null deviance.
-const TOLERANCE: f64 = 1e-8;
-/// The least variance p (1 - p) of a row, which keeps Newton's steps finite.
-const MIN_VARIANCE: f64 = 1e-5;
-/// The most that one step changes a logit. Within it the quadratic model holds well enough for the loss to fall.
+
+/// The most that one step changes an output. Within it the quadratic model holds well enough for the loss to fall.
 const MAX_CHANGE: f64 = 1.5;
 /// Sweeps over one quadratic model, and turns of all the classes, at most.
 const MAX_SWEEPS: usize = 10;
@@ -28,11 +26,12 @@ const MAX_TURNS: usize = 1000;
 /// A solution that moves along 100 values of λ, evenly spaced on a log scale: from where every coefficient is 0,
 /// down to 1/100 of that for a wide table or 1/10,000 for a tall one.
 ///
-/// There is an output for each class that has rows, or for the later one alone if two have.
+/// Classes have an output for each that has rows, or for the later one alone if two have. A number is standardised.
 pub struct Path {
     table: Matrix,
-    features: Vec<usize>,
-    loss: Softmax,
+    loss: Box<dyn Likelihood>,
+    /// The features from here on are covariates, which are not penalised.
+    n_candidates: usize,
     l1_ratio: f64,
     lambda: f64,
     /// The ratio of each λ to the one before.
@@ -41,8 +40,8 @@ pub struct Path {
     /// The linear predictors, and their exponentials.
     logits: Vec<f64>,
     odds: Vec<f64>,
-    /// The derivative of the loss by each coefficient.
-    gradient: Vec<f64>,
+    gradient: Gradient,
+    null_deviance: f64,
     /// At each λ so far.
     deviances: Vec<f64>,
 }
@@ -55,8 +54,12 @@ struct Output {
 }
 
 impl Output {
+    fn terms(&mut self) -> impl Iterator<Item = &mut Term> {
+        self.terms.iter_mut().map(|(_, term)| term).chain([&mut self.intercept])
+    }
+
     fn values(&mut self) -> impl Iterator<Item = &mut f64> {
-        self.terms.iter_mut().map(|(_, term)| &mut term.value).chain([&mut self.intercept.value])
+        self.terms().map(|term| &mut term.value)
     }
 }
 
@@ -69,35 +72,44 @@ struct Term {
 
 impl Path {
     /// Stands at the first λ. `l1_ratio` is α.
-    pub fn new(data: &Training, l1_ratio: f64) -> Self {
-        let n = data.n_rows();
-        let responses = Responses::new(data, 1.0 / n as f64);
-        let outputs = responses.members.chunks(n).map(|members| {
-            let share = dot(level(), members, &responses.costs);
-            let rest =
-                if responses.n_outputs() == 1 { (1.0 - share).max(f64::EPSILON) } else { 1.0 };
-            let value = libm::log(share / rest);
-            Output { intercept: Term { value, previous: value }, terms: Vec::new() }
-        });
+    pub fn new(data: &Training, l1_ratio: f64, context: &Context) -> Result<Self> {
+        let (n, n_candidates) = (data.n_rows(), data.n_candidates());
+        let loss = likelihood(data, 1.0 / n as f64);
+        let covariates = || {
+            (n_candidates..data.n_features()).map(|feature| (feature, Term::default())).collect()
+        };
+        let output =
+            |value| Output { intercept: Term { value, previous: value }, terms: covariates() };
+        let (outputs, n_values) =
+            (loss.intercepts().into_iter().map(output), loss.responses().targets.len());
         let last_share = if n < data.n_features() { 1e-2 } else { 1e-4 };
         let mut path = Self {
-            table: Scaler::standard(&data.x, &responses.costs).apply(&data.x),
-            features: (0..data.n_features()).collect(),
+            table: Scaler::standard(&data.x, &loss.responses().costs).apply(&data.x),
+
             outputs: outputs.collect(),
-            logits: vec![0.0; responses.members.len()],
-            odds: vec![0.0; responses.members.len()],
-            loss: Softmax(responses),
+            logits: vec![0.0; n_values],
+            odds: vec![0.0; n_values],
+            n_candidates,
             l1_ratio,
             lambda: 0.0,
             decay: libm::pow(last_share, 1.0 / (N_LAMBDAS - 1) as f64),
-            gradient: Vec::new(),
+            gradient: Gradient::new(n_candidates, loss.responses()),
+            loss,
+            null_deviance: 0.0,
             deviances: Vec::new(),
         };
         path.predict();
-        path.differentiate();
-        path.lambda = path.entry_lambdas().fold(0.0, f64::max);
+        path.null_deviance = path.deviance();
+        if data.n_covariates > 0 {
+            path.descend(context)?;
+            path.outputs
+                .iter_mut()
+                .flat_map(Output::terms)
+                .for_each(|term| term.previous = term.value);
+        }
+        path.lambda = path.entry_lambdas().into_iter().fold(0.0, f64::max);
         path.deviances.push(path.deviance());
-        path
+        Ok(path)
     }
 
     /// The current λ.
@@ -118,19 +130,23 @@ impl Path {
         self.outputs.iter().map(|output| output.intercept.value)
     }
 
-    /// For each feature outside the model, the λ at which it would enter if the others stayed as they are.
-    pub fn entry_lambdas(&self) -> impl Iterator<Item = f64> {
+    /// For each candidate outside the model, the λ at which it would enter if the others stayed as they are.
+    pub fn entry_lambdas(&mut self) -> Vec<f64> {
+        self.differentiate(0.0);
         // Pure ridge has no such λ. It starts where a nearly pure one would.
         let l1_ratio = self.l1_ratio.max(1e-3);
-        let by_feature = self.gradient.chunks(self.outputs.len());
-        by_feature.map(move |slopes| slopes.iter().fold(0.0, |top, s| s.abs().max(top)) / l1_ratio)
+        let by_feature = self.gradient.slopes.chunks(self.outputs.len());
+        by_feature
+            .map(move |slopes| slopes.iter().fold(0.0, |top, s| s.abs().max(top)) / l1_ratio)
+            .collect()
     }
 
     /// Moves to the next λ. Returns false at the end of the path, which comes early once the model explains
-    /// 99.9% of the deviance or has stopped gaining.
+    /// nearly all of the deviance or has stopped gaining.
     pub fn advance(&mut self, context: &Context) -> Result<bool> {
-        let saturated = matches!(self.deviances[..], [null, _, _, .., before, last]
-            if last < 1e-3 * null || before - last < 1e-5 * null);
+        let null = self.null_deviance;
+        let saturated = matches!(self.deviances[..], [_, _, _, .., before, last]
+            if last < self.loss.limits().1 * null || before - last < 1e-5 * null);
         if saturated || self.deviances.len() == N_LAMBDAS || self.lambda < 1e-12 {
             return Ok(false);
         }
@@ -140,7 +156,8 @@ impl Path {
         self.admit(self.l1_ratio * (2.0 * self.lambda - before));
         loop {
             self.descend(context)?;
-            self.differentiate();
+            // The next λ's strong rule reads it too.
+            self.differentiate(self.l1_ratio * self.lambda * (2.0 * self.decay - 1.0));
             if !self.admit(self.l1_ratio * self.lambda) {
                 break;
             }
@@ -155,7 +172,9 @@ impl Path {
             |term: Term| Term { value: 2.0 * term.value - term.previous, previous: term.value };
         for output in &mut self.outputs {
             output.intercept = ahead(output.intercept);
-            output.terms.retain(|(_, term)| term.value != 0.0);
+            output
+                .terms
+                .retain(|(feature, term)| term.value != 0.0 || *feature >= self.n_candidates);
             for (_, term) in &mut output.terms {
                 *term = ahead(*term);
                 if term.value * term.previous < 0.0 {
@@ -170,7 +189,9 @@ impl Path {
     fn admit(&mut self, threshold: f64) -> bool {
         let width = self.outputs.len();
         let mut grew = false;
-        for (place, _) in self.gradient.iter().enumerate().filter(|(_, s)| s.abs() > threshold) {
+        for (place, _) in
+            self.gradient.slopes.iter().enumerate().filter(|(_, s)| s.abs() > threshold)
+        {
             let (feature, terms) = (place / width, &mut self.outputs[place % width].terms);
             if let Err(index) = terms.binary_search_by_key(&feature, |&(feature, _)| feature) {
                 terms.insert(index, (feature, Term::default()));
@@ -182,7 +203,7 @@ impl Path {
 
     /// Minimises over the free coefficients.
     fn descend(&mut self, context: &Context) -> Result<()> {
-        let tolerance = TOLERANCE * self.deviances[0];
+        let tolerance = self.loss.limits().0 * self.null_deviance;
         for _ in 0..MAX_TURNS {
             let mut gain = 0.0;
             for output in 0..self.outputs.len() {
@@ -199,41 +220,33 @@ impl Path {
     fn newton_step(&mut self, index: usize, tolerance: f64, context: &Context) -> Result<f64> {
         let (level, n) = (level(), self.table.n_rows());
         let rows = index * n..(index + 1) * n;
-        let (l1, l2) = (self.lambda * self.l1_ratio, self.lambda * (1.0 - self.l1_ratio));
-        let (weights, start) = self.quadratic_model(index);
+        let penalties = [self.lambda * self.l1_ratio, self.lambda * (1.0 - self.l1_ratio)];
+        let (weights, start) = self.loss.quadratic_model(&self.logits, &self.odds, index);
         let total_weight: f64 = weights.iter().sum();
-        let (mut residuals, mut weighted) = (start.clone(), vec![0.0; n]);
+        let mut residuals = start.clone();
         let output = &mut self.outputs[index];
         let before: Vec<f64> = output.values().map(|value| *value).collect();
-        let mut largest = 0.0;
-        for sweep in 0..MAX_SWEEPS {
+        let coordinate = |&(feature, Term { value, .. }): &(usize, Term)| Coordinate {
+            column: self.table.column(feature),
+            value,
+            penalties: if feature < self.n_candidates { penalties } else { [0.0; 2] },
+            curvature: None,
+        };
+        let (mut coordinates, mut largest): (Vec<_>, f64) =
+            (output.terms.iter().map(coordinate).collect(), 0.0);
+        for pass in 0..MAX_SWEEPS {
             context.check()?;
             let step = residuals.iter().sum::<f64>() / total_weight;
             output.intercept.value += step;
             axpy(level, -step, &weights, &mut residuals);
-            let mut gain = total_weight * step * step;
-            for (feature, Term { value, .. }) in &mut output.terms {
-                if sweep > 0 && *value == 0.0 {
-                    continue;
-                }
-                let column = self.table.column(*feature);
-                let pull = dot(level, column, &residuals);
-                if *value == 0.0 && pull.abs() <= l1 {
-                    continue;
-                }
-                multiply(level, column, &weights, &mut weighted);
-                let curvature = dot(level, column, &weighted);
-                let free = pull + curvature * *value;
-                let shrunk = (free.abs() - l1).max(0.0).copysign(free) / (curvature + l2);
-                let step = shrunk - std::mem::replace(value, shrunk);
-                axpy(level, -step, &weighted, &mut residuals);
-                gain = gain.max(curvature * step * step);
-            }
+            let gain = sweep(level, &mut coordinates, pass == 0, &weights, &mut residuals)
+                .max(total_weight * step * step);
             largest = gain.max(largest);
             if gain < tolerance.max(largest / 10.0) {
                 break;
             }
         }
+        output.values().zip(coordinates).for_each(|(value, moved)| *value = moved.value);
         let changes: Vec<f64> = (0..n).map(|i| (start[i] - residuals[i]) / weights[i]).collect();
         let share =
             MAX_CHANGE / changes.iter().fold(MAX_CHANGE, |top, change| change.abs().max(top));
@@ -247,26 +260,6 @@ impl Path {
         self.odds[rows.clone()].copy_from_slice(&self.logits[rows.clone()]);
         exp(level, &mut self.odds[rows]);
         Ok(largest)
-    }
-
-    /// The second derivative of the loss by each row's logit for one output, and minus the first.
-    fn quadratic_model(&self, output: usize) -> (Vec<f64>, Vec<f64>) {
-        let (n, Responses { members, costs }) = (self.table.n_rows(), &self.loss.0);
-        let totals = self.total_odds();
-        let rows =
-            self.odds[output * n..].iter().zip(totals).zip(&members[output * n..]).zip(costs);
-        let derivatives = rows.map(|(((odds, total), member), cost)| {
-            let p = odds / total;
-            (cost * (p * (1.0 - p)).max(MIN_VARIANCE), cost * (member - p))
-        });
-        derivatives.unzip()
-    }
-
-    fn total_odds(&self) -> Vec<f64> {
-        let n = self.table.n_rows();
-        let mut totals = vec![f64::from(self.outputs.len() == 1); n];
-        self.odds.chunks(n).for_each(|odds| axpy(level(), 1.0, odds, &mut totals));
-        totals
     }
 
     /// Computes the logits and odds from the coefficients.
@@ -286,18 +279,14 @@ impl Path {
         exp(level(), &mut self.odds);
     }
 
-    fn differentiate(&mut self) {
+    /// Brings up to date each slope that could be steeper than `threshold`.
+    fn differentiate(&mut self, threshold: f64) {
         let mut slopes = self.logits.clone();
         self.loss.differentiate(&mut slopes);
-        self.gradient = Design::new(&self.table, &self.features).products(&slopes);
+        self.gradient.update(&self.table, slopes, threshold);
     }
 
     fn deviance(&self) -> f64 {
-        let Responses { members, costs } = &self.loss.0;
-        let mut losses: Vec<f64> = self.total_odds().into_iter().map(libm::log).collect();
-        for (place, (member, logit)) in members.iter().zip(&self.logits).enumerate() {
-            losses[place % costs.len()] -= member * logit;
-        }
-        2.0 * dot(level(), &losses, costs)
+        self.loss.deviance(&self.logits, &self.odds)
     }
 }

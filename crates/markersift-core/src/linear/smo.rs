@@ -27,7 +27,7 @@ pub fn solve(
 ) -> Result<f64> {
     let (level, diagonal) = (level(), gram.diagonal());
     let bounds = |row: usize| {
-        let (member, cost) = (responses.members[row], responses.costs[row]);
+        let (member, cost) = (responses.targets[row], responses.costs[row]);
         ((member - 1.0) * cost, member * cost)
     };
     let barriers = |row: usize, value: f64| {
@@ -39,7 +39,7 @@ pub fn solve(
     to_fall.resize(diagonal.len(), f64::NEG_INFINITY);
     to_rise.resize(diagonal.len(), f64::NEG_INFINITY);
 
-    let mut slopes: Vec<f64> = responses.members.iter().map(|member| 2.0 * member - 1.0).collect();
+    let mut slopes: Vec<f64> = responses.targets.iter().map(|member| 2.0 * member - 1.0).collect();
     slopes.resize(diagonal.len(), 0.0);
     let negated: Vec<f64> = dual.iter().map(|value| -value).collect();
     add_multiples(level, |row| gram.row(row), &negated, &mut [&mut slopes]);

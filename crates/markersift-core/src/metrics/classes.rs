@@ -106,6 +106,7 @@ pub(super) fn performance(
         auc_weighted: Estimate::mean(&aucs, &sizes, 2.0),
         by_class,
         confusion: confusion.0,
+        ..Performance::default()
     }
 }
 

@@ -46,18 +46,18 @@ impl OutOfFold {
         }
     }
 
-    /// The metric over all folds together. `y` has every row of the table.
-    pub fn score(&self, metric: Metric, y: &Target) -> f64 {
-        metric.score(&y.take(&self.rows), &self.scores)
+    /// The headline metric over all folds together, or chance if they leave it undefined. `y` has every row of the table.
+    pub fn score(&self, y: &Target) -> f64 {
+        Metric::headline(y).score(&y.take(&self.rows), self).unwrap_or_else(|| Metric::chance(y))
     }
 
-    /// The metric in each fold.
-    pub fn fold_scores(&self, metric: Metric, y: &Target) -> Vec<f64> {
-        let y = y.take(&self.rows);
+    /// The same in each fold.
+    pub fn fold_scores(&self, all: &Target) -> Vec<f64> {
+        let y = all.take(&self.rows);
         let score = |fold: usize| {
             let places: Vec<usize> =
                 (0..self.folds.len()).filter(|&at| self.folds[at] == fold).collect();
-            metric.score(&y.take(&places), &self.scores.with_rows(&places))
+            Metric::of_fold(all, &y.take(&places), self.scores.with_rows(&places))
         };
         (0..self.folds.iter().max().map_or(0, |last| last + 1)).map(score).collect()
     }
@@ -74,7 +74,7 @@ mod tests {
         let (right, wrong) = (Scores::certain(2, &[0, 1]), Scores::certain(2, &[1, 1]));
         let pooled = OutOfFold::pool(&[(&[1, 4], &right), (&[0, 2], &wrong)]);
         assert_eq!((&pooled.rows[..], &pooled.folds[..]), (&[0, 1, 2, 4][..], &[1, 0, 1, 0][..]));
-        assert_eq!(pooled.fold_scores(Metric::BalancedAccuracy, &y), [1.0, 0.5]);
-        assert_eq!(pooled.score(Metric::BalancedAccuracy, &y), 0.75);
+        assert_eq!(pooled.fold_scores(&y), [1.0, 0.5]);
+        assert_eq!(pooled.score(&y), 0.75);
     }
 }

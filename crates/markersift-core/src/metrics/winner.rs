@@ -6,9 +6,10 @@
 use rayon::prelude::*;
 
 use super::{Evaluation, OutOfFold};
-use crate::data::{Scores, first_max};
+use crate::data::{RISK_SCORE, Scores, first_max};
 use crate::random::Seed;
 use crate::schema::Metric;
+use crate::target::{Target, centre_and_spread};
 
 /// How many winners score each sample.
 const DRAWS: usize = 200;
@@ -30,19 +31,39 @@ pub fn corrected(
     seed: Seed,
 ) -> Vec<OutOfFold> {
     let (draws, repeats) = (draws(evaluation, metric, settings, seed), &settings[0]);
+    let on_one_scale = |repeats: &Vec<OutOfFold>| {
+        repeats.iter().map(|repeat| comparable(evaluation.y, repeat)).collect()
+    };
+    let scores: Vec<Vec<Scores>> = settings.iter().map(on_one_scale).collect();
     let mut values = vec![Vec::new(); DRAWS];
     for (row, &group) in evaluation.groups.iter().enumerate() {
         let without = draws.iter().filter(|draw| draw.is_left_out[group as usize]).cycle();
         for (index, (values, draw)) in values.iter_mut().zip(without).enumerate() {
-            values.extend(settings[draw.winner][index % repeats.len()].scores.row(row));
+            values.extend(scores[draw.winner][index % repeats.len()].row(row));
         }
     }
     let like = |(repeat, values): (&OutOfFold, _)| OutOfFold {
         rows: repeat.rows.clone(),
         folds: repeat.folds.clone(),
-        scores: Scores::normalised(repeat.scores.n_classes(), values),
+        scores: Scores::new(repeat.scores.n_classes(), values),
     };
     repeats.iter().cycle().zip(values).map(like).collect()
+}
+
+/// Each setting's risk scores have a scale of their own, so they are standardised within each fold.
+fn comparable(y: &Target, OutOfFold { folds, scores, .. }: &OutOfFold) -> Scores {
+    let Target::Survival(_) = y else { return scores.clone() };
+    let mut by_fold = vec![Vec::new(); folds.iter().max().map_or(0, |last| last + 1)];
+    folds
+        .iter()
+        .zip(scores.column(RISK_SCORE))
+        .for_each(|(&fold, score)| by_fold[fold].push(score));
+    let scales: Vec<(f64, f64)> = by_fold.iter().map(|scores| centre_and_spread(scores)).collect();
+    let mut values: Vec<f64> = scores.rows().flatten().copied().collect();
+    for (row, &fold) in values.chunks_mut(scores.n_classes()).zip(folds) {
+        row[RISK_SCORE] = (row[RISK_SCORE] - scales[fold].0) / scales[fold].1;
+    }
+    Scores::new(scores.n_classes(), values)
 }
 
 fn draws(

@@ -1,4 +1,4 @@
-//! A model's performance on a cohort whose classes are known.
+//! A model's performance on a cohort whose outcomes are known.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -6,19 +6,72 @@ use super::Predictor;
 use crate::data::{Annotation, Scores, is_missing, level_key, list_some};
 use crate::message::Note;
 use crate::metrics::{Evaluation, OutOfFold};
-use crate::schema::Performance;
-use crate::target::{Classes, Target};
+use crate::schema::{LabelOptions, OutcomeKind, Performance};
+use crate::target::{Classes, Observed, Outcome, Target};
 use crate::{Error, Result};
 
 impl Predictor {
-    /// Holds `scores` against the true `labels`. Samples without a class that the model knows are left out.
+    /// Holds `scores` against the true `labels`, which are classes or numbers. Samples without one that the model knows
+    /// are left out.
     pub fn evaluate(
         &self,
         scores: &Scores,
         labels: &Annotation,
         notes: &mut Vec<Note>,
     ) -> Result<Performance> {
-        labels.check(scores.rows().len())?;
+        let ids: Vec<String> = (1..=labels.values.len()).map(|row| row.to_string()).collect();
+        self.evaluate_outcome(
+            scores,
+            Observed { ids: &ids, column: labels, times: None },
+            &[],
+            notes,
+        )
+    }
+
+    /// The same for any outcome. Without `event_values`, those that were named in training are the events if the cohort has them.
+    pub fn evaluate_outcome(
+        &self,
+        scores: &Scores,
+        observed: Observed,
+        event_values: &[String],
+        notes: &mut Vec<Note>,
+    ) -> Result<Performance> {
+        [observed.column]
+            .into_iter()
+            .chain(observed.times)
+            .try_for_each(|column| column.check(scores.rows().len()))?;
+        let (rows, y) = if self.outcome == OutcomeKind::Classes && observed.times.is_none() {
+            self.known_classes(observed.column, notes)?
+        } else {
+            let occurs = |value: &&String| {
+                observed.column.values.iter().any(|cell| level_key(cell) == level_key(value))
+            };
+            let of_training = self.event_values.iter().filter(occurs).cloned().collect();
+            let event_values =
+                if event_values.is_empty() { of_training } else { event_values.to_vec() };
+            // Without a horizon there are no risks to score.
+            let horizon = Some(self.horizon.unwrap_or(f64::INFINITY));
+            let options = LabelOptions { event_values, horizon, ..LabelOptions::default() };
+            let Outcome { rows, y, label } =
+                Outcome::read(self.outcome, observed, &options, notes)?;
+            if let Target::Survival(y) = &y {
+                let (count, values) = (y.n_events(), list_some(&label.event_values));
+                notes.push(Note::info(
+                    format!("The cohort has {count} events ({values}).").replace(" ()", ""),
+                ));
+            }
+            (rows, y)
+        };
+        let groups: Vec<u32> = (0..rows.len() as u32).collect();
+        let predictions = OutOfFold::of_one_model(scores.with_rows(&rows));
+        Ok(Evaluation { y: &y, groups: &groups, n_folds: None }.performance(&[predictions]))
+    }
+
+    fn known_classes(
+        &self,
+        labels: &Annotation,
+        notes: &mut Vec<Note>,
+    ) -> Result<(Vec<usize>, Target)> {
         let classes: HashMap<String, u8> = self
             .classes
             .iter()
@@ -50,9 +103,6 @@ impl Predictor {
             };
             notes.push(Note::warning(format!("Not scored, for having no class that the model knows{such}: {n_left_out} of the samples.")));
         }
-        let groups: Vec<u32> = (0..y.len() as u32).collect();
-        let y = Target::Classes(Classes::new(&y, self.classes.len()));
-        let predictions = OutOfFold::of_one_model(scores.with_rows(&rows));
-        Ok(Evaluation { y: &y, groups: &groups, n_folds: None }.performance(&[predictions]))
+        Ok((rows, Target::Classes(Classes::new(&y, self.classes.len()))))
     }
 }

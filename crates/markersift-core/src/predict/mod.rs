@@ -13,24 +13,33 @@ pub use range::ModelFeature;
 
 use crate::data::{Annotation, Matrix, Scores, Table, View, level_key, list_some, missing_codes};
 use crate::learn::Model;
-use crate::learn::classifier::AnyModel;
+use crate::learn::any::AnyModel;
 use crate::message;
 use crate::message::{Note, switch};
-use crate::schema::{FileKind, Stored};
+use crate::schema::{FileKind, OutcomeKind, Stored};
 use crate::transform::covariates::Covariate;
 use crate::transform::{Preparation, Values, WholeTable};
 use crate::{Error, Result};
 
-/// All that is needed to classify new samples.
+/// All that is needed to predict for new samples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Predictor {
     /// The version of this layout.
     pub format_version: u32,
     /// The release that wrote it.
     pub version: String,
-    /// The name of the label.
+    /// The kind of outcome.
+    #[serde(default)]
+    pub outcome: OutcomeKind,
+    /// The column of classes, numbers or times.
     pub label: String,
-    /// The classes, in the order of the scores.
+    /// For survival, the time by which risks are given, unless that lay beyond the follow-up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub horizon: Option<f64>,
+    /// The values that the user named as events.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub event_values: Vec<String>,
+    /// The classes, in the order of the scores. Other outcomes have none.
     pub classes: Vec<String>,
     /// The labels that were merged into a class of another name, folded to lower case.
     pub merged: BTreeMap<String, u8>,
@@ -50,7 +59,7 @@ pub struct Predictor {
     pub(crate) classifier: AnyModel,
 }
 
-/// Samples to classify.
+/// Samples to predict for.
 #[derive(Clone, Copy, Debug)]
 pub struct Cohort<'a> {
     /// A table with at least the panel's features, in any order.
@@ -70,10 +79,10 @@ impl<'a> Cohort<'a> {
     }
 }
 
-/// The classes of a cohort's samples.
+/// What a model says of a cohort's samples.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Predictions {
-    /// Each sample's score for each class.
+    /// Each sample's scores.
     pub scores: Scores,
     /// With a threshold for a specificity, the class that it gives each sample.
     pub at_specificity: Option<Vec<u8>>,
@@ -84,7 +93,7 @@ pub struct Predictions {
 }
 
 impl Predictor {
-    /// Classifies `cohort`, matching features by name.
+    /// Predicts for `cohort`, matching features by name.
     pub fn predict(&self, cohort: Cohort) -> Result<Predictions> {
         let mut notes = Vec::new();
         let given = self.columns(cohort, &mut notes)?;
@@ -186,11 +195,16 @@ impl Stored for Predictor {
         let n_classes = self.classes.len();
         let n_columns =
             self.features.len() + self.covariates.iter().map(Covariate::n_columns).sum::<usize>();
-        (2..=crate::target::MAX_CLASSES).contains(&n_classes)
+        let allowed = if self.outcome == OutcomeKind::Classes {
+            2..=crate::target::MAX_CLASSES
+        } else {
+            0..=0
+        };
+        allowed.contains(&n_classes)
             && self.positive.is_none_or(|positive| n_classes == 2 && positive < 2)
             && self.merged.values().all(|&class| usize::from(class) < n_classes)
             && !self.features.is_empty()
             && self.preparation.is_sound(n_columns)
-            && self.classifier.is_sound(n_columns, n_classes)
+            && self.classifier.is_sound(n_columns, self.outcome.n_scores(n_classes))
     }
 }

@@ -5,27 +5,32 @@ use std::collections::BTreeMap;
 use crate::random::Seed;
 use crate::target::{Target, Training};
 
-/// Groups of one outcome trade it with other such groups of their block. A group of several outcomes, such as a
-/// patient's tumour and normal tissue, is shuffled within itself and each block.
+/// Groups of one outcome trade it with other such groups of their block. A group of several classes, such as a
+/// patient's tumour and normal tissue, is shuffled within itself and each block. One of several numbers or times trades
+/// them all with a group of the same shape, since they are mostly alike.
 pub fn shuffled(data: &Training, blocks: &[usize], seed: Seed) -> Target {
-    // Each set holds units that may trade outcomes, and each unit holds rows of one outcome.
+    // Each set holds units that may trade outcomes, and each unit holds rows.
     let mut sets: Vec<Vec<Vec<usize>>> = Vec::new();
-    let mut by_block: BTreeMap<usize, Vec<Vec<usize>>> = BTreeMap::new();
+    let mut by_blocks: BTreeMap<Vec<usize>, Vec<Vec<usize>>> = BTreeMap::new();
     for mut rows in data.rows_by_group() {
         if rows.iter().all(|&row| data.y.is_same(row, rows[0])) {
-            by_block.entry(blocks[rows[0]]).or_default().push(rows);
-        } else {
-            rows.sort_by_key(|&row| blocks[row]);
+            by_blocks.entry(vec![blocks[rows[0]]]).or_default().push(rows);
+            continue;
+        }
+        rows.sort_by_key(|&row| blocks[row]);
+        if let Target::Classes(_) = data.y {
             let parts = rows.chunk_by(|&a, &b| blocks[a] == blocks[b]);
             sets.extend(parts.map(|rows| rows.iter().map(|&row| vec![row]).collect()));
+        } else {
+            by_blocks.entry(rows.iter().map(|&row| blocks[row]).collect()).or_default().push(rows);
         }
     }
     let (mut rng, mut donors) = (seed.rng(), vec![0; data.n_rows()]);
-    for units in sets.into_iter().chain(by_block.into_values()) {
-        let mut firsts: Vec<usize> = units.iter().map(|rows| rows[0]).collect();
-        rng.shuffle(&mut firsts);
-        for (rows, donor) in units.iter().zip(firsts) {
-            rows.iter().for_each(|&row| donors[row] = donor);
+    for units in sets.into_iter().chain(by_blocks.into_values()) {
+        let mut givers: Vec<&Vec<usize>> = units.iter().collect();
+        rng.shuffle(&mut givers);
+        for (rows, giver) in units.iter().zip(givers) {
+            rows.iter().zip(giver.iter().cycle()).for_each(|(&row, &donor)| donors[row] = donor);
         }
     }
     data.y.take(&donors)

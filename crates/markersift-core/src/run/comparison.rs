@@ -23,7 +23,8 @@ pub fn rows(pooled: &Pooled, predictions: &[Vec<OutOfFold>]) -> Vec<ComparisonRo
     let metric = pooled.metric();
     // Equal scores can differ in their last bits, having been summed in another order.
     let merit = |row: &ComparisonRow| {
-        (metric.direction().merit(row.performance.get(metric).estimate) * 1e9).round()
+        (metric.direction().merit(row.performance.get(metric).unwrap_or_default().estimate) * 1e9)
+            .round()
     };
     rows.sort_by(|(a, _), (b, _)| {
         merit(b).total_cmp(&merit(a)).then(a.panel_size.total_cmp(&b.panel_size))

@@ -3,16 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::stand_ins;
-use crate::data::{Matrix, View, first_max, list_some};
-use crate::learn::classifier::AnyModel;
+use crate::data::{Matrix, View, correlation, first_max, list_some};
+use crate::learn::any::AnyModel;
 use crate::message::Note;
 use crate::metrics::classes::mann_whitney;
 use crate::predict::{ModelFeature, Predictor};
 use crate::schema::{FORMAT_VERSION, PanelFeature, StandIn, Tuning};
 use crate::select::{Selection, Size};
 use crate::study::Prepared;
-use crate::target::{Classes, Training};
+use crate::target::{Classes, Target, Training};
 use crate::transform::impute::{gap_shares, gaps_follow_class, median};
+use crate::transform::scale::Scaling;
 use crate::tune::{Choice, Fit};
 use crate::{Context, Result};
 
@@ -77,7 +78,12 @@ fn predictor(
     classifier: AnyModel,
     threshold: Option<f64>,
 ) -> Result<Predictor> {
-    let (study, y) = (prepared.study, data.classes());
+    let (study, y) = (prepared.study, data.y.strata());
+    let (classes, horizon) = match &data.y {
+        Target::Classes(_) => (study.label.classes.clone(), None),
+        Target::Numeric(_) => (Vec::new(), None),
+        Target::Survival(y) => (Vec::new(), y.outlasts_horizon().then_some(y.horizon)),
+    };
     let feature = |&j: &usize| {
         ModelFeature::new(
             name(prepared, j),
@@ -90,7 +96,16 @@ fn predictor(
         format_version: FORMAT_VERSION,
         version: crate::VERSION.into(),
         label: study.label.name.clone(),
-        classes: study.label.classes.clone(),
+        outcome: data.y.kind(),
+        classes,
+        horizon,
+        event_values: study
+            .label
+            .event_values
+            .iter()
+            .filter(|_| study.label.are_events_named)
+            .cloned()
+            .collect(),
         merged: study.label.merged.clone(),
         positive: y.positive,
         threshold,
@@ -107,11 +122,12 @@ fn notes(prepared: &Prepared, panel: &[usize], choice: &Choice) -> Vec<Note> {
         Some(list_some(panel.iter().filter(|&&j| test(j)).map(|&j| name(prepared, j))))
             .filter(|names| !names.is_empty())
     };
+    let (kind, kinds) = prepared.study.y.kind().nouns();
     let chose_nothing = choice.size == Size::Own && choice.selection.own_size == Some(0);
     let warnings = [
         chose_nothing.then(|| "The method chose no feature. The panel holds its best one, so that there is a model.".into()),
         those(&|j| telling_gaps(prepared, j).is_some()).map(|names| {
-            format!("The gaps carry signal: how often {names} are missing differs by class. That is a marker if they were below detection, and an artefact if the classes were measured apart.")
+            format!("The gaps carry signal: how often {names} are missing differs by {kind}. That is a marker if they were below detection, and an artefact if the {kinds} were measured apart.")
         }),
         those(&|j| prepared.study.is_ambiguous[prepared.column(j)]).map(|names| {
             format!("The names of {names} were blank or shared with other features, so a new cohort's columns cannot be matched to them. Give the table unique ids.")
@@ -137,11 +153,16 @@ fn describe(
     selection: &Selection,
     feature: usize,
 ) -> PanelFeature {
-    let (marks, up) = marked_class(
-        data.classes(),
-        &data.x.with_columns(&[feature]),
-        selection.marked_class(feature),
-    );
+    let x = data.x.with_columns(&[feature]);
+    let (marks, up) = match data.y.for_selection().residuals() {
+        Some(residuals) => {
+            let scores = Scaling::Rank.table(&x);
+            let link =
+                correlation(scores.column(0).iter().map(|&score| f64::from(score)).zip(residuals));
+            (data.y.strata().count as u8 - 1, link >= 0.0)
+        }
+        None => marked_class(data.classes(), &x, selection.marked_class(feature)),
+    };
     let is_added =
         selection.own_size.is_some_and(|own| !selection.ranking[..own].contains(&feature));
     let remarks = selection.remarks.get(&feature).map(String::as_str).into_iter();

@@ -9,12 +9,15 @@ use super::on_threads;
 
 use crate::data::{Dataset, Scores, Table, View};
 use crate::learn::Model;
-use crate::learn::classifier::Classifier;
+use crate::learn::any::AnyLearner;
 use crate::learn::forest::{Forest, ForestModel};
+use crate::learn::regressor::Regressor;
 use crate::message::Note;
+use crate::metrics::OutOfFold;
 use crate::schema::Metric;
 use crate::settings::Settings;
 use crate::study::Study;
+use crate::target::Target;
 use crate::transform::impute::{impute, median};
 use crate::{Context, Error, Monitor, Result};
 
@@ -35,13 +38,12 @@ pub struct ForestRun {
     pub forest: WholeForest,
     /// The classes, in the order of the scores.
     pub classes: Vec<String>,
-    /// For each column, the mean fall in out-of-bag accuracy when it is permuted.
+    /// For each column, the mean fall in out-of-bag accuracy, or rise in squared error, when it is permuted.
     pub permutation: Vec<f64>,
-    /// For each column, its share of the fall in Gini impurity.
+    /// For each column, its share of the fall in Gini impurity or squared error.
     pub gini: Vec<f64>,
-    /// The share of the samples that the trees which did not see them classify rightly. A sample that every tree saw
-    /// does not count, so it may be NaN.
-    pub out_of_bag_accuracy: f64,
+    /// The accuracy, R² or concordance of the trees on the samples that they did not see, if that is defined.
+    pub out_of_bag_score: Option<f64>,
     /// What the user should know.
     pub notes: Vec<Note>,
 }
@@ -57,8 +59,10 @@ impl ForestRun {
         monitor: &Monitor,
     ) -> Result<Self> {
         let pipeline = &settings.pipelines[0];
-        let Classifier::Forest(forest) = pipeline.classifier else {
-            return Err(Error::setting("classifier", "it must be the forest"));
+        let (AnyLearner::Forest(forest)
+        | AnyLearner::Regressor(Regressor { forest: Some(forest), .. })) = pipeline.learner
+        else {
+            return Err(Error::setting(dataset.outcome.model_option(), "it must be the forest"));
         };
         let forest = Forest { max_rows: max_rows.map_or(usize::MAX, usize::from), ..forest };
         let context = Context::monitored(settings.protocol.seed, monitor.clone());
@@ -71,10 +75,15 @@ impl ForestRun {
             let (data, n_features) =
                 (impute(&study.data().weighted(pipeline.search.balance), &all), study.names.len());
             let grown = forest.fit_with_oob(&data, &context)?;
-            let out_of_bag_accuracy = match grown.unseen.len() {
-                0 => f64::NAN,
-                _ => Metric::Accuracy.score(&data.y.take(&grown.unseen), &grown.out_of_bag),
+            let metric = if let Target::Classes(_) = data.y {
+                Metric::Accuracy
+            } else {
+                Metric::headline(&data.y)
             };
+            let held_out = OutOfFold::of_one_model(grown.out_of_bag);
+            let out_of_bag_score = metric
+                .score(&data.y.take(&grown.unseen), &held_out)
+                .filter(|_| !grown.unseen.is_empty());
             if let n_seen @ 1.. = all.len() - grown.unseen.len() {
                 notes.push(Note::info(format!(
                     "The out-of-bag score leaves out {n_seen} of the samples, which every tree saw."
@@ -101,7 +110,7 @@ impl ForestRun {
                 classes: study.label.classes.clone(),
                 permutation: by_column(&grown.permutation, 1.0),
                 gini: by_column(&grown.gini, grown.gini.iter().sum::<f64>().max(f64::MIN_POSITIVE)),
-                out_of_bag_accuracy,
+                out_of_bag_score,
                 forest: WholeForest { n_features, columns, fills, model: grown.model },
                 notes,
             })
@@ -124,7 +133,7 @@ fn fills(model: &ForestModel, x: &View) -> Vec<f32> {
 }
 
 impl WholeForest {
-    /// Each sample's score for each class.
+    /// Each sample's score for each class, or its one number or risk score.
     pub fn scores(&self, table: &Table, threads: usize) -> Result<Scores> {
         table.check()?;
         if table.features.len() != self.n_features {

@@ -87,7 +87,7 @@ impl Plan {
         Ok(tested)
     }
 
-    /// Each of the plan's classifiers on `panel`.
+    /// Each of the plan's learners on `panel`.
     fn test_baselines(
         &self,
         panel: Vec<usize>,
@@ -118,7 +118,7 @@ impl Plan {
 impl TestedPanel {
     fn new(fit: &Fit, split: &Split, prepared: &Prepared) -> Self {
         let scores = fit.model.scores(&split.test.x);
-        let threshold = split.train.classes().positive.zip(fit.threshold);
+        let threshold = split.train.y.strata().positive.zip(fit.threshold);
         Self {
             panel: fit.choice.panel().into_iter().map(|feature| prepared.usable[feature]).collect(),
             at_specificity: threshold.map(|(positive, threshold)| {

@@ -63,7 +63,7 @@ impl Plan {
             findings: Vec::new(),
             notes: Vec::new(),
             warnings: Vec::new(),
-            headline: Headline { metric, chance: metric.chance(&self.study.y) },
+            headline: Headline { metric, chance: Metric::chance(&self.study.y) },
             performance: None,
             validation: None,
             panel: Vec::new(),
@@ -85,7 +85,11 @@ impl Plan {
             (results.winner().map_or(0, |winner| winner.pipeline), observed.metric());
         let performance = observed.evaluation().performance(&headline);
         let null = shuffled.iter().map(|shuffle| shuffle.score(0)).collect();
-        let permutation = validation::permutation(metric, performance.get(metric).estimate, null);
+        let permutation = validation::permutation(
+            metric,
+            performance.get(metric).unwrap_or_default().estimate,
+            null,
+        );
         results.validation =
             Some(Validation { permutation, ..validation::record(observed, best, &headline) });
         results.performance = Some(performance);

@@ -16,7 +16,7 @@ pub use job::JobOutput;
 pub use rank::Ranking;
 
 use crate::data::Dataset;
-use crate::learn::classifier::Classifier;
+use crate::learn::any::AnyLearner;
 use crate::message::Note;
 use crate::predict::Predictor;
 use crate::resample::map_parts;
@@ -32,8 +32,8 @@ pub struct Plan {
     settings: Settings,
     study: Study,
     outer: OuterFolds,
-    /// Each distinct classifier with its weights, for the baselines.
-    baselines: Vec<(Classifier, Balance)>,
+    /// Each distinct learner with its weights, for the baselines.
+    baselines: Vec<(AnyLearner, Balance)>,
     confounding: Option<Confounding>,
     notes: Vec<Note>,
 }
@@ -129,15 +129,15 @@ impl Plan {
         Context::monitored(self.settings.protocol.seed, monitor.clone())
     }
 
-    /// The place of a pipeline's classifier among the baselines.
+    /// The place of a pipeline's learner among the baselines.
     fn baseline_of(&self, pipeline: usize) -> usize {
         let own = baseline(&self.settings.pipelines[pipeline]);
         self.baselines.iter().position(|baseline| *baseline == own).unwrap_or(0)
     }
 }
 
-fn baseline(pipeline: &Pipeline) -> (Classifier, Balance) {
-    (pipeline.classifier.clone(), pipeline.search.balance)
+fn baseline(pipeline: &Pipeline) -> (AnyLearner, Balance) {
+    (pipeline.learner.clone(), pipeline.search.balance)
 }
 
 /// Runs `work` in a pool of its own, since a global pool does not survive `fork`. 0 threads means one a core.

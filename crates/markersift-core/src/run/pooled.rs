@@ -46,13 +46,13 @@ impl<'a> Pooled<'a> {
         self.pool(|fold| Some(&fold.pipelines[pipeline].scores)).unwrap_or_default()
     }
 
-    /// Those of its classifier on all features.
+    /// Those of its learner on all features.
     pub fn all_features(&self, pipeline: usize) -> Vec<OutOfFold> {
         let baseline = self.plan.baseline_of(pipeline);
         self.pool(|fold| fold.all_features.get(baseline)).unwrap_or_default()
     }
 
-    /// Those of its classifier on the covariates, if there are any.
+    /// Those of its learner on the covariates, if there are any.
     pub fn covariates_alone(&self, pipeline: usize) -> Option<Vec<OutOfFold>> {
         let baseline = self.plan.baseline_of(pipeline);
         self.pool(|fold| fold.covariates_alone.get(baseline))
@@ -65,7 +65,7 @@ impl<'a> Pooled<'a> {
 
     /// Its score by the headline metric, without an interval.
     pub fn score(&self, pipeline: usize) -> f64 {
-        mean(self.predictions(pipeline).iter().map(|repeat| repeat.score(self.metric(), &self.y)))
+        mean(self.predictions(pipeline).iter().map(|repeat| repeat.score(&self.y)))
     }
 
     /// What its thresholds for a specificity achieved.

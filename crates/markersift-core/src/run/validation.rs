@@ -4,7 +4,7 @@ use super::pooled::Pooled;
 use crate::metrics::stability::stability;
 use crate::metrics::{Evaluation, OutOfFold};
 use crate::resample::permute::p_value;
-use crate::schema::{Baseline, Batch, Metric, Permutation, Repeat, Validation};
+use crate::schema::{Baseline, Batch, Goal, Metric, Permutation, Repeat, Validation};
 
 /// The record of `pipeline`. Its baselines are held against the `headline` predictions.
 pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Validation {
@@ -22,6 +22,10 @@ pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Valid
         all_features: baseline(pooled.all_features(pipeline)),
         covariates_alone: pooled.covariates_alone(pipeline).map(baseline),
         at_specificity: pooled.at_specificity(pipeline),
+        // A winner's groups would be flattered by its luck.
+        risk_groups: evaluation
+            .risk_groups(&predictions[0])
+            .filter(|_| pooled.plan.settings.goal == Goal::Select),
         batches: batches(pooled, &predictions),
         permutation: None,
         repeats: predictions
@@ -48,8 +52,11 @@ fn batches(pooled: &Pooled, predictions: &[OutOfFold]) -> Vec<Batch> {
         let data = all.with_rows(&rows);
         let evaluation =
             Evaluation { y: &data.y, groups: &data.dense_groups().0, ..pooled.evaluation() };
-        let balanced_accuracy = evaluation.performance(&within).get(pooled.metric());
-        Batch { name: name.clone(), class_sizes: data.classes().sizes(), balanced_accuracy }
+        let headline = evaluation.performance(&within).get(pooled.metric());
+        let strata =
+            all.y.strata().with(rows.iter().map(|&row| all.y.strata().of_row[row]).collect());
+        let performance = headline.map(|score| (pooled.metric(), score)).into_iter().collect();
+        Batch { name: name.clone(), class_sizes: strata.sizes(), performance }
     };
     batches.names.iter().enumerate().map(batch).collect()
 }

@@ -2,14 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::OutcomeKind;
+
 /// The data as the run saw it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Input {
     /// A hash of the ids, names, labels and values that ignores their order and the file's format.
     pub digest: String,
-    /// The name of the label.
+    /// The kind of outcome.
+    #[serde(default)]
+    pub outcome: OutcomeKind,
+    /// The column of classes, numbers or times.
     pub label: String,
-    /// The classes.
+    /// For survival, the events.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follow_up: Option<FollowUp>,
+    /// The classes. Another outcome has the strata of its folds here, lowest first.
     pub classes: Vec<Class>,
     /// With two classes, the positive one.
     pub positive: Option<u8>,
@@ -33,8 +41,21 @@ pub struct Input {
     pub fold_column: Option<String>,
     /// The covariates that are always in the model.
     pub covariates: Vec<String>,
-    /// The samples that have a class, in the order of their ids.
+    /// The samples that have an outcome, in the order of their ids.
     pub samples: Vec<Sample>,
+}
+
+/// The events of a survival study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FollowUp {
+    /// Their column.
+    pub column: String,
+    /// Its values that are events.
+    pub event_values: Vec<String>,
+    /// Their number.
+    pub n_events: usize,
+    /// The time by which risks are given.
+    pub horizon: f64,
 }
 
 /// A class.
@@ -51,6 +72,12 @@ pub struct Class {
 pub struct Sample {
     /// Its id.
     pub id: String,
-    /// Its class.
+    /// Its class, or its stratum.
     pub class: u8,
+    /// Its number, or its time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    /// Whether the event came at that time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<bool>,
 }

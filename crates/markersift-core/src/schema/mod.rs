@@ -13,7 +13,8 @@ mod stored;
 mod v1;
 mod validation;
 
-pub use input::{Class, Input, Sample};
+pub use crate::data::OutcomeKind;
+pub use input::{Class, FollowUp, Input, Sample};
 pub use panel::{FoldChoice, PanelFeature, Point, RuleChoice, StandIn, Tuning, VoteRow};
 pub use performance::{ClassPerformance, Direction, Estimate, Headline, Metric, Performance};
 pub use results::Results;
@@ -23,5 +24,6 @@ pub use settings::{
 };
 pub use stored::{FORMAT_VERSION, FileKind, Stored};
 pub use validation::{
-    AtSpecificity, Baseline, Batch, ComparisonRow, Confounding, Permutation, Repeat, Validation,
+    AtSpecificity, Baseline, Batch, ComparisonRow, Confounding, Permutation, Repeat, RiskGroup,
+    RiskGroups, Validation,
 };

@@ -1,6 +1,10 @@
 //! The panel, and the tuning behind its size.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+
+use super::Metric;
 
 /// A feature of the panel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,9 +17,9 @@ pub struct PanelFeature {
     pub score: f64,
     /// The share of the outer folds' panels that hold it.
     pub frequency: Option<f64>,
-    /// The class that it sets apart.
+    /// The class that it sets apart. For another outcome, the highest stratum.
     pub marks: u8,
-    /// Whether that class has the higher values.
+    /// Whether that class has the higher values, or they go with a higher number or risk.
     pub up: bool,
     /// What the method has to say of it.
     pub remark: Option<String>,
@@ -65,7 +69,7 @@ pub struct RuleChoice {
 pub struct FoldChoice {
     /// Its size.
     pub size: usize,
-    /// Its balanced accuracy on the fold's test rows, which had no part in choosing it.
+    /// Its headline metric on the fold's test rows, which had no part in choosing it.
     pub test_score: f64,
 }
 
@@ -76,12 +80,20 @@ pub struct VoteRow {
     pub more_than: Option<usize>,
     /// The number of features.
     pub size: usize,
-    /// The mean of `sensitivities`.
-    pub balanced_accuracy: f64,
-    /// The share of each class that was recognised.
+    /// Their score, under the name of the headline metric.
+    #[serde(flatten)]
+    pub scores: BTreeMap<Metric, f64>,
+    /// For classes, the share of each that was recognised.
     pub sensitivities: Vec<Option<f64>>,
     /// Whether this is the panel.
     pub chosen: bool,
+}
+
+impl VoteRow {
+    /// Their score by the headline metric.
+    pub fn score(&self) -> f64 {
+        self.scores.values().next().copied().unwrap_or(f64::NAN)
+    }
 }
 
 /// One size's tuning score across the inner folds.

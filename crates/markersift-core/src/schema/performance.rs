@@ -2,32 +2,99 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A measure of how good predictions are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "`Performance` describes each")]
-pub enum Metric {
-    BalancedAccuracy,
-    Accuracy,
-    Mcc,
-    AucMacro,
-    AucWeighted,
+use super::OutcomeKind;
+
+/// Declares each metric as `Variant field "title" Direction;` under its description.
+macro_rules! metrics {
+    ($($(#[$about:meta])+ $variant:ident $field:ident $title:literal $direction:ident;)*) => {
+        /// A measure of how good predictions are.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        pub enum Metric {
+            $($(#[$about])+ $variant),*
+        }
+
+        impl Metric {
+            /// Its name within a sentence.
+            pub fn title(self) -> &'static str {
+                match self { $(Self::$variant => $title),* }
+            }
+
+            /// Which way is better.
+            pub fn direction(self) -> Direction {
+                match self { $(Self::$variant => Direction::$direction),* }
+            }
+        }
+
+        /// How well a model predicts. A metric of another outcome, or one that the samples leave undefined, is NaN
+        /// here and absent from a file.
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct Performance {
+            $($(#[$about])+ #[serde(skip_serializing_if = "Estimate::is_undefined")] pub $field: Estimate,)*
+            /// Each class against the rest. None for a class without samples.
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub by_class: Vec<Option<ClassPerformance>>,
+            /// Samples by true class (rows) and predicted class, averaged over repeats.
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub confusion: Vec<Vec<f64>>,
+        }
+
+        impl Performance {
+            /// The score by one metric, if it is defined.
+            pub fn get(&self, metric: Metric) -> Option<Estimate> {
+                Some(match metric { $(Metric::$variant => self.$field),* }).filter(|score| !score.is_undefined())
+            }
+        }
+
+        impl FromIterator<(Metric, Estimate)> for Performance {
+            fn from_iter<I: IntoIterator<Item = (Metric, Estimate)>>(scores: I) -> Self {
+                let mut performance = Self::default();
+                for (metric, score) in scores {
+                    match metric { $(Metric::$variant => performance.$field = score),* }
+                }
+                performance
+            }
+        }
+    };
 }
 
-impl Metric {
-    /// Every metric, in the order of tables.
-    pub const ALL: [Self; 5] =
-        [Self::BalancedAccuracy, Self::Accuracy, Self::Mcc, Self::AucMacro, Self::AucWeighted];
+metrics! {
+    /// The mean of the classes' sensitivities.
+    BalancedAccuracy balanced_accuracy "balanced accuracy" Higher;
+    /// The share of samples classified correctly.
+    Accuracy accuracy "accuracy" Higher;
+    /// Matthews' correlation, in Gorodkin's form for many classes.
+    Mcc mcc "MCC" Higher;
+    /// The mean of the classes' AUCs.
+    AucMacro auc_macro "AUC" Higher;
+    /// The same, weighted by class size.
+    AucWeighted auc_weighted "weighted AUC" Higher;
+    /// 1 less the mean squared error over the outcome's variance. It is negative if the mean predicts better.
+    R2 r2 "R²" Higher;
+    /// The root of the mean squared error.
+    Rmse rmse "RMSE" Lower;
+    /// The mean absolute error.
+    Mae mae "MAE" Lower;
+    /// Harrell's C: how often the earlier event of two samples has the higher risk score.
+    Concordance concordance "concordance" Higher;
+    /// Uno's C: the same, weighted for censoring.
+    ConcordanceUno concordance_uno "Uno's concordance" Higher;
+    /// How often an event by the horizon has a higher risk score than a sample that outlasts it.
+    Auc auc "AUC" Higher;
+    /// The mean squared error of the risk by the horizon.
+    Brier brier "Brier score" Lower;
+}
 
-    /// Which way is better.
-    pub fn direction(self) -> Direction {
+impl OutcomeKind {
+    /// Its metrics, the headline first.
+    pub fn metrics(self) -> &'static [Metric] {
+        use Metric::*;
         match self {
-            Self::BalancedAccuracy
-            | Self::Accuracy
-            | Self::Mcc
-            | Self::AucMacro
-            | Self::AucWeighted => Direction::Higher,
+            Self::Classes => &[BalancedAccuracy, Accuracy, Mcc, AucMacro, AucWeighted],
+            Self::Numeric => &[R2, Rmse, Mae],
+            Self::Survival => &[Concordance, ConcordanceUno, Auc, Brier],
         }
     }
 }
@@ -68,7 +135,7 @@ pub struct Headline {
 }
 
 /// A score with its 95% interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Estimate {
     /// The score.
     pub estimate: f64,
@@ -78,7 +145,25 @@ pub struct Estimate {
     pub high: f64,
 }
 
+/// An undefined score.
+impl Default for Estimate {
+    fn default() -> Self {
+        Self { estimate: f64::NAN, low: f64::NAN, high: f64::NAN }
+    }
+}
+
+impl PartialEq for Estimate {
+    fn eq(&self, other: &Self) -> bool {
+        let parts = |own: &Self| (!own.is_undefined()).then_some([own.estimate, own.low, own.high]);
+        parts(self) == parts(other)
+    }
+}
+
 impl Estimate {
+    fn is_undefined(&self) -> bool {
+        self.estimate.is_nan()
+    }
+
     /// The same, through an increasing function.
     pub fn map(self, function: impl Fn(f64) -> f64) -> Self {
         Self {
@@ -97,25 +182,6 @@ impl std::fmt::Display for Estimate {
     }
 }
 
-/// How well a model classifies.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Performance {
-    /// The mean of the classes' sensitivities.
-    pub balanced_accuracy: Estimate,
-    /// The share of samples classified correctly.
-    pub accuracy: Estimate,
-    /// Matthews' correlation, in Gorodkin's form for many classes.
-    pub mcc: Estimate,
-    /// The mean of the classes' AUCs.
-    pub auc_macro: Estimate,
-    /// The same, weighted by class size.
-    pub auc_weighted: Estimate,
-    /// Each class against the rest. None for a class without samples.
-    pub by_class: Vec<Option<ClassPerformance>>,
-    /// Samples by true class (rows) and predicted class, averaged over repeats.
-    pub confusion: Vec<Vec<f64>>,
-}
-
 /// One class against the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClassPerformance {
@@ -125,17 +191,4 @@ pub struct ClassPerformance {
     pub specificity: Estimate,
     /// The chance that a member scores higher for the class than another sample. Ties count half.
     pub auc: Estimate,
-}
-
-impl Performance {
-    /// The score by one metric.
-    pub fn get(&self, metric: Metric) -> Estimate {
-        match metric {
-            Metric::BalancedAccuracy => self.balanced_accuracy,
-            Metric::Accuracy => self.accuracy,
-            Metric::Mcc => self.mcc,
-            Metric::AucMacro => self.auc_macro,
-            Metric::AucWeighted => self.auc_weighted,
-        }
-    }
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ComparisonRow, Confounding, Estimate, FileKind, Glossary, Goal, Headline, Input, PanelFeature,
-    Performance, PipelineRecord, SettingsRecord, Stored, Tuning, Validation,
+    ComparisonRow, Confounding, Estimate, FileKind, Glossary, Goal, Headline, Input, OutcomeKind,
+    PanelFeature, Performance, PipelineRecord, SettingsRecord, Stored, Tuning, Validation,
 };
 use crate::message::Note;
 
@@ -58,7 +58,7 @@ impl Results {
 
     /// The headline metric's score. None without validation.
     pub fn score(&self) -> Option<Estimate> {
-        Some(self.performance.as_ref()?.get(self.headline.metric))
+        self.performance.as_ref()?.get(self.headline.metric)
     }
 
     /// Whether the headline's interval lies wholly on the better side of chance. None without validation.
@@ -84,9 +84,15 @@ impl Results {
         self.findings.push(note);
     }
 
-    fn fits_classes(&self, scores: &Performance) -> bool {
-        let k = self.input.classes.len();
-        scores.by_class.len() == k
+    /// The number of classes that have scores of their own.
+    fn n_scored_classes(&self) -> usize {
+        if self.input.outcome == OutcomeKind::Classes { self.input.classes.len() } else { 0 }
+    }
+
+    fn fits_outcome(&self, scores: &Performance) -> bool {
+        let k = self.n_scored_classes();
+        scores.get(self.headline.metric).is_some()
+            && scores.by_class.len() == k
             && scores.confusion.len() == k
             && scores.confusion.iter().all(|row| row.len() == k)
     }
@@ -99,10 +105,10 @@ impl Results {
             && baselines
                 .into_iter()
                 .flatten()
-                .all(|baseline| self.fits_classes(&baseline.performance))
+                .all(|baseline| self.fits_outcome(&baseline.performance))
             && validation.batches.iter().all(|batch| batch.class_sizes.len() == k)
             && validation.repeats.iter().all(|repeat| {
-                repeat.scores.has_shape(n, k)
+                repeat.scores.has_shape(n, self.input.outcome.n_scores(k))
                     && repeat.folds.len() == n
                     && repeat.folds.iter().all(|&fold| fold < validation.folds.len())
             })
@@ -115,26 +121,33 @@ impl Stored for Results {
     fn is_sound(&self) -> bool {
         let (n, k) = (self.input.samples.len(), self.input.classes.len());
         let is_class = |class: u8| usize::from(class) < k;
-        let input = k >= 2
+        let (outcome, has_classes) = (self.input.outcome, self.n_scored_classes() > 0);
+        let has_outcome = |sample: &super::Sample| {
+            sample.value.is_some() != has_classes
+                && sample.event.is_some() == (outcome == OutcomeKind::Survival)
+        };
+        let input = k > usize::from(has_classes)
             && n > 0
+            && self.headline.metric == outcome.metrics()[0]
+            && self.input.follow_up.is_some() == (outcome == OutcomeKind::Survival)
+            && self.input.samples.iter().all(has_outcome)
             && self.input.samples.iter().all(|sample| is_class(sample.class))
             && self.input.positive.is_none_or(is_class);
         let validation = self.performance.is_some() == self.validation.is_some()
-            && self.performance.iter().all(|scores| self.fits_classes(scores))
+            && self.performance.iter().all(|scores| self.fits_outcome(scores))
             && self.validation.iter().all(|validation| self.fits_validation(validation));
         let panel = self.panel.iter().all(|f| {
             is_class(f.marks) && f.values.len() == n && f.ranks.len() == self.members.len()
         });
-        let tuning = self
-            .tuning
-            .iter()
-            .flat_map(|tuning| &tuning.thresholds)
-            .all(|row| row.sensitivities.len() == k);
+        let tuning =
+            self.tuning.iter().flat_map(|tuning| &tuning.thresholds).all(|row| {
+                row.sensitivities.len() == self.n_scored_classes() && row.scores.len() == 1
+            });
         let n_pipelines = self.settings.pipelines.len();
         let comparison = self
             .comparison
             .iter()
-            .all(|row| row.pipeline < n_pipelines && self.fits_classes(&row.performance));
+            .all(|row| row.pipeline < n_pipelines && self.fits_outcome(&row.performance));
         let goal = match self.settings.goal {
             Goal::Select => !self.panel.is_empty() && n_pipelines == 1,
             Goal::Compare => self.winner().is_some() && self.performance.is_some(),

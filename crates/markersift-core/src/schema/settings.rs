@@ -12,7 +12,7 @@ pub struct SettingsRecord {
     pub goal: Goal,
     /// The validation, and the seed.
     pub protocol: Protocol,
-    /// Which classes were asked for.
+    /// How the outcome was to be read.
     pub labels: LabelOptions,
     /// The pipelines. `select` has one.
     pub pipelines: Vec<PipelineRecord>,
@@ -75,7 +75,7 @@ crate::words! {
     }
 }
 
-/// Which classes to use.
+/// How to read the outcome.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LabelOptions {
     /// Keep only these classes, named as they are after merging. Empty keeps all.
@@ -85,6 +85,12 @@ pub struct LabelOptions {
     /// The positive one of two classes, if it was named.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub positive: Option<String>,
+    /// For survival, the values that are events, if they were named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub event_values: Vec<String>,
+    /// For survival, the time by which risks are given, if it was named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub horizon: Option<f64>,
 }
 
 /// One pipeline, as it ran.
@@ -95,7 +101,7 @@ pub struct PipelineRecord {
     pub options: Map<String, Value>,
     /// The options among those that the user set.
     pub given: Vec<String>,
-    /// The options among those that make its classifier.
+    /// The options among those that make its classifier or regressor.
     pub of_classifier: Vec<String>,
     /// What settled the panel's size.
     pub size_by: SizeBy,
@@ -132,6 +138,22 @@ impl PipelineRecord {
     }
 }
 
+impl super::OutcomeKind {
+    /// The option that names its model.
+    pub fn model_option(self) -> &'static str {
+        if self == Self::Classes { "classifier" } else { "regressor" }
+    }
+
+    /// The number of scores that a model gives a sample, given that of the classes.
+    pub(crate) fn n_scores(self, n_classes: usize) -> usize {
+        match self {
+            Self::Classes => n_classes,
+            Self::Numeric => 1,
+            Self::Survival => crate::data::SURVIVAL_SCORES,
+        }
+    }
+}
+
 /// An option's value as one would type it.
 pub fn as_typed(value: &Value) -> String {
     match (value, value.as_f64().filter(|_| value.is_f64())) {
@@ -141,7 +163,7 @@ pub fn as_typed(value: &Value) -> String {
     }
 }
 
-/// What each term of a run meant in the release that made it: `method:NAME`, `classifier:NAME`, `rule:NAME`,
+/// What each term of a run meant in the release that made it: `method:NAME`, `classifier:NAME`, `regressor:NAME`, `rule:NAME`,
 /// `interval`, `stability` and `correction`.
 pub type Glossary = BTreeMap<String, Definition>;
 

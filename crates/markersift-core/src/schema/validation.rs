@@ -16,12 +16,15 @@ pub struct Validation {
     pub panel_sizes: Vec<usize>,
     /// Nogueira's stability of those panels.
     pub stability: Option<Estimate>,
-    /// The same classifier on all features.
+    /// The same model on all features.
     pub all_features: Baseline,
-    /// The same classifier on the covariates alone.
+    /// The same model on the covariates alone.
     pub covariates_alone: Option<Baseline>,
     /// What thresholds for the wanted specificity achieved.
     pub at_specificity: Option<AtSpecificity>,
+    /// For survival, the first repeat's samples by their risk group.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risk_groups: Option<RiskGroups>,
     /// The scores within each batch.
     pub batches: Vec<Batch>,
     /// The scores with shuffled labels.
@@ -64,8 +67,35 @@ pub struct Batch {
     pub name: String,
     /// The number of its samples in each class.
     pub class_sizes: Vec<usize>,
-    /// The mean sensitivity of the classes that it has.
-    pub balanced_accuracy: Estimate,
+    /// Their scores.
+    #[serde(flatten)]
+    pub performance: Performance,
+}
+
+/// Held-out samples below and above the cuts that their models learned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RiskGroups {
+    /// Those up to the cut.
+    pub low: RiskGroup,
+    /// Those above it.
+    pub high: RiskGroup,
+    /// The hazard of those over that of the others, by Cox's model.
+    pub hazard_ratio: Estimate,
+    /// The chance of such a difference without any signal, by the log-rank test.
+    pub p_value: f64,
+}
+
+/// The follow-up of some samples.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RiskGroup {
+    /// Their times, ascending.
+    pub times: Vec<f64>,
+    /// The number of their events.
+    pub n_events: usize,
+    /// Their Kaplan-Meier curve: each time of an event, and the share that is free of it from then on.
+    pub curve: Vec<(f64, f64)>,
+    /// The time by which that has fallen to a half, if it does.
+    pub median: Option<f64>,
 }
 
 /// A permutation test of the headline.

@@ -1,11 +1,14 @@
 //! The one-way F test: F = (between-class sum of squares / (K - 1)) / (within-class sum of squares / (n - K)).
 //!
 //! With more than two classes, each class can be tested against the rest and their best features taken in turn,
-//! so that one easy class does not fill the panel. Cost: one pass over the table.
+//! so that one easy class does not fill the panel. For a number or survival it is the test of a feature's correlation r
+//! with the residuals, F = (n - 2) r² / (1 - r²). Cost: one pass over the table.
 
 use rayon::prelude::*;
 
 use super::{Selection, Selector, in_turn};
+use crate::data::Column;
+use crate::kernels::{dense::dot, level};
 use crate::target::Training;
 use crate::{Context, Result};
 
@@ -46,6 +49,14 @@ impl Selector for Anova {
 ///
 /// It is 0 for a constant feature, and large but finite for one that is constant within each class.
 pub fn f_scores(data: &Training) -> Vec<f64> {
+    if let Some(residuals) = data.y.residuals() {
+        let score = |values: &mut Vec<f64>, j| f_of_slope(data.x.column(j), &residuals, values);
+        return (0..data.n_features())
+            .into_par_iter()
+            .with_min_len(256)
+            .map_init(Vec::new, score)
+            .collect();
+    }
     let mut members = vec![Vec::new(); data.classes().count];
     data.classes()
         .of_row
@@ -61,6 +72,21 @@ pub fn f_scores(data: &Training) -> Vec<f64> {
         f_score(values, &sizes)
     };
     (0..x.n_columns()).into_par_iter().with_min_len(256).map_init(Vec::new, score).collect()
+}
+
+/// `residuals` have mean 0 and variance 1. `values` is working space.
+fn f_of_slope(column: Column, residuals: &[f64], values: &mut Vec<f64>) -> f64 {
+    // Measuring from one of the values keeps the sums of squares from cancelling.
+    let (origin, n) = (f64::from(column.get(0)), residuals.len() as f64);
+    values.clear();
+    values.extend(column.iter().map(|value| f64::from(value) - origin));
+    let total = dot(level(), values, values) - values.iter().sum::<f64>().powi(2) / n;
+    let explained = dot(level(), values, residuals).powi(2) / n;
+    if total > 0.0 {
+        explained * (n - 2.0).max(1.0) / (total - explained).max(total * 1e-12)
+    } else {
+        0.0
+    }
 }
 
 /// `values` holds the classes one after another, with the given sizes.

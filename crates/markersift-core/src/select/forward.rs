@@ -1,6 +1,7 @@
 //! Forward selection for logistic regression, by the gradient: the next feature is the one that best matches what the
 //! model so far gets wrong, max Σ_c (Σ_i weight_i (y_ic - p_ic) x_ij)². It is orthogonal matching pursuit on the
-//! logistic loss (Lozano, Świrszcz and Abe 2011), so it passes over a feature that only repeats an earlier one.
+//! logistic loss (Lozano, Świrszcz and Abe 2011), so it passes over a feature that only repeats an earlier one. A number
+//! or survival has its own loss in that place.
 //!
 //! Cost: a pass over the table and a small fit for each of the first 50 places.
 
@@ -12,7 +13,8 @@ use crate::data::first_max;
 use crate::kernels::{dense, level};
 use crate::learn::logistic::Logistic;
 use crate::learn::{Learner, Model};
-use crate::target::Training;
+use crate::linear::{RidgeSolver, likelihood};
+use crate::target::{Target, Training};
 use crate::transform::scale::Scaling;
 use crate::{Context, Result};
 
@@ -47,17 +49,32 @@ impl Selector for Forward {
             }
             chosen.push(best);
             gains.push(gradients[best]);
-            let panel = data.with_features(&chosen);
-            let scores = MODEL.fit(&panel, context)?.scores(&panel.x);
-            residuals = weighted_residuals(data, |row, class| scores.row(row)[class]);
+            residuals = residuals_of(&data.with_features(&chosen), context)?;
         }
     }
 }
 
 /// The residuals of the model without features.
-fn null_residuals(data: &Training) -> Vec<Vec<f64>> {
+pub(super) fn null_residuals(data: &Training) -> Vec<Vec<f64>> {
+    if let Some(residuals) = data.y.residuals() {
+        return vec![residuals];
+    }
     let (weights, sizes) = (data.classes().class_weights(), data.classes().sizes());
     weighted_residuals(data, |_, class| weights[class] * sizes[class] as f64 / data.n_rows() as f64)
+}
+
+/// The residuals of a model on all of `panel`.
+fn residuals_of(panel: &Training, context: &Context) -> Result<Vec<Vec<f64>>> {
+    if let Target::Classes(_) = panel.y {
+        let scores = MODEL.fit(panel, context)?.scores(&panel.x);
+        return Ok(weighted_residuals(panel, |row, class| scores.row(row)[class]));
+    }
+    let table = panel.x.to_matrix();
+    Ok(vec![
+        RidgeSolver::new(&table, 0, context)?
+            .solve(&*likelihood(panel, MODEL.cost), context)?
+            .slopes,
+    ])
 }
 
 /// For each class, each row's weight times its membership less `probability(row, class)`.

@@ -33,6 +33,7 @@ impl<F: Filter + PartialEq> Selector for Iefs<F> {
             chooses_size: self.filter.has_own_size(),
             ranks_by_class: true,
             depends_on_depth: self.rounds > 1,
+            ..Traits::default()
         }
     }
 

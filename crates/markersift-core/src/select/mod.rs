@@ -4,6 +4,7 @@ pub mod anova;
 mod any;
 pub mod boruta;
 pub mod consensus;
+pub mod correlations;
 pub mod elastic_net;
 pub mod eliminate;
 pub mod fcbf;
@@ -13,6 +14,7 @@ pub mod iefs;
 pub mod jmi;
 pub mod mi;
 pub mod mrmr;
+pub mod preconditioned;
 pub mod rf_rfe;
 pub mod ridge_rfe;
 mod selection;
@@ -27,7 +29,7 @@ use crate::{Context, Result};
 
 /// Ranks features from training rows alone. Only [`Self::select`] has to be written.
 pub trait Selector: Comparable {
-    /// Ranks every feature of `data`.
+    /// Ranks every candidate of `data`, which has covariates only if the traits ask for them.
     ///
     /// Callers use at most the first `depth` places, so a greedy method may stop there and order the rest by a
     /// cheaper score.
@@ -60,4 +62,6 @@ pub struct Traits {
     pub ranks_by_class: bool,
     /// A larger depth may change their first places.
     pub depends_on_depth: bool,
+    /// They rank the candidates by what those add to the covariates.
+    pub takes_covariates: bool,
 }

@@ -101,8 +101,7 @@ impl Shrinking<'_> {
                     &context.child(alive.len()),
                 )?,
             };
-        let (y, scores) = (&self.test.y, self.forest.insert(forest).probe_scores());
-        Ok(Metric::headline(y).score(y, &scores))
+        Ok(Metric::of_fold(self.data.y(), &self.test.y, self.forest.insert(forest).probe_scores()))
     }
 }
 

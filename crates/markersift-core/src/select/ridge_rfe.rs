@@ -1,6 +1,6 @@
 //! Recursive elimination by ridge regression (Hoerl and Kennard 1970, Technometrics 12:55): for each class, minimise
-//! λ |w|² + Σ weightᵢ (w·xᵢ + b - tᵢ)², where t is 1 in the class and -1 outside it. Drop the features of least
-//! summed squared weight, and repeat.
+//! λ |w|² + Σ weightᵢ (w·xᵢ + b - tᵢ)², where t is 1 in the class and -1 outside it, or the residual of
+//! another outcome. Drop the features of least summed squared weight, and repeat.
 //!
 //! Cost: in the dual, n² p in all, and at each step n³ / 6 and n K for each feature left. Otherwise n p K an iteration.
 
@@ -29,20 +29,21 @@ impl Selector for RidgeRfe {
         let (table, n) = (&*data.x.to_dense(), data.n_rows());
         let all: Vec<usize> = (0..data.n_features()).collect();
         let gram = suits_dual(n, all.len()).then(|| Gram::new(&Design::new(table, &all), context));
-        let loss = Squares(Responses::new(data, 1.0 / (self.penalty * n as f64)));
-        let mut ridge = Ridge { table, loss, gram: gram.transpose()?, primal: Primal::default() };
+        let loss = Squares::new(data, 1.0 / (self.penalty * n as f64));
+        let mut ridge =
+            RidgeRanker { table, loss, gram: gram.transpose()?, primal: Primal::default() };
         eliminate_varying(&mut ridge, data, self.step, context)
     }
 }
 
-struct Ridge<'a> {
+struct RidgeRanker<'a> {
     table: &'a Matrix,
     loss: Squares,
     gram: Option<Gram>,
     primal: Primal,
 }
 
-impl Ranker for Ridge<'_> {
+impl Ranker for RidgeRanker<'_> {
     fn importances(&mut self, alive: &[usize], _: &[usize], context: &Context) -> Result<Vec<f64>> {
         let design = Design::new(self.table, alive);
         let weights = match &mut self.gram {
@@ -65,7 +66,7 @@ fn duals(gram: &Gram, responses: &Responses, context: &Context) -> Result<Vec<f6
     let factor = Cholesky::new(gram, |row| 1.0 / responses.costs[row], context)?;
     let mut by_bias = vec![1.0; responses.costs.len()];
     factor.solve(&mut by_bias);
-    let mut duals: Vec<f64> = responses.members.iter().map(|member| 2.0 * member - 1.0).collect();
+    let mut duals: Vec<f64> = responses.targets.clone();
     for dual in duals.chunks_mut(by_bias.len()) {
         factor.solve(dual);
         let bias = dual.iter().sum::<f64>() / by_bias.iter().sum::<f64>();

@@ -4,8 +4,8 @@ use super::keys::{COST, NEIGHBOURS, TREES};
 use super::papers::{BREIMAN, define};
 use super::reader::Reader;
 use crate::Result;
+use crate::learn::any::AnyLearner;
 use crate::learn::blend::Blend;
-use crate::learn::classifier::Classifier;
 use crate::learn::forest::Forest;
 use crate::learn::knn::Knn;
 use crate::learn::logistic::Logistic;
@@ -25,16 +25,16 @@ crate::words! {
 }
 
 impl ClassifierKind {
-    pub fn build(self, options: &mut Reader) -> Result<Classifier> {
+    pub fn build(self, options: &mut Reader) -> Result<AnyLearner> {
         Ok(match self {
-            Self::Forest => Classifier::Forest(forest(options)?),
-            Self::Knn => Classifier::Knn(Knn { neighbours: options.get(&NEIGHBOURS)? }),
-            Self::Svm => Classifier::Svm(Svm { cost: options.get(&COST)? }),
-            Self::Logistic => Classifier::Logistic(Logistic {
+            Self::Forest => AnyLearner::Forest(forest(options)?),
+            Self::Knn => AnyLearner::Knn(Knn { neighbours: options.get(&NEIGHBOURS)? }),
+            Self::Svm => AnyLearner::Svm(Svm { cost: options.get(&COST)? }),
+            Self::Logistic => AnyLearner::Logistic(Logistic {
                 cost: options.get(&COST)?,
                 scaling: Scaling::Standard,
             }),
-            Self::Blend => Classifier::Blend(Blend(forest(options)?)),
+            Self::Blend => AnyLearner::Blend(Blend(forest(options)?)),
         })
     }
 

@@ -6,7 +6,7 @@ use super::pipeline;
 use super::reader::{Given, Reader};
 use crate::message;
 use crate::message::setting;
-use crate::schema::{Goal, PipelineRecord};
+use crate::schema::{Goal, OutcomeKind, PipelineRecord};
 use crate::tune::Pipeline;
 use crate::{Error, Result};
 
@@ -14,7 +14,11 @@ const MAX_PIPELINES: usize = 20_000;
 const TOO_MANY: &str = "the lists make more than 20,000 settings; shorten them";
 
 /// Every pipeline that `given` describes, ordered by the options' declaration and then by their lists.
-pub fn cross(goal: Goal, mut given: Given) -> Result<Vec<(Pipeline, PipelineRecord)>> {
+pub fn cross(
+    outcome: OutcomeKind,
+    goal: Goal,
+    mut given: Given,
+) -> Result<Vec<(Pipeline, PipelineRecord)>> {
     for (name, values) in &mut given.0 {
         let items = values.iter().flat_map(|text| text.split(','));
         *values = items.map(|item| expand(name, item.trim())).collect::<Result<Vec<_>>>()?.concat();
@@ -24,7 +28,7 @@ pub fn cross(goal: Goal, mut given: Given) -> Result<Vec<(Pipeline, PipelineReco
     }
     let (mut pipelines, mut picks) = (BTreeMap::new(), Some(Vec::new()));
     while let Some(start) = picks {
-        let mut reader = Reader::new(&given, start);
+        let mut reader = Reader::new(outcome, &given, start);
         let read = pipeline::read(&mut reader)?;
         let index =
             |name| reader.picks.iter().find(|(own, _)| *own == name).map_or(0, |(_, index)| *index);
@@ -41,7 +45,10 @@ pub fn cross(goal: Goal, mut given: Given) -> Result<Vec<(Pipeline, PipelineReco
         (pipelines.into_values().collect(), HashSet::new());
     pipelines.retain(|(_, record)| seen.insert(record.values().collect::<Vec<_>>()));
     let is_read = |name: &str| pipelines.iter().any(|(_, record)| record.get(name).is_some());
-    given.names().find(|name| !is_read(name)).map_or(Ok(()), |name| refuse_unread(name, &given))?;
+    given
+        .names()
+        .find(|name| !is_read(name))
+        .map_or(Ok(()), |name| refuse_unread(outcome, name, &given))?;
     Ok(pipelines)
 }
 
@@ -59,13 +66,13 @@ fn next(
     None
 }
 
-fn refuse_unread(name: &str, given: &Given) -> Result<()> {
-    let mut reader = Reader::new(given, Vec::new());
+fn refuse_unread(outcome: OutcomeKind, name: &str, given: &Given) -> Result<()> {
+    let mut reader = Reader::new(outcome, given, Vec::new());
     let (_, first) = pipeline::read(&mut reader)?;
-    let [method, classifier] =
-        ["method", "classifier"].map(|name| setting(name, first.get(name).unwrap_or_default()));
+    let [method, model] = ["method", outcome.model_option()]
+        .map(|name| setting(name, first.get(name).unwrap_or_default()));
     let reason = reader.passed_over.into_iter().find(|(own, _)| *own == name);
-    let what = reason.map_or_else(|| message![method, " with ", classifier], |(_, what)| what);
+    let what = reason.map_or_else(|| message![method, " with ", model], |(_, what)| what);
     Err(Error::setting(name, message!["it does not apply to ", what]))
 }
 

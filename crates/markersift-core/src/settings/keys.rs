@@ -3,6 +3,7 @@
 use super::Method;
 use super::classifiers::ClassifierKind;
 use super::key::{Key, OptionInfo, keys};
+use super::regressors::RegressorKind;
 use crate::learn::forest::Forest;
 use crate::learn::one_vs_rest::ClassVote;
 use crate::resample::Sampler;
@@ -13,7 +14,7 @@ use crate::transform::bins::Binning;
 use crate::tune::Rule;
 
 keys! {
-    /// The options that choose classes. `classes` and `merge` may be given repeatedly.
+    /// The options of how the outcome is read. `classes`, `merge` and `event-value` may be given repeatedly.
     label_options:
     /// Keep only these classes. With all, labels such as QC and Unknown are classes too.
     CLASSES("classes", "A,B"): String;
@@ -21,6 +22,10 @@ keys! {
     MERGE("merge", "NEW=A+B"): String;
     /// Which of two classes is the positive one.
     POSITIVE("positive", "CLASS"): String;
+    /// Survival: which value is the event, when that cannot be told. The others are censored.
+    EVENT_VALUE("event-value", "V"): String;
+    /// Survival: the time for risks and the AUC, in the unit of the times. The default is the events' median time.
+    HORIZON("horizon", "T"): f64, in |&t| t > 0.0 && t.is_finite() => "use a time above 0";
 }
 
 keys! {
@@ -32,7 +37,7 @@ keys! {
     REPEATS("repeats", "R"): usize = 1, in |r| (1..=1000).contains(r) => "use 1 to 1,000";
     /// Skip the outer cross-validation. The panel then has no honest score.
     NO_VALIDATION("no-validation", ""): bool = false;
-    /// Rerun everything on this many shuffles of the labels, for a p-value.
+    /// Rerun everything on this many shuffles of the outcomes, for a p-value.
     PERMUTATIONS("permutations", "N"): usize = 0, in |&n| n <= 100_000 => "use at most 100,000";
 
     /// The seed of every random choice.
@@ -55,10 +60,12 @@ keys! {
 keys! {
     /// The options of how a panel and its model are learned.
     pipeline_options:
-    /// How features are ranked.
-    METHOD("method", "M"): Method = Method::DEFAULT;
-    /// The model on the panel. The default is the method's own.
+    /// How features are ranked. The default is consensus for classes, and otherwise preconditioned.
+METHOD("method", "M"): Method;
+    /// The model on the panel, for classes. The default is the method's own.
     CLASSIFIER("classifier", "C"): ClassifierKind;
+    /// The model on the panel, for a number or survival. The default is the method's own.
+    REGRESSOR("regressor", "R"): RegressorKind;
     /// Whether classes count equally, or by their sizes.
     BALANCE("balance", "HOW"): Balance = Balance::Classes;
     /// IEFS: how each class and the rest are evened out.

@@ -8,18 +8,19 @@ use super::key::{OptionValue, unknown_word};
 use super::keys::{self, Answer, FilterKind, Test};
 use super::papers::{self, Paper, define};
 use super::reader::{Given, Reader};
-use crate::Result;
+use super::regressors::RegressorKind;
 use crate::message;
 use crate::message::setting;
 use crate::resample::Sampler;
-use crate::schema::Definition;
+use crate::schema::{Definition, OutcomeKind};
 use crate::select::filter::Filter;
 use crate::select::{
-    AnySelector, anova, boruta, consensus, elastic_net, fcbf, forward, iefs, jmi, mi, mrmr, rf_rfe,
-    ridge_rfe, svm_rfe,
+    AnySelector, anova, boruta, consensus, correlations, elastic_net, fcbf, forward, iefs, jmi, mi,
+    mrmr, preconditioned, rf_rfe, ridge_rfe, svm_rfe,
 };
 use crate::transform::bins::{Binning, Bins};
 use crate::transform::scale::Scaling;
+use crate::{Error, Result};
 
 struct Registration {
     name: &'static str,
@@ -27,7 +28,10 @@ struct Registration {
     summary: &'static str,
     /// The papers that the summary cites.
     papers: &'static [Paper],
+    /// The summary and its papers for a number or survival, unless it needs classes.
+    of_others: Option<(&'static str, &'static [Paper])>,
     classifier: ClassifierKind,
+    regressor: RegressorKind,
     fold_vote: Answer,
     /// The methods within it, each with the scale that it gets in place of its own.
     members: &'static [(&'static str, Option<Scaling>)],
@@ -39,7 +43,9 @@ const USUAL: Registration = Registration {
     name: "",
     summary: "",
     papers: &[],
+    of_others: None,
     classifier: ClassifierKind::Logistic,
+    regressor: RegressorKind::Linear,
     fold_vote: Answer::No,
     members: &[],
     build: |_| unreachable!("every method has its own"),
@@ -58,14 +64,23 @@ const CONSENSUS: &[(&str, Option<Scaling>)] = &[
 const WITHIN_CONSENSUS: &[(&str, &str)] =
     &[("drop", "20%"), ("fold-vote", "no"), ("test", "one-vs-rest")];
 
-/// The first is the default.
+const PRECONDITIONED: &str = "preconditioning (Paul et al. 2008): forward selection as far as its steps were sure, and then \
+    selection against the fitted values of a ridge regression on all features, each weighted by its own score";
+
+/// The first is the default for classes, and the second for the other outcomes.
 const METHODS: &[Registration] = &[
     Registration {
         name: "consensus",
         summary: "a consensus of five rankings, summed as 1 / (10 + place): recursive elimination with random \
                   forests and with ridge regression, forward selection for logistic regression on standardised and \
                   on rank-normalised values, and F tests of each class against the rest",
+        of_others: Some((
+            "a consensus of five rankings, summed as 1 / (10 + place): recursive elimination with regression forests and \
+             with ridge regression, forward selection on standardised and on rank-normalised values, and F tests",
+            &[],
+        )),
         classifier: ClassifierKind::Blend,
+        regressor: RegressorKind::Blend,
         members: CONSENSUS,
         build: |options| {
             options.with_fixed(WITHIN_CONSENSUS, |options| consensus_of(CONSENSUS, options))
@@ -73,10 +88,32 @@ const METHODS: &[Registration] = &[
         ..USUAL
     },
     Registration {
+        name: "preconditioned",
+        summary: PRECONDITIONED,
+        papers: &[papers::PAUL],
+        of_others: Some((PRECONDITIONED, &[papers::PAUL])),
+        classifier: ClassifierKind::Blend,
+        regressor: RegressorKind::Blend,
+        build: |options| {
+            let scaling = if options.outcome == OutcomeKind::Numeric {
+                Scaling::Standard
+            } else {
+                Scaling::Rank
+            };
+            Ok(AnySelector::new(preconditioned::Preconditioned).on(scaling))
+        },
+        ..USUAL
+    },
+    Registration {
         name: "rf-rfe",
         summary: "recursive elimination with random forests (Chen et al. 2018)",
         papers: &[papers::CHEN],
+        of_others: Some((
+            "recursive elimination with regression forests (Chen et al. 2018)",
+            &[papers::CHEN],
+        )),
         classifier: ClassifierKind::Forest,
+        regressor: RegressorKind::Forest,
         fold_vote: Answer::Yes,
         build: |options| {
             // Only a vote sets rows aside that could tune.
@@ -124,7 +161,17 @@ const METHODS: &[Registration] = &[
         name: "mrmr",
         summary: "minimum redundancy and maximum relevance (Peng et al. 2005)",
         papers: &[papers::PENG],
-        build: |options| mrmr(options).map(AnySelector::new),
+        of_others: Some((
+            "minimum redundancy and maximum relevance, from correlations of rank-normalised values (De Jay et al. 2013)",
+            &[papers::DE_JAY],
+        )),
+        build: |options| {
+            if options.has_classes() {
+                return mrmr(options).map(AnySelector::new);
+            }
+            let window = options.maybe(&keys::WINDOW)?;
+            Ok(AnySelector::new(correlations::CorrelationMrmr { window }).on(Scaling::Rank))
+        },
         ..USUAL
     },
     Registration {
@@ -137,7 +184,16 @@ const METHODS: &[Registration] = &[
     Registration {
         name: "anova",
         summary: "one-way F tests",
+        of_others: Some((
+            "F tests of their rank-normalised values against the residuals of the model without features",
+            &[],
+        )),
         build: |options| {
+            if !options.has_classes() {
+                return Ok(
+                    AnySelector::new(anova::Anova { one_against_rest: false }).on(Scaling::Rank)
+                );
+            }
             Ok(AnySelector::new(anova::Anova {
                 one_against_rest: options.get(&keys::TEST)? == Test::OneVsRest,
             }))
@@ -159,6 +215,10 @@ const METHODS: &[Registration] = &[
         name: "elastic-net",
         summary: "their entry into the elastic-net path of a logistic regression (Zou and Hastie 2005)",
         papers: &[papers::ZOU_AND_HASTIE],
+        of_others: Some((
+            "their entry into the elastic-net path (Zou and Hastie 2005)",
+            &[papers::ZOU_AND_HASTIE],
+        )),
         build: |options| {
             Ok(AnySelector::new(elastic_net::ElasticNet {
                 l1_ratio: options.get(&keys::L1_RATIO)?,
@@ -170,13 +230,22 @@ const METHODS: &[Registration] = &[
         name: "boruta",
         summary: "Boruta's race against shuffled copies (Kursa and Rudnicki 2010)",
         papers: &[papers::KURSA_AND_RUDNICKI],
+        of_others: Some((
+            "Boruta's race against shuffled copies in regression forests (Kursa and Rudnicki 2010)",
+            &[papers::KURSA_AND_RUDNICKI],
+        )),
         classifier: ClassifierKind::Forest,
+        regressor: RegressorKind::Forest,
         build: |options| Ok(AnySelector::new(boruta::Boruta { forest: forest(options)? })),
         ..USUAL
     },
     Registration {
         name: "ridge-rfe",
         summary: "recursive elimination with ridge regression on rank-normalised values",
+        of_others: Some((
+            "recursive elimination with ridge regression of the residuals on rank-normalised values",
+            &[],
+        )),
         build: |options| {
             let ridge = ridge_rfe::RidgeRfe { penalty: 1.0, step: options.get(&keys::DROP)? };
             Ok(AnySelector::new(ridge).on(Scaling::Rank))
@@ -186,12 +255,14 @@ const METHODS: &[Registration] = &[
     Registration {
         name: "forward",
         summary: "forward selection for logistic regression on standardised values",
+        of_others: Some(("forward selection on standardised values", &[])),
         build: |_| Ok(AnySelector::new(forward::Forward).on(Scaling::Standard)),
         ..USUAL
     },
     Registration {
         name: "forward-ranks",
         summary: "forward selection for logistic regression on rank-normalised values",
+        of_others: Some(("forward selection on rank-normalised values", &[])),
         build: |_| Ok(AnySelector::new(forward::Forward).on(Scaling::Rank)),
         ..USUAL
     },
@@ -249,16 +320,38 @@ fn jmi(options: &mut Reader) -> Result<jmi::Jmi> {
 pub struct Method(usize);
 
 impl Method {
-    pub(super) const DEFAULT: Self = Self(0);
+    pub(super) fn default_for(outcome: OutcomeKind) -> Self {
+        Self(usize::from(outcome != OutcomeKind::Classes))
+    }
 
     /// Every method.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..METHODS.len()).map(Self)
     }
 
-    /// Its selector, with every option at its default.
-    pub fn selector(self) -> AnySelector {
-        self.build(&mut Reader::new(&Given(Vec::new()), Vec::new()))
+    /// Whether it can rank for this kind of outcome.
+    pub fn takes(self, outcome: OutcomeKind) -> bool {
+        outcome == OutcomeKind::Classes || METHODS[self.0].of_others.is_some()
+    }
+
+    pub(super) fn check_takes(self, outcome: OutcomeKind) -> Result<()> {
+        if self.takes(outcome) {
+            return Ok(());
+        }
+        let others: Vec<String> = Self::all()
+            .filter(|other| other.takes(outcome))
+            .map(|other| other.to_string())
+            .collect();
+        let (outcome, others) = (outcome.title(), others.join(", "));
+        Err(Error::setting(
+            "method",
+            format!("{self} needs classes; for {outcome}, use one of {others}"),
+        ))
+    }
+
+    /// Its selector for an outcome that it takes, with every option at its default.
+    pub fn selector(self, outcome: OutcomeKind) -> AnySelector {
+        self.build(&mut Reader::new(outcome, &Given(Vec::new()), Vec::new()))
             .expect("the defaults are in range")
     }
 
@@ -270,6 +363,10 @@ impl Method {
         METHODS[self.0].classifier
     }
 
+    pub(super) fn regressor(self) -> RegressorKind {
+        METHODS[self.0].regressor
+    }
+
     pub(super) fn fold_vote(self) -> Answer {
         METHODS[self.0].fold_vote
     }
@@ -278,8 +375,11 @@ impl Method {
         METHODS[self.0].members.iter().filter_map(|(name, _)| Self::parse(name).ok())
     }
 
-    pub(super) fn definition(self) -> Definition {
-        define(METHODS[self.0].summary, METHODS[self.0].papers)
+    pub(super) fn definition(self, outcome: OutcomeKind) -> Definition {
+        let Registration { summary, papers, of_others, .. } = METHODS[self.0];
+        let (summary, papers) =
+            of_others.filter(|_| outcome != OutcomeKind::Classes).unwrap_or((summary, papers));
+        define(summary, papers)
     }
 }
 

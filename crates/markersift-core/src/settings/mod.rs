@@ -9,6 +9,7 @@ mod methods;
 mod papers;
 mod pipeline;
 mod reader;
+mod regressors;
 
 pub use key::OptionInfo;
 pub use keys::{label_options, pipeline_options, protocol_options, value_options};
@@ -17,12 +18,14 @@ pub use methods::Method;
 use crate::error::closest;
 use crate::message;
 use crate::message::{option, switch};
-use crate::schema::{Glossary, Goal, LabelOptions, PipelineRecord, Protocol, SettingsRecord};
+use crate::schema::{
+    Glossary, Goal, LabelOptions, OutcomeKind, PipelineRecord, Protocol, SettingsRecord,
+};
 use crate::tune::Pipeline;
 use crate::{Error, Result};
 use keys::{
-    CLASSES, COUNTS, FEATURES, FOLDS, GAPS, LOG, MERGE, NO_VALIDATION, PERMUTATIONS, POSITIVE,
-    REPEATS, SEED,
+    CLASSES, COUNTS, EVENT_VALUE, FEATURES, FOLDS, GAPS, HORIZON, LOG, MERGE, NO_VALIDATION,
+    PERMUTATIONS, POSITIVE, REPEATS, SEED,
 };
 use reader::{Given, Reader};
 
@@ -33,7 +36,9 @@ pub struct Settings {
     pub goal: Goal,
     /// The validation.
     pub protocol: Protocol,
-    /// Which classes to use.
+    /// The kind of outcome that the pipelines were made for.
+    outcome: OutcomeKind,
+    /// How to read the outcome.
     pub labels: LabelOptions,
     /// The pipelines. `select` has one.
     pub(crate) pipelines: Vec<Pipeline>,
@@ -44,11 +49,20 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Reads options as users type them, by their command-line names without the dashes.
+    /// Reads the options of a run on classes as users type them, by their command-line names without the dashes.
     ///
     /// For [`Goal::Compare`] a pipeline's option may hold a list (`a,b`) or a range (`5:100:5`), and the lists are
     /// crossed. `classes` and `merge` may be given repeatedly. An option that nothing uses is an error.
     pub fn parse(goal: Goal, given: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self> {
+        Self::parse_for(OutcomeKind::Classes, goal, given)
+    }
+
+    /// The same for any kind of outcome, which settles the defaults and the options that apply.
+    pub fn parse_for(
+        outcome: OutcomeKind,
+        goal: Goal,
+        given: &[(impl AsRef<str>, impl AsRef<str>)],
+    ) -> Result<Self> {
         let typed: Vec<(&str, &str)> =
             given.iter().map(|(name, text)| (name.as_ref(), text.as_ref())).collect();
         typed.iter().try_for_each(|(name, _)| check_known(name))?;
@@ -60,13 +74,17 @@ impl Settings {
             .map(|name| name.trim().to_owned())
             .collect();
         of_protocol.check_single("it takes one value")?;
-        let protocol = read_protocol(&mut Reader::new(&of_protocol, Vec::new()), features)?;
-        let labels = read_labels(&Given::new(&typed, &label_options()))?;
+        let protocol =
+            read_protocol(&mut Reader::new(outcome, &of_protocol, Vec::new()), features)?;
+        let labels = read_labels(outcome, Given::new(&typed, &label_options()))?;
         let (pipelines, records) =
-            grid::cross(goal, Given::new(&typed, &pipeline_options()))?.into_iter().unzip();
+            grid::cross(outcome, goal, Given::new(&typed, &pipeline_options()))?
+                .into_iter()
+                .unzip();
         let settings = Self {
             goal,
             protocol,
+            outcome,
             labels,
             pipelines,
             records,
@@ -74,6 +92,17 @@ impl Settings {
         };
         settings.check()?;
         Ok(settings)
+    }
+
+    /// Refuses data with another kind of outcome than the settings were read for.
+    pub(crate) fn check_outcome(&self, of_data: OutcomeKind) -> Result<()> {
+        let (own, of_data) = (self.outcome.title(), of_data.title());
+        let problem = || {
+            format!(
+                "the settings are for {own}, and the data have {of_data}; use Settings::parse_for"
+            )
+        };
+        (own == of_data).then_some(()).ok_or_else(|| Error::data(problem()))
     }
 
     /// Whether the user set this option of the protocol.
@@ -116,7 +145,10 @@ impl Settings {
         };
         let pipelines = self.pipelines.iter().zip(&self.records).map(record).collect();
         let (goal, protocol, labels) = (self.goal, self.protocol.clone(), self.labels.clone());
-        (SettingsRecord { goal, protocol, labels, pipelines }, glossary::of(&self.records))
+        (
+            SettingsRecord { goal, protocol, labels, pipelines },
+            glossary::of(self.outcome, &self.records),
+        )
     }
 
     /// What each pipeline read.
@@ -149,10 +181,23 @@ fn read_protocol(options: &mut Reader, features: Vec<String>) -> Result<Protocol
     })
 }
 
-fn read_labels(given: &Given) -> Result<LabelOptions> {
-    if given.values(POSITIVE.name).len() > 1 {
-        return Err(Error::setting(POSITIVE.name, "it takes one value"));
+fn read_labels(outcome: OutcomeKind, mut given: Given) -> Result<LabelOptions> {
+    let applies = |name: &&str| match [EVENT_VALUE.name, HORIZON.name].contains(name) {
+        true => outcome == OutcomeKind::Survival,
+        false => outcome == OutcomeKind::Classes,
+    };
+    if let Some(name) = given.names().find(|name| !applies(name)) {
+        return Err(Error::setting(name, format!("it does not apply to {}", outcome.title())));
     }
-    let (classes, merge) = (given.values(CLASSES.name).to_vec(), given.values(MERGE.name).to_vec());
-    Ok(LabelOptions { classes, merge, positive: given.values(POSITIVE.name).first().cloned() })
+    let [classes, merge, event_values] =
+        [CLASSES.name, MERGE.name, EVENT_VALUE.name].map(|name| given.take(name));
+    given.check_single("it takes one value")?;
+    let horizon = given.values(HORIZON.name).first().map(|text| HORIZON.parse(text)).transpose()?;
+    Ok(LabelOptions {
+        classes,
+        merge,
+        positive: given.values(POSITIVE.name).first().cloned(),
+        event_values,
+        horizon,
+    })
 }

@@ -17,6 +17,14 @@ pub const CHEN: Paper = (
     "Chen et al. 2018",
     "Chen Q, Meng Z, Liu X, Jin Q, Su R (2018). Decision variants for the automatic determination of optimal feature subset in RF-RFE. Genes 9(6):301. doi:10.3390/genes9060301",
 );
+pub const COX: Paper = (
+    "Cox 1972",
+    "Cox DR (1972). Regression models and life-tables. Journal of the Royal Statistical Society, Series B 34(2):187–220.",
+);
+pub const DE_JAY: Paper = (
+    "De Jay et al. 2013",
+    "De Jay N, Papillon-Cavanagh S, Olsen C, El-Hachem N, Bontempi G, Haibe-Kains B (2013). mRMRe: an R package for parallelized mRMR ensemble feature selection. Bioinformatics 29(18):2365–2368. doi:10.1093/bioinformatics/btt383",
+);
 pub const GUYON: Paper = (
     "Guyon et al. 2002",
     "Guyon I, Weston J, Barnhill S, Vapnik V (2002). Gene selection for cancer classification using support vector machines. Machine Learning 46:389–422. doi:10.1023/A:1012487302797",
@@ -28,6 +36,10 @@ pub const KURSA_AND_RUDNICKI: Paper = (
 pub const NOGUEIRA: Paper = (
     "Nogueira et al. 2018",
     "Nogueira S, Sechidis K, Brown G (2018). On the stability of feature selection algorithms. Journal of Machine Learning Research 18(174):1–54.",
+);
+pub const PAUL: Paper = (
+    "Paul et al. 2008",
+    "Paul D, Bair E, Hastie T, Tibshirani R (2008). “Preconditioning” for feature selection and regression in high-dimensional problems. Annals of Statistics 36(4):1595–1618. doi:10.1214/009053607000000578",
 );
 pub const PENG: Paper = (
     "Peng et al. 2005",

@@ -1,24 +1,28 @@
 //! Reads the options of one pipeline.
 
+use super::Method;
 use super::keys::{
-    Answer, BALANCE, CLASSIFIER, FOLD_VOTE, INNER_FOLDS, METHOD, RULE, SIZE, SIZE_PER_CLASS,
-    SPECIFICITY, VOTE, pipeline_options,
+    Answer, BALANCE, CLASSIFIER, FOLD_VOTE, INNER_FOLDS, METHOD, REGRESSOR, RULE, SIZE,
+    SIZE_PER_CLASS, SPECIFICITY, VOTE, pipeline_options,
 };
 use super::reader::Reader;
 use crate::Result;
+use crate::learn::any::AnyLearner;
+use crate::message;
+use crate::message::option;
 use crate::schema::{PipelineRecord, SizeBy};
 use crate::select::{Selector, Size, Traits};
+use crate::target::Balance;
 use crate::tune::{InnerFolds, Pipeline, Rule, SearchSpec, Sizing};
 
 const SETTLED: &str = "a panel of a given size, or of the method's own";
 
 /// The pipeline, and the record of what it read.
 pub fn read(options: &mut Reader) -> Result<(Pipeline, PipelineRecord)> {
-    let method = options.get(&METHOD)?;
+    let method = options.get_or(&METHOD, Method::default_for(options.outcome))?;
+    method.check_takes(options.outcome)?;
     let start = options.read.len();
-    let (kind, balance) =
-        (options.get_or(&CLASSIFIER, method.classifier())?, options.get(&BALANCE)?);
-    let classifier = kind.build(options)?;
+    let (learner, balance) = read_learner(options, method)?;
     let of_classifier = options.read[start..].iter().map(|(name, _)| (*name).to_owned()).collect();
 
     let selector = method.build(options)?;
@@ -26,7 +30,7 @@ pub fn read(options: &mut Reader) -> Result<(Pipeline, PipelineRecord)> {
     let for_vote = matches!(sizing, Sizing::Vote(_) | Sizing::VoteFor(_));
     let class_vote =
         (selector.traits().ranks_by_class && !for_vote).then(|| options.get(&VOTE)).transpose()?;
-    let specificity = options.maybe(&SPECIFICITY)?;
+    let specificity = if options.has_classes() { options.maybe(&SPECIFICITY)? } else { None };
     options.pass_over(&INNER_FOLDS, SETTLED);
     let tunes = specificity.is_some() || !matches!(sizing, Sizing::Given(_));
     let asked = tunes.then(|| options.get(&INNER_FOLDS)).transpose()?;
@@ -34,9 +38,23 @@ pub fn read(options: &mut Reader) -> Result<(Pipeline, PipelineRecord)> {
 
     let search = SearchSpec { selector, balance, inner, for_vote };
     Ok((
-        Pipeline { search, sizing, classifier, class_vote, specificity },
+        Pipeline { search, sizing, learner, class_vote, specificity },
         record(options, of_classifier, sizing),
     ))
+}
+
+fn read_learner(options: &mut Reader, method: Method) -> Result<(AnyLearner, Balance)> {
+    let outcome = options.outcome.title();
+    if options.has_classes() {
+        options.pass_over(&REGRESSOR, message!["{outcome}; use ", option("classifier")]);
+        let (kind, balance) =
+            (options.get_or(&CLASSIFIER, method.classifier())?, options.get(&BALANCE)?);
+        return Ok((kind.build(options)?, balance));
+    }
+    options.pass_over(&CLASSIFIER, message!["{outcome}; use ", option("regressor")]);
+    options.pass_over(&BALANCE, outcome);
+    options.pass_over(&SPECIFICITY, outcome);
+    Ok((options.get_or(&REGRESSOR, method.regressor())?.build(options)?, Balance::None))
 }
 
 fn read_sizing(options: &mut Reader, traits: Traits, fold_vote: Answer) -> Result<Sizing> {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::key::{Key, OptionInfo, OptionValue};
 use crate::message::Message;
+use crate::schema::OutcomeKind;
 use crate::{Error, Result};
 
 /// What the user typed for some options, in the order of their declaration.
@@ -43,6 +44,8 @@ impl Given {
 /// One choice from each given list.
 pub struct Reader<'a> {
     given: &'a Given,
+    /// The kind of outcome that the parts are for.
+    pub outcome: OutcomeKind,
     /// For each given option that has been read, in that order, which of its values it has.
     pub picks: Vec<(&'static str, usize)>,
     /// Values that the user cannot set, and that are not recorded.
@@ -55,8 +58,12 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// An option that is not among `picks` has its first value.
-    pub fn new(given: &'a Given, picks: Vec<(&'static str, usize)>) -> Self {
-        Self { given, picks, fixed: &[], read: Vec::new(), passed_over: Vec::new() }
+    pub fn new(outcome: OutcomeKind, given: &'a Given, picks: Vec<(&'static str, usize)>) -> Self {
+        Self { given, outcome, picks, fixed: &[], read: Vec::new(), passed_over: Vec::new() }
+    }
+
+    pub fn has_classes(&self) -> bool {
+        self.outcome == OutcomeKind::Classes
     }
 
     /// The value of an option that has a default.

@@ -6,20 +6,16 @@ mod order;
 mod outer;
 mod prepared;
 
-use std::collections::BTreeMap;
-
 pub use levels::Levels;
 pub use outer::OuterFolds;
 pub use prepared::Prepared;
 
-use crate::data::{
-    Annotation, Dataset, Matrix, Table, View, level_key, unique_names, with_repeats,
-};
+use crate::data::{Annotation, Dataset, Matrix, Table, View, unique_names, with_repeats};
 use crate::message::Note;
 use crate::random::Seed;
-use crate::schema::{Class, Gaps, Input, Sample};
+use crate::schema::{Class, FollowUp, Gaps, Input, Sample};
 use crate::settings::Settings;
-use crate::target::{Classes, Labels, Target, Training};
+use crate::target::{Label, Observed, Outcome, Target, Training};
 use crate::transform::covariates::Covariate;
 use crate::transform::{Assay, Recipe, WholeTable};
 use crate::vocabulary::is_of_assay;
@@ -68,23 +64,15 @@ pub struct Study {
     digest: String,
 }
 
-/// The names behind the classes' numbers.
-pub struct Label {
-    /// The column.
-    pub name: String,
-    pub classes: Vec<String>,
-    /// The labels that were merged into a class of another name, folded to lower case.
-    pub merged: BTreeMap<String, u8>,
-    /// Whether nothing said which of two classes is the positive one.
-    pub is_positive_guessed: bool,
-}
-
 impl Study {
     /// Orders `dataset`, and adds to `notes` what it leaves out. The values are taken as given until an audit says more.
     pub fn new(dataset: Dataset, settings: &Settings, notes: &mut Vec<Note>) -> Result<Self> {
+        settings.check_outcome(dataset.outcome)?;
         let Dataset {
             table,
+            outcome,
             labels: column,
+            times,
             groups,
             batches,
             folds,
@@ -96,20 +84,17 @@ impl Study {
         } = dataset;
         let Table { samples, features, descriptions, values: mut matrix } = table;
 
-        let labels = Labels::new(&column, &settings.labels, notes)?;
-        let rows = rows_by_id(&samples, &labels)?;
+        let observed = Observed { ids: &samples, column: &column, times: times.as_ref() };
+        let outcome = Outcome::read(outcome, observed, &settings.labels, notes)?;
+        outcome.check()?;
+        let Outcome { rows, y, label } = by_id(outcome, &samples)?;
         let ids: Vec<String> = rows.iter().map(|&row| samples[row].clone()).collect();
-        let mut classes = Classes::new(
-            &rows.iter().filter_map(|&row| labels.of_sample[row]).collect::<Vec<_>>(),
-            labels.names.len(),
-        );
-        classes.positive = labels.positive;
 
         let view = View::new(&matrix).with_rows(&rows);
         let (mut candidates, names) = (varying_columns(&view, notes)?, unique_names(&features));
         let n_constant = features.len() - candidates.len();
         sort_features(&mut candidates, &features, &view, Seed(settings.protocol.seed));
-        let digest = digest(&matrix, &rows, &features, &ids, &classes.of_row);
+        let digest = digest(&matrix, &rows, &features, &ids, &y);
         let levels = |column: Option<Annotation>| {
             column.map(|column| Levels::new(&column, &rows, &ids)).transpose()
         };
@@ -124,8 +109,8 @@ impl Study {
             is_ambiguous: with_repeats(&features, &names),
             others: others.into_iter().map(|column| column.take(&rows)).collect(),
             aside: Vec::new(),
-            label: Label::new(column, labels),
-            y: Target::Classes(classes),
+            label,
+            y,
             groups: (0..rows.len()).map(group).collect(),
             recipe: Recipe::default(),
             is_measured: Vec::new(),
@@ -232,12 +217,30 @@ impl Study {
 
     /// The record of the data.
     pub fn input(&self) -> Input {
-        let y = self.y.classes();
+        let y = self.y.strata();
         let classes = self.label.classes.iter().zip(y.sizes());
-        let samples = self.ids.iter().zip(y.of_row.iter());
+        let sample = |(row, id): (usize, &String)| {
+            let (value, event) = match &self.y {
+                Target::Classes(_) => (None, None),
+                Target::Numeric(y) => (Some(y.values[row]), None),
+                Target::Survival(y) => (Some(y.times[row]), Some(y.events[row])),
+            };
+            Sample { id: id.clone(), class: y.of_row[row], value, event }
+        };
+        let follow_up = match &self.y {
+            Target::Survival(y) => Some(FollowUp {
+                column: self.label.event_column.clone(),
+                event_values: self.label.event_values.clone(),
+                n_events: y.n_events(),
+                horizon: y.horizon,
+            }),
+            _ => None,
+        };
         Input {
             digest: self.digest.clone(),
+            outcome: self.y.kind(),
             label: self.label.name.clone(),
+            follow_up,
             classes: classes.map(|(name, size)| Class { name: name.clone(), size }).collect(),
             positive: y.positive,
             n_features: self.names.len(),
@@ -250,41 +253,22 @@ impl Study {
             n_groups: self.subjects.as_ref().map(|subjects| subjects.names.len()),
             fold_column: self.folds.as_ref().map(|folds| folds.column.clone()),
             covariates: self.covariates.iter().map(|covariate| covariate.name.clone()).collect(),
-            samples: samples.map(|(id, &class)| Sample { id: id.clone(), class }).collect(),
+            samples: self.ids.iter().enumerate().map(sample).collect(),
         }
     }
 }
 
-impl Label {
-    fn new(column: Annotation, labels: Labels) -> Self {
-        let classed = column
-            .values
-            .iter()
-            .zip(&labels.of_sample)
-            .filter_map(|(cell, class)| Some((level_key(cell), (*class)?)));
-        let merged = classed
-            .filter(|(key, class)| *key != level_key(&labels.names[usize::from(*class)]))
-            .collect();
-        Self {
-            name: column.name,
-            classes: labels.names,
-            merged,
-            is_positive_guessed: labels.is_positive_guessed,
-        }
-    }
-}
-
-/// The rows that have a class, in the order of their ids.
-fn rows_by_id(samples: &[String], labels: &Labels) -> Result<Vec<usize>> {
-    let mut rows: Vec<usize> =
-        (0..samples.len()).filter(|&row| labels.of_sample[row].is_some()).collect();
-    rows.sort_by_cached_key(|&row| natural(&samples[row]));
+/// The same samples, in the order of their ids.
+fn by_id(Outcome { rows, y, label }: Outcome, samples: &[String]) -> Result<Outcome> {
+    let mut places: Vec<usize> = (0..rows.len()).collect();
+    places.sort_by_cached_key(|&place| natural(&samples[rows[place]]));
+    let rows: Vec<usize> = places.iter().map(|&place| rows[place]).collect();
     match rows.windows(2).find(|pair| samples[pair[0]] == samples[pair[1]]) {
         Some(pair) => Err(Error::data(format!(
             "two samples have the id \"{}\"; give each its own",
             samples[pair[0]]
         ))),
-        None => Ok(rows),
+        None => Ok(Outcome { rows, y: y.take(&places), label }),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::data::{Matrix, View};
 use crate::random::Seed;
+use crate::target::Target;
 
 /// A key that puts `s2` before `s10`.
 pub fn natural(id: &str) -> (String, usize, String) {
@@ -21,13 +22,13 @@ fn canonical_bits(value: f32) -> u32 {
     if value.is_nan() { u32::MAX } else { (value + 0.0).to_bits() }
 }
 
-/// A sum over the features and samples of their hashes. `rows` are the samples that have a class, and `ids` theirs.
+/// A sum over the features and samples of their hashes. `rows` are the samples that have an outcome, and `ids` theirs.
 pub fn digest(
     matrix: &Matrix,
     rows: &[usize],
     names: &[String],
     ids: &[String],
-    y: &[u8],
+    y: &Target,
 ) -> String {
     // A factor for each sample lets a column be hashed as it lies, in one pass that vectorises.
     let mut factors = vec![0; matrix.n_rows()];
@@ -40,6 +41,6 @@ pub fn digest(
             .map(|(&v, &factor)| u64::from(canonical_bits(v)) * u64::from(factor));
         Seed(terms.fold(0, u64::wrapping_add)).named(name).0
     });
-    let samples = ids.iter().zip(y).map(|(id, &class)| Seed(1 + u64::from(class)).named(id).0);
+    let samples = ids.iter().enumerate().map(|(row, id)| Seed(1 + y.key(row)).named(id).0);
     format!("{:016x}", features.chain(samples).fold(0, u64::wrapping_add))
 }

@@ -94,3 +94,28 @@ impl Classes {
             .collect()
     }
 }
+
+/// Three bands of an outcome that is no class, lowest first, without those that are empty. Rows count equally.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Strata {
+    pub classes: Classes,
+    pub names: Vec<&'static str>,
+}
+
+impl Strata {
+    /// `bands` has each row's place among the `names`.
+    pub fn new(bands: Vec<u8>, names: [&'static str; 3]) -> Self {
+        let present = Classes::new(&bands, names.len()).present();
+        let place = |band: &u8| present.partition_point(|other| other < band) as u8;
+        let of_row = bands.iter().map(place).collect();
+        Self {
+            classes: Classes {
+                of_row,
+                count: present.len(),
+                positive: None,
+                balance: Balance::None,
+            },
+            names: present.iter().map(|&band| names[usize::from(band)]).collect(),
+        }
+    }
+}

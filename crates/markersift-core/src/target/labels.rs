@@ -240,8 +240,12 @@ fn check(label: &str, classes: &[Level]) -> Result<()> {
     let (n_classes, names) = (classes.len(), list_some(classes.iter().map(|class| &class.name)));
     let problem = if is_continuous(classes) {
         message!(
-            "looks continuous, with {n_classes} different numbers ({names}). This tool classifies: \
-             give a column of classes, or cut the numbers into groups first"
+            "looks continuous, with {n_classes} different numbers ({names}). To predict the number, name the column with ",
+            option("outcome"),
+            "; for a time to an event, with ",
+            option("time"),
+            " and ",
+            option("event")
         )
     } else {
         match n_classes {
@@ -344,6 +348,7 @@ mod tests {
             merge: vec!["luminal=ER++pr+".into()],
             classes: vec!["luminal".into(), "basal".into()],
             positive: Some("Luminal".into()),
+            ..LabelOptions::default()
         };
         let (labels, _) = read("ER+,PR+,basal,QC", &options).unwrap();
         assert_eq!(labels.names, ["basal", "luminal"]);

@@ -28,15 +28,13 @@ pub struct Training<'a> {
 impl<'a> Training<'a> {
     /// Independent rows without covariates, in classes that count equally.
     pub fn new(x: View<'a>, classes: &[u8], n_classes: usize) -> Self {
-        assert_eq!(x.n_rows(), classes.len(), "each row needs a class");
-        let y = Target::Classes(Classes::new(classes, n_classes));
-        Self {
-            x,
-            y,
-            groups: (0..classes.len() as u32).collect(),
-            n_covariates: 0,
-            gaps: Gaps::Auto,
-        }
+        Self::of(x, Target::Classes(Classes::new(classes, n_classes)))
+    }
+
+    /// Independent rows without covariates, with any outcome.
+    pub fn of(x: View<'a>, y: Target) -> Self {
+        assert_eq!(x.n_rows(), y.n_rows(), "each row needs an outcome");
+        Self { groups: (0..x.n_rows() as u32).collect(), x, y, n_covariates: 0, gaps: Gaps::Auto }
     }
 
     /// The number of samples.
@@ -127,6 +125,16 @@ impl<'a> Training<'a> {
         let mut counts = vec![0; strata.count];
         pairs.iter().for_each(|&(&stratum, _)| counts[usize::from(stratum)] += 1);
         counts
+    }
+
+    /// The number of groups that tell of the outcome: for survival those with an event, and otherwise all.
+    pub fn n_telling_groups(&self) -> usize {
+        let is_telling = |&row: &usize| !matches!(&self.y, Target::Survival(y) if !y.events[row]);
+        (0..self.n_rows())
+            .filter(is_telling)
+            .map(|row| self.groups[row])
+            .collect::<HashSet<_>>()
+            .len()
     }
 
     /// The rows of each group, in order of appearance.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Annotation, is_missing, level_key, list_some};
+use crate::data::{Annotation, is_missing, level_key, list_some, typed_number};
 use crate::{Error, Result};
 
 /// More levels than this are more likely ids or a mistyped number than a factor.
@@ -20,16 +20,7 @@ pub struct Covariate {
 }
 
 fn number(cell: &str) -> Option<f32> {
-    // A decimal comma is as common as a point in a sample sheet, but 1,200 could be either of two numbers.
-    if cell.trim().split_once(',').is_some_and(|(whole, part)| part.len() == 3 && whole != "0") {
-        return None;
-    }
-    cell.trim()
-        .replacen(',', ".", 1)
-        .parse::<f64>()
-        .ok()
-        .map(|number| number as f32)
-        .filter(|n| n.is_finite())
+    typed_number(cell, false).map(|number| number as f32)
 }
 
 impl Covariate {

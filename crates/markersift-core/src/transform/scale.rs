@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Column, Matrix, View};
-use crate::kernels::{level, sort::sort_columns};
+use crate::kernels::{count::range, level, sort::sort_columns};
 
 /// The most training values that [`Scaling::Rank`] keeps of a feature.
 const MAX_KNOTS: usize = 256;
@@ -61,6 +61,8 @@ pub struct Scaler(Maps);
 #[serde(rename_all = "kebab-case")]
 enum Maps {
     Lines(Vec<Line>),
+    /// The same, with the least and the greatest value of each.
+    Bounded(Vec<(Line, [f32; 2])>),
     /// Ascending training values of each feature.
     Knots(Matrix),
 }
@@ -76,6 +78,17 @@ impl Scaler {
         Self(Maps::Lines(lines(x, |column| Line::standard(column, weights))))
     }
 
+    /// The same scale, on which no new value lies beyond the `scaled` training values by more than a quarter of their
+    /// range. One wild value then cannot carry a prediction off.
+    pub fn bounded(self, scaled: &Matrix) -> Self {
+        let Maps::Lines(lines) = self.0 else { return self };
+        let bounded = |(j, line)| {
+            let (low, high) = range(level(), scaled.column(j));
+            (line, [low - (high - low) / 4.0, high + (high - low) / 4.0])
+        };
+        Self(Maps::Bounded(lines.into_iter().enumerate().map(bounded).collect()))
+    }
+
     /// Scales rows that have the training rows' features.
     pub fn apply(&self, x: &View) -> Matrix {
         let mut values = vec![0.0; x.n_rows() * x.n_columns()];
@@ -89,10 +102,11 @@ impl Scaler {
         let cells = scaled.iter_mut().zip(x.column(feature).iter());
         match &self.0 {
             Maps::Lines(lines) => {
-                let Line { origin, factor } = lines[feature];
-                for (scaled, value) in cells {
-                    *scaled = ((f64::from(value) - origin) * factor).clamp(-FAR, FAR) as f32;
-                }
+                cells.for_each(|(scaled, value)| *scaled = lines[feature].apply(value))
+            }
+            Maps::Bounded(lines) => {
+                let (line, [low, high]) = lines[feature];
+                cells.for_each(|(scaled, value)| *scaled = line.apply(value).max(low).min(high));
             }
             Maps::Knots(knots) => {
                 let (knots, scores) = (knots.column(feature), normal_scores(knots.n_rows()));
@@ -107,6 +121,7 @@ impl Scaler {
     pub fn is_sound(&self, n_features: usize) -> bool {
         match &self.0 {
             Maps::Lines(lines) => lines.len() == n_features,
+            Maps::Bounded(lines) => lines.len() == n_features,
             Maps::Knots(knots) => {
                 (1..=MAX_KNOTS).contains(&knots.n_rows())
                     && knots.n_columns() == n_features
@@ -128,6 +143,11 @@ struct Line {
 impl Line {
     fn new(origin: f64, spread: f64) -> Self {
         Self { origin, factor: if spread > 0.0 { 1.0 / spread } else { 0.0 } }
+    }
+
+    #[inline]
+    fn apply(self, value: f32) -> f32 {
+        ((f64::from(value) - self.origin) * self.factor).clamp(-FAR, FAR) as f32
     }
 
     fn range(column: Column) -> Self {

@@ -46,7 +46,7 @@ pub fn score_sizes(
     let by_size = map_parts(data, sizes.len(), |place| {
         let predictions =
             search.cross_validate(pipeline, Size::Total(sizes[place]), splits, context)?;
-        Ok(predictions.fold_scores(Metric::headline(&data.y), &data.y))
+        Ok(predictions.fold_scores(&data.y))
     })?;
     let of_fold = |fold: usize| SizeScores {
         sizes: sizes.clone(),

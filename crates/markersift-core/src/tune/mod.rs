@@ -16,7 +16,7 @@ use rayon::prelude::*;
 pub use pipeline::{InnerFolds, Pipeline, SearchSpec, Sizing};
 pub use rule::Rule;
 
-use crate::learn::classifier::AnyModel;
+use crate::learn::any::AnyModel;
 use crate::learn::{Learner, PanelModel};
 use crate::resample::map_parts;
 use crate::schema::Tuning;
@@ -76,7 +76,7 @@ pub fn fit_all<T: Send>(
         let depth = members.iter().map(|&index| pipelines[index].depth(data)).max().unwrap_or(1);
         let (search, rest) = Search::new(&pipelines[members[0]].search, data, depth, context)?;
         let fit_member = |&index: &usize| {
-            Ok((index, finish(fit(&pipelines[index], &search, detail, context)?)?))
+            Ok((index, finish(fit(&pipelines[index], data, &search, detail, context)?)?))
         };
         let done: Result<Vec<(usize, T)>> = members.par_iter().map(fit_member).collect();
         rest.finish();
@@ -113,6 +113,7 @@ fn families(pipelines: &[Pipeline], data: &Training) -> Vec<Vec<usize>> {
 
 fn fit<'a>(
     pipeline: &Pipeline,
+    data: &Training,
     search: &'a Search,
     detail: Detail,
     context: &Context,
@@ -121,7 +122,9 @@ fn fit<'a>(
     let threshold = pipeline
         .specificity
         .map(|wanted| threshold::for_specificity(pipeline, choice.size, wanted, search, context));
-    let model = pipeline.learner(&choice.selection, choice.size).fit(&search.data, context)?;
+    let model = pipeline
+        .learner(&choice.selection, choice.size)
+        .fit(&data.weighted(pipeline.search.balance), context)?;
     Ok(Fit { choice, model, threshold: threshold.transpose()? })
 }
 

@@ -2,10 +2,10 @@
 
 use super::{Rule, curve};
 use crate::learn::OnPanel;
-use crate::learn::classifier::Classifier;
+use crate::learn::any::AnyLearner;
 use crate::learn::one_vs_rest::{ClassVote, OneVsRest};
 use crate::select::{AnySelector, Selection, Size};
-use crate::target::{Balance, Training};
+use crate::target::{Balance, Target, Training};
 
 /// How a panel and its model are learned from training rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,19 +15,19 @@ pub struct Pipeline {
     /// What settles the panel's size.
     pub sizing: Sizing,
     /// The model on the panel.
-    pub classifier: Classifier,
+    pub learner: AnyLearner,
     /// If each class gets a model on its own features: how those decide together.
     pub class_vote: Option<ClassVote>,
     /// The specificity to find a threshold for.
     pub specificity: Option<f64>,
 }
 
-/// The costly part of a pipeline, which no size, rule or classifier changes.
+/// The costly part of a pipeline, which no size, rule or learner changes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SearchSpec {
     /// Ranks the features.
     pub selector: AnySelector,
-    /// Weighs the rows, for the selector and the classifier.
+    /// Weighs the rows, for the selector and the learner.
     pub balance: Balance,
     /// The folds within the training rows, if anything is tuned.
     pub inner: Option<InnerFolds>,
@@ -45,14 +45,15 @@ pub struct InnerFolds {
 }
 
 impl InnerFolds {
-    /// As many as asked for, but no more than the smallest stratum can fill, and at least three.
+    /// As many as asked for, and at least three, if each gets one of every class, or else three numbers or events.
     pub fn count(self, data: &Training) -> usize {
-        data.groups_by_stratum()
-            .into_iter()
-            .filter(|&count| count > 0)
-            .min()
-            .unwrap_or(0)
-            .clamp(3, self.asked)
+        let filled = match data.y {
+            Target::Classes(_) => {
+                data.groups_by_stratum().into_iter().filter(|&count| count > 0).min().unwrap_or(0)
+            }
+            _ => data.n_telling_groups() / 3,
+        };
+        filled.clamp(3, self.asked)
     }
 }
 
@@ -101,16 +102,16 @@ impl Pipeline {
         depth.min(data.n_candidates())
     }
 
-    /// The classifier on `panel`.
-    pub(super) fn learner_on(&self, panel: &[usize]) -> OnPanel<Classifier> {
-        OnPanel { panel: panel.to_vec(), learner: self.classifier.clone() }
+    /// The learner on `panel`.
+    pub(super) fn learner_on(&self, panel: &[usize]) -> OnPanel<AnyLearner> {
+        OnPanel { panel: panel.to_vec(), learner: self.learner.clone() }
     }
 
-    /// The classifier on the panel of `size`, for the rows that `selection` was made from.
-    pub(super) fn learner(&self, selection: &Selection, size: Size) -> OnPanel<Classifier> {
+    /// The learner on the panel of `size`, for the rows that `selection` was made from.
+    pub(super) fn learner(&self, selection: &Selection, size: Size) -> OnPanel<AnyLearner> {
         let OnPanel { panel, learner } = self.learner_on(&selection.panel(size));
         let Some(vote) = self.class_vote else { return OnPanel { panel, learner } };
         let ensemble = OneVsRest { learner, vote, problems: selection.class_problems(size) };
-        OnPanel { panel, learner: Classifier::OneVsRest(Box::new(ensemble)) }
+        OnPanel { panel, learner: AnyLearner::OneVsRest(Box::new(ensemble)) }
     }
 }

@@ -10,7 +10,7 @@ use crate::{Context, Result};
 
 /// Rankings from some training rows.
 pub struct Search<'a> {
-    /// The rows, with the pipeline's weights.
+    /// The rows, with the pipeline's weights, and the outcomes that choose a panel.
     pub data: Training<'a>,
     /// From all of them. A vote has none.
     pub whole: Option<Selection>,
@@ -37,7 +37,7 @@ impl<'a> Search<'a> {
         depth: usize,
         context: &Context,
     ) -> Result<(Self, Context)> {
-        let data = data.weighted(spec.balance);
+        let data = Training { y: data.y.for_selection().weighted(spec.balance), ..data.clone() };
         let folds = spec
             .inner
             .map(|inner| Folds::stratified(&data, inner.count(&data), context.seed.named("inner")));
@@ -68,23 +68,29 @@ impl<'a> Search<'a> {
         context: &Context,
     ) -> Result<InnerRanking> {
         context.check()?;
+        let select = |data: &Training, context| match spec.selector.traits().takes_covariates {
+            true => spec.selector.select(data, depth, &context),
+            false => spec.selector.select(&data.candidates(), depth, &context),
+        };
         let Some(split) = self.splits.get(part) else {
-            let selection =
-                spec.selector.select(&self.data.candidates(), depth, &context.named("select"))?;
+            let selection = select(&self.data, context.named("select"))?;
             return Ok(InnerRanking { selection, size_scores: None });
         };
-        let context = &context.named("trial").child(part);
+        let context = context.named("trial").child(part);
         let (selection, size_scores) = if spec.for_vote {
-            let [scoring, within] =
-                [1, 2].map(|apart| self.split_after(part, apart).map(|split| split.candidates()));
+            let [scoring, within] = [1, 2].map(|apart| {
+                self.split_after(part, apart).map(|split| {
+                    if spec.selector.traits().takes_covariates { split } else { split.candidates() }
+                })
+            });
             spec.selector.select_and_score(
                 &scoring.expect("there is a next fold"),
                 within.as_ref(),
                 depth,
-                context,
+                &context,
             )?
         } else {
-            (spec.selector.select(&split.train.candidates(), depth, context)?, None)
+            (select(&split.train, context)?, None)
         };
         // Nothing reads an inner ranking's scores, which would add up to much of a wide table's memory.
         Ok(InnerRanking { selection: Selection { scores: Vec::new(), ..selection }, size_scores })

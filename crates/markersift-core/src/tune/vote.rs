@@ -14,6 +14,7 @@ use crate::learn::cross_validate;
 use crate::metrics::classes::sensitivities;
 use crate::schema::{FoldChoice, Metric, VoteRow};
 use crate::select::{Selection, Size, SizeScores};
+use crate::target::Target;
 use crate::{Context, Result};
 
 /// Lets the inner folds of `search` vote. With an `exact` size, no threshold is sought.
@@ -51,7 +52,7 @@ pub fn hold(
             (0..subsets.len()).map(|u| above(&selection, u) - above(&selection, u + 1)).collect();
         let tested =
             cross_validate(&search.splits, |fold| pipeline.learner_on(&subsets[fold]), context)?;
-        let scores = subsets.iter().zip(tested.fold_scores(metric, &search.data.y));
+        let scores = subsets.iter().zip(tested.fold_scores(&search.data.y));
         tuning.folds = scores
             .map(|(subset, test_score)| FoldChoice { size: subset.len(), test_score })
             .collect();
@@ -114,8 +115,11 @@ fn thresholds(
         rows.push(VoteRow {
             more_than,
             size,
-            balanced_accuracy: tested.score(Metric::headline(y), y),
-            sensitivities: sensitivities(y.take(&tested.rows).classes(), &tested.scores),
+            scores: [(Metric::headline(y), tested.score(y))].into(),
+            sensitivities: match y.take(&tested.rows) {
+                Target::Classes(y) => sensitivities(&y, &tested.scores),
+                _ => Vec::new(),
+            },
             chosen: false,
         });
     }
@@ -125,7 +129,7 @@ fn thresholds(
 /// Marks the best threshold, and returns its size.
 fn choose(rows: &mut [VoteRow], metric: Metric) -> usize {
     // Equal scores can differ in their last bits, having been summed in another order.
-    let merit = |row: &VoteRow| (metric.direction().merit(row.balanced_accuracy) * 1e9).round();
+    let merit = |row: &VoteRow| (metric.direction().merit(row.score()) * 1e9).round();
     let standings: Vec<_> =
         rows.iter().map(|row| (row.more_than.is_some(), merit(row), Reverse(row.size))).collect();
     let best = &mut rows[first_max(&standings)];

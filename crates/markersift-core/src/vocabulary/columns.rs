@@ -61,12 +61,12 @@ const SENSES: [(Sense, &str); 9] = [
     (Sense::Time, "date day days mo month months mos time times week weeks year years yr yrs"),
     (
         Sense::Endpoint,
-        "alive censor censored censoring dead death deceased dfi dfs died dmfs dss efs event events follow followup \
+        "alive censor censored censoring dead death deceased dfi dfs died dmfs drfs dss efs event events follow followup \
         fu fup fustat futime mortality os pfi pfs progression recurrence relapse rfs surv survival tte ttp ttr vital",
     ),
     (
         Sense::Filler,
-        "collection contact draw free from in last of overall scan since specific status t to until up",
+        "collection contact draw e free from in last of overall scan since specific status t to until up",
     ),
     (
         Sense::Clinical,

@@ -1,7 +1,5 @@
 //! Several settings on the same folds.
 
-use markersift_core::simulate::Simulated;
-
 use super::*;
 
 fn compare(dataset: Dataset, words: &str) -> Results {

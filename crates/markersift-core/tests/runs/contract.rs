@@ -2,11 +2,9 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use markersift_core::Context;
 use markersift_core::data::View;
-use markersift_core::random::Seed;
 use markersift_core::select::Selector;
-use markersift_core::simulate::Simulated;
-use markersift_core::{Context, Matrix};
 
 use super::*;
 
@@ -115,7 +113,7 @@ fn a_ranking_is_full_and_constants_come_last_with_score_zero() {
     let mut table = Simulated::new(&[20, 15, 10], 12, 0, 0.0, 4);
     [0, 5].into_iter().for_each(|j| table.x.column_mut(j).fill(7.0));
     for method in Method::all() {
-        let selector = method.selector();
+        let selector = method.selector(OutcomeKind::Classes);
         let selection = selector.select(&table.training(), 12, &Context::new(0)).unwrap();
         let mut ranking = selection.ranking.clone();
         ranking[10..].sort();
@@ -142,7 +140,7 @@ fn a_copy_of_the_label_that_is_asked_for_ranks_first_with_a_warning() {
             assert_eq!(panel(&results)[0], "f9", "{words} {sizes:?}");
             assert!(mentions(
                 &results.warnings,
-                "possible leak: the class alone settles the value of \"f9\""
+                "possible leak: the outcome alone settles the value of \"f9\""
             ));
         }
     }

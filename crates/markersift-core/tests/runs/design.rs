@@ -2,10 +2,6 @@
 
 use std::sync::{Arc, Mutex};
 
-use markersift_core::Matrix;
-use markersift_core::random::Seed;
-use markersift_core::simulate::Simulated;
-
 use super::*;
 
 const QUICK: &str = "method=anova size=3";
@@ -106,7 +102,7 @@ fn rows_that_agree_by_chance_stay_independent() {
 #[test]
 fn options_that_the_design_defeats_are_refused() {
     let by_class = Dataset { batches: Some(column("batch", 12, |row| row / 6)), ..signal(&[6, 6]) };
-    assert!(refusal(by_class, "permutations=9").contains("each of those has one class"));
+    assert!(refusal(by_class, "permutations=9").contains("each of those has only one"));
     let given = Dataset { folds: Some(column("site", 12, |row| row % 2)), ..signal(&[6, 6]) };
     assert!(refusal(given, "repeats=2").starts_with("--repeats"));
     assert!(refusal(signal(&[6, 6]), "seed=1 seed=2").contains("takes one value"));
@@ -144,7 +140,8 @@ fn a_confounded_batch_is_reported_and_can_be_held_out() {
     );
     let batches = results.validation.unwrap().batches;
     assert!(
-        batches.len() == 4 && batches.iter().all(|batch| batch.balanced_accuracy.estimate < 0.7)
+        batches.len() == 4
+            && batches.iter().all(|batch| batch.performance.balanced_accuracy.estimate < 0.7)
     );
 
     let held_out =

@@ -4,27 +4,39 @@ mod compare;
 mod contract;
 mod design;
 mod new_cohort;
+mod outcomes;
 mod properties;
 mod rf_rfe;
 mod stored;
 
 use markersift_core::data::Annotation;
+use markersift_core::random::Seed;
 use markersift_core::settings::Method;
-use markersift_core::{Dataset, Goal, Monitor, Plan, Result, Results, Run, Settings};
+use markersift_core::simulate::Simulated;
+use markersift_core::{
+    Dataset, Goal, Matrix, Monitor, OutcomeKind, Plan, Result, Results, Run, Settings,
+};
+
+const OTHER_OUTCOMES: [OutcomeKind; 2] = [OutcomeKind::Numeric, OutcomeKind::Survival];
+
+fn settings(goal: Goal, words: &str) -> Result<Settings> {
+    settings_for(OutcomeKind::Classes, goal, words)
+}
 
 /// Reads `name=value` words. Forests are small unless the words say otherwise.
-fn settings(goal: Goal, words: &str) -> Result<Settings> {
+fn settings_for(outcome: OutcomeKind, goal: Goal, words: &str) -> Result<Settings> {
     let given: Vec<_> = words
         .split_whitespace()
         .map(|word| word.split_once('=').unwrap_or((word, "true")))
         .collect();
-    let settings = Settings::parse(goal, &given)?;
-    let small = Settings::parse(goal, &[&given[..], &[("trees", "60")]].concat());
+    let settings = Settings::parse_for(outcome, goal, &given)?;
+    let small = Settings::parse_for(outcome, goal, &[&given[..], &[("trees", "60")]].concat());
     Ok(small.ok().filter(|_| !words.contains("trees=")).unwrap_or(settings))
 }
 
 fn plan(dataset: Dataset, words: &str) -> Result<Plan> {
-    Plan::new(dataset, settings(Goal::Select, words)?)
+    let settings = settings_for(dataset.outcome, Goal::Select, words)?;
+    Plan::new(dataset, settings)
 }
 
 fn run(dataset: Dataset, words: &str) -> Run {
@@ -47,7 +59,7 @@ fn each_method(words: &str) -> impl Iterator<Item = String> {
 }
 
 fn score(results: &Results) -> f64 {
-    results.performance.as_ref().unwrap().balanced_accuracy.estimate
+    results.score().unwrap().estimate
 }
 
 fn mean_score(seeds: u64, results: impl Fn(u64) -> Results) -> f64 {
@@ -60,6 +72,27 @@ fn panel(results: &Results) -> Vec<&str> {
 
 fn column<T: ToString>(name: &str, n: usize, value: impl Fn(usize) -> T) -> Annotation {
     Annotation { name: name.into(), values: (0..n).map(|row| value(row).to_string()).collect() }
+}
+
+fn signal(x: &Matrix, row: usize) -> f64 {
+    f64::from(x.column(0)[row] - x.column(1)[row] + x.column(2)[row])
+}
+
+/// Normal features whose [`signal`], times `strength`, adds to a number or to a log hazard. A third is censored.
+fn study(outcome: OutcomeKind, [n, p]: [usize; 2], strength: f64, seed: u64) -> Dataset {
+    let (mut dataset, mut rng) =
+        (Simulated::new(&[n], p, 0, 0.0, seed).dataset(), Seed(seed).rng());
+    let signals: Vec<f64> =
+        (0..n).map(|row| strength * signal(&dataset.table.values, row)).collect();
+    let draws: Vec<[f64; 3]> =
+        (0..n).map(|_| [rng.normal(), -rng.unit().ln(), -2.0 * rng.unit().ln()]).collect();
+    let death = |row: usize| draws[row][1] / signals[row].exp();
+    dataset.labels = column("y", n, |row| signals[row] + draws[row][0]);
+    if outcome == OutcomeKind::Survival {
+        dataset.labels = column("event", n, |row| death(row) < draws[row][2]);
+        dataset.times = Some(column("time", n, |row| death(row).min(draws[row][2])));
+    }
+    Dataset { outcome, ..dataset }
 }
 
 fn mentions(lines: &[String], words: &str) -> bool {

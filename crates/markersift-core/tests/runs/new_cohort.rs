@@ -1,8 +1,7 @@
 //! A model on samples that it never saw.
 
 use markersift_core::data::View;
-use markersift_core::simulate::Simulated;
-use markersift_core::{Cohort, Matrix, Predictor, Table};
+use markersift_core::{Cohort, Predictor, Table};
 
 use super::*;
 

@@ -1,9 +1,8 @@
 //! Random small tables and settings: every run is refused before the work, or gives a sound result.
 
-use markersift_core::random::{Rng, Seed};
+use markersift_core::random::Rng;
 use markersift_core::settings::pipeline_options;
-use markersift_core::simulate::Simulated;
-use markersift_core::{Cohort, Matrix, Predictor, Stored};
+use markersift_core::{Cohort, Predictor, Stored};
 
 use super::*;
 
@@ -36,20 +35,36 @@ fn random_dataset(rng: &mut Rng) -> Dataset {
     let mut maybe = |name, levels: &dyn Fn(usize) -> usize| {
         (rng.below(5) == 0).then(|| column(name, n, levels))
     };
-    Dataset {
+    let mut dataset = Dataset {
         groups: maybe("patient", &|row| row % (n / 2 + 1)),
         batches: maybe("batch", &|row| row / 7),
         folds: maybe("site", &|row| row % 2),
         covariates: maybe("age", &|row| usize::from(row == 1)).into_iter().collect(),
         ..table.dataset()
+    };
+    dataset.outcome = pick(
+        rng,
+        &[OutcomeKind::Classes, OutcomeKind::Classes, OutcomeKind::Numeric, OutcomeKind::Survival],
+    );
+    let (levels, unit, events) =
+        (pick(rng, &[2, 3, 1000]), pick(rng, &[1.0, 1e-20, 1e20]), pick(rng, &[1, 2, 7]));
+    let numbers = column("y", n, |row| unit * (row * row % levels) as f64);
+    match dataset.outcome {
+        OutcomeKind::Classes => {}
+        OutcomeKind::Numeric => dataset.labels = numbers,
+        OutcomeKind::Survival => {
+            (dataset.labels, dataset.times) =
+                (column("event", n, |row| row % events == 0), Some(numbers))
+        }
     }
+    dataset
 }
 
 /// Adds random options one by one, and keeps those that apply.
-fn random_words(rng: &mut Rng, mut words: String) -> String {
+fn random_words(rng: &mut Rng, outcome: OutcomeKind, mut words: String) -> String {
     let numbers = "size=1 size=3 size-per-class=2 rounds=3 rule=one-se rule=fixed:2 rule=within:90 drop=1 drop=50% trees=1 \
         bins=3 window=1 threshold=0.5 neighbours=50 cost=1000 l1-ratio=1 specificity=0.9 tune-candidates originals-only \
-        no-validation repeats=2 permutations=1 folds=2 folds=10 inner-folds=3";
+        no-validation repeats=2 permutations=1 folds=2 folds=10 inner-folds=3 horizon=1.5";
     let options = pipeline_options().into_iter().skip(1);
     let choices = options.flat_map(|option| {
         option.choices.iter().map(|choice| format!("{}={choice}", option.name)).collect::<Vec<_>>()
@@ -57,7 +72,7 @@ fn random_words(rng: &mut Rng, mut words: String) -> String {
     let all: Vec<String> = choices.chain(numbers.split_whitespace().map(str::to_owned)).collect();
     for _ in 0..10 {
         let longer = format!("{words} {}", all[rng.below(all.len())]);
-        if settings(Goal::Select, &longer).is_ok() {
+        if settings_for(outcome, Goal::Select, &longer).is_ok() {
             words = longer;
         }
     }
@@ -72,8 +87,9 @@ fn a_plan_that_is_accepted_gives_a_sound_result() {
         (0..cases).flat_map(|case| each_method("").map(move |method| (case, method)))
     {
         let mut rng = Seed(case).named(&method).rng();
-        let (dataset, words) = (random_dataset(&mut rng), random_words(&mut rng, method));
-        println!("case {case}: {words}");
+        let dataset = random_dataset(&mut rng);
+        let words = random_words(&mut rng, dataset.outcome, method);
+        println!("case {case}: {} {words}", dataset.outcome);
         let Ok(plan) = plan(dataset.clone(), &words) else { continue };
         accepted += 1;
         let Run { results, predictor, ranking } = plan.run(1, &Monitor::default()).unwrap();
@@ -88,12 +104,12 @@ fn a_plan_that_is_accepted_gives_a_sound_result() {
         for score in results
             .performance
             .iter()
-            .flat_map(|all| [all.balanced_accuracy, all.auc_macro, all.mcc])
+            .flat_map(|all| dataset.outcome.metrics().iter().filter_map(|&metric| all.get(metric)))
         {
             assert!(
                 score.low <= score.estimate
                     && score.estimate <= score.high
-                    && score.low < score.high,
+                    && (score.low < score.high || dataset.outcome != OutcomeKind::Classes),
                 "{score:?}"
             );
         }
@@ -101,9 +117,11 @@ fn a_plan_that_is_accepted_gives_a_sound_result() {
         let predictions = model
             .predict(Cohort { covariates: &dataset.covariates, ..Cohort::new(&dataset.table) })
             .unwrap();
-        assert!(predictions.scores.rows().all(
-            |row| (row.iter().sum::<f64>() - 1.0).abs() < 1e-9 && row.iter().all(|&s| s >= 0.0)
-        ));
+        assert!(predictions.scores.rows().all(|row| match dataset.outcome {
+            OutcomeKind::Classes =>
+                (row.iter().sum::<f64>() - 1.0).abs() < 1e-9 && row.iter().all(|&s| s >= 0.0),
+            _ => row[0].is_finite() && row[1..].iter().all(|share| (0.0..=1.0).contains(share)),
+        }));
         assert_eq!(Some(model), predictor);
     }
     assert!(accepted > 3 * cases, "only {accepted} plans were accepted");

@@ -1,12 +1,11 @@
 //! The forest, and Chen's rules and vote.
 
+use markersift_core::Context;
 use markersift_core::learn::forest::Forest;
 use markersift_core::learn::{Learner, Model};
 use markersift_core::metrics::classes::sensitivities;
 use markersift_core::schema::Metric;
-use markersift_core::simulate::Simulated;
 use markersift_core::target::Balance;
-use markersift_core::{Context, Matrix};
 
 use super::*;
 
@@ -18,15 +17,7 @@ fn on_noise_the_vote_table_flatters_and_the_headline_does_not() {
         })
         .collect();
     let chosen = |results: &Results| {
-        results
-            .tuning
-            .as_ref()
-            .unwrap()
-            .thresholds
-            .iter()
-            .find(|row| row.chosen)
-            .unwrap()
-            .balanced_accuracy
+        results.tuning.as_ref().unwrap().thresholds.iter().find(|row| row.chosen).unwrap().score()
     };
     assert!(runs.iter().map(chosen).sum::<f64>() / 5.0 > 0.6);
     assert!((runs.iter().map(score).sum::<f64>() / 5.0 - 0.5).abs() < 0.06);
@@ -53,7 +44,7 @@ fn the_vote_table_counts_the_folds_subsets() {
             tuning.folds.iter().map(|fold| fold.size).sum::<usize>()
         );
         let chosen = rows.iter().find(|row| row.chosen).unwrap();
-        assert!(rows.iter().all(|row| row.balanced_accuracy < chosen.balanced_accuracy + 1e-9));
+        assert!(rows.iter().all(|row| row.score() < chosen.score() + 1e-9));
         assert!(
             chosen.size == results.panel.len()
                 && results.panel.iter().all(|row| row.score > chosen.more_than.unwrap() as f64)
@@ -91,9 +82,10 @@ fn the_bootstrap_keeps_groups_whole() {
             groups: (0..120).map(|row| row / size).collect(),
             ..copies.training()
         };
-        Metric::BalancedAccuracy.score(
+        Metric::of_fold(
             &data.y,
-            &Forest::default().fit_with_oob(&data, &Context::new(0)).unwrap().out_of_bag,
+            &data.y,
+            Forest::default().fit_with_oob(&data, &Context::new(0)).unwrap().out_of_bag,
         )
     };
     assert!(out_of_bag(1) > 0.95 && out_of_bag(3) < 0.7);
@@ -129,8 +121,11 @@ fn no_count_of_samples_or_classes_overflows() {
         let forest = Forest { trees: 15, max_rows: usize::MAX };
         let model = forest.fit(&table.training(), &Context::new(0)).unwrap();
         assert!(
-            Metric::BalancedAccuracy.score(&table.training().y, &model.scores(&table.training().x))
-                > 0.99
+            Metric::of_fold(
+                &table.training().y,
+                &table.training().y,
+                model.scores(&table.training().x)
+            ) > 0.99
         );
     }
 }

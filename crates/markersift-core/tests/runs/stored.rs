@@ -1,7 +1,6 @@
 //! Stored models and results: damaged ones are refused, and none can cause a panic.
 
-use markersift_core::random::{Rng, Seed};
-use markersift_core::simulate::Simulated;
+use markersift_core::random::Rng;
 use markersift_core::{Cohort, Predictor, Stored};
 use serde_json::{Value, json};
 
@@ -78,13 +77,22 @@ fn damage(value: &mut Value, rng: &mut Rng) {
 fn a_damaged_model_is_refused_or_still_predicts() {
     let cases = std::env::var("MARKERSIFT_CASES").map_or(40, |cases| cases.parse().unwrap());
     let (dataset, mut rng, mut outcomes) = (dataset(), Seed(0).rng(), [0, 0]);
-    for words in [
+    let of_classes = [
         "classifier=blend trees=2",
         "classifier=knn",
         "classifier=svm",
         "classifier=knn method=iefs",
         "method=iefs",
-    ] {
+    ];
+    let of_others = OTHER_OUTCOMES.map(|kind| {
+        (
+            Dataset { covariates: dataset.covariates.clone(), ..study(kind, [21, 6], 1.0, 1) },
+            "trees=2",
+        )
+    });
+    for (dataset, words) in
+        of_classes.map(|words| (dataset.clone(), words)).into_iter().chain(of_others)
+    {
         let whole = serde_json::to_value(
             run(dataset.clone(), &format!("size=3 no-validation {words}")).predictor,
         )
@@ -98,7 +106,12 @@ fn a_damaged_model_is_refused_or_still_predicts() {
                 ..Cohort::new(&dataset.table)
             };
             let fits = Predictor::from_json(value.to_string().as_bytes()).and_then(|model| {
-                Ok(model.predict(cohort)?.scores.has_shape(21, model.classes.len()))
+                let width = match model.outcome {
+                    OutcomeKind::Classes => model.classes.len(),
+                    OutcomeKind::Numeric => 1,
+                    OutcomeKind::Survival => 3,
+                };
+                Ok(model.predict(cohort)?.scores.has_shape(21, width))
             });
             assert!(!matches!(fits, Ok(false)), "{value}");
             outcomes[usize::from(fits.is_ok())] += 1;

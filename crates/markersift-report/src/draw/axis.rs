@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use markersift_core::schema::Metric;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
 
 use super::font;
-use crate::printable;
+use crate::{numbers, printable};
 
 /// A scale with its ticks and title.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,24 @@ impl Axis {
         let (low, high) = extent(values, f32::MIN.into(), f32::MAX.into());
         let margin = if high > low { (high - low) * 0.05 } else { low.abs().max(1.0) * 0.5 };
         Self::bare(low - margin, high + margin).ticked(most, number)
+    }
+
+    /// From 0 to the greatest of `values`.
+    pub fn from_zero(values: impl IntoIterator<Item = f64>, most: usize) -> Self {
+        Self::bare(0.0, 1.02 * extent(values, 1e-30, f32::MAX.into()).1).ticked(most, number)
+    }
+
+    /// A scale that spans `values` of `metric`, with its name.
+    pub fn of_metric(metric: Metric, values: impl IntoIterator<Item = f64>, most: usize) -> Self {
+        let axis = match metric {
+            _ if numbers::is_percentage(metric) => Self::percent(values, most),
+            // What lies far below chance is drawn at the edge.
+            Metric::R2 => {
+                Self::linear(values.into_iter().map(|value| value.max(-1.0)).chain([0.0]), most)
+            }
+            _ => Self::shares(values, most),
+        };
+        axis.titled(&numbers::heading(metric))
     }
 
     /// From 0 to just above the greatest of `counts`.
@@ -92,7 +111,7 @@ impl Axis {
     }
 
     /// Drops every other tick until their labels fit side by side in `length`.
-    pub(super) fn spaced(mut self, length: f64) -> Self {
+    pub fn spaced(mut self, length: f64) -> Self {
         loop {
             let collide = |pair: &[(f64, String)]| {
                 let apart = (self.share(pair[1].0) - self.share(pair[0].0)) * length;
@@ -110,6 +129,10 @@ impl Axis {
         let scaled = |value: f64| if self.is_log { value.ln() } else { value };
         ((scaled(value) - scaled(self.start)) / (scaled(self.end) - scaled(self.start)))
             .clamp(0.0, 1.0)
+    }
+
+    pub fn tick_values(&self) -> impl Iterator<Item = f64> {
+        self.ticks.iter().map(|(tick, _)| *tick)
     }
 
     pub(super) fn has_ticks(&self) -> bool {
@@ -141,8 +164,7 @@ impl Ranged for Axis {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let ticks = self.ticks.iter().map(|(tick, _)| *tick);
-        if hint.weight().allow_light_points() { Vec::new() } else { ticks.collect() }
+        if hint.weight().allow_light_points() { Vec::new() } else { self.tick_values().collect() }
     }
 
     fn range(&self) -> Range<f64> {

@@ -1,8 +1,8 @@
 //! How well each class is recognised: ROC curves and the confusion matrix.
 
 use markersift_core::data::Scores;
-use markersift_core::schema::Sample;
-use markersift_core::{Goal, Results};
+use markersift_core::schema::{Performance, Sample};
+use markersift_core::{Goal, OutcomeKind, Results};
 
 use super::{Figure, class_labels, only, only_classes, shown_classes};
 use crate::draw::colour::{self, GREY, INK, NAVY, PALE, WHITE};
@@ -25,9 +25,15 @@ fn roc_curve(samples: &[Sample], scores: &Scores, class: usize) -> Vec<(f64, f64
     counts.into_iter().map(|(x, y)| (x / others, y / members)).collect()
 }
 
+/// The scores of a panel for classes.
+fn of_classes(results: &Results) -> Option<&Performance> {
+    let is_shown =
+        results.settings.goal == Goal::Select && results.input.outcome == OutcomeKind::Classes;
+    results.performance.as_ref().filter(|_| is_shown)
+}
+
 pub fn roc(results: &Results) -> Option<Figure> {
-    let performance =
-        results.performance.as_ref().filter(|_| results.settings.goal == Goal::Select)?;
+    let performance = of_classes(results)?;
     let (input, repeats) = (&results.input, &results.validation.as_ref()?.repeats);
     // Of two classes, each curve mirrors the other.
     let (classes, side, ticks) = match input.positive.map(usize::from) {
@@ -67,8 +73,7 @@ pub fn roc(results: &Results) -> Option<Figure> {
 }
 
 pub fn confusion(results: &Results) -> Option<Figure> {
-    let performance =
-        results.performance.as_ref().filter(|_| results.settings.goal == Goal::Select)?;
+    let performance = of_classes(results)?;
     let labels = class_labels(results, 130.0);
     let rows = &performance.confusion[..labels.len()];
     // Counts are means over the repeats.
@@ -118,7 +123,8 @@ mod tests {
 
     #[test]
     fn tied_scores_make_one_diagonal_step() {
-        let samples = [1, 1, 0, 0].map(|class| Sample { id: String::new(), class });
+        let samples =
+            [1, 1, 0, 0].map(|class| Sample { id: String::new(), class, value: None, event: None });
         let scores = Scores::new(2, vec![0.1, 0.9, 0.5, 0.5, 0.5, 0.5, 0.8, 0.2]);
         assert_eq!(
             roc_curve(&samples, &scores, 1),

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use markersift_core::Results;
-use markersift_core::schema::{ComparisonRow, Performance};
+use markersift_core::schema::{ComparisonRow, Metric, Performance};
 
 use super::{Figure, only};
 use crate::draw::colour::{self, DISTINCT, GREY, INK};
@@ -16,21 +16,6 @@ use crate::{summary, tables};
 const MAX_CHARTS: usize = 24;
 
 type Options = Vec<(String, String)>;
-
-pub fn balanced_accuracy(results: &Results) -> Option<Figure> {
-    let score = |scores: &Performance| scores.balanced_accuracy.estimate;
-    curves(results, "Balanced accuracy against size", "Balanced accuracy", score, Axis::percent)
-}
-
-pub fn accuracy(results: &Results) -> Option<Figure> {
-    let score = |scores: &Performance| scores.accuracy.estimate;
-    curves(results, "Accuracy against size", "Accuracy", score, Axis::percent)
-}
-
-pub fn auc(results: &Results) -> Option<Figure> {
-    let score = |scores: &Performance| scores.auc_macro.estimate;
-    curves(results, "AUC against size", "AUC, mean of the classes", score, Axis::shares)
-}
 
 /// A setting's place among the figure's charts and colours.
 struct Placed<'a> {
@@ -95,14 +80,9 @@ fn lines(title: &str, room: f64) -> Vec<String> {
     lines
 }
 
-fn curves(
-    results: &Results,
-    title: &'static str,
-    measure: &'static str,
-    score: fn(&Performance) -> f64,
-    scale: fn(Vec<f64>, usize) -> Axis,
-) -> Option<Figure> {
-    results.winner()?;
+pub fn curves(results: &Results, metric: Metric, title: &'static str) -> Option<Figure> {
+    results.winner()?.performance.get(metric)?;
+    let score = |scores: &Performance| scores.get(metric).unwrap_or_default().estimate;
     let mut placed = arrange(results);
     let standings = numbered(placed.iter().map(|one| &one.chart));
     let total = standings.len();
@@ -118,7 +98,7 @@ fn curves(
     let baselines = || results.comparison.iter().filter(|compared| compared.is_baseline);
     let rows = placed.iter().map(|one| one.compared);
     let x = Axis::sizes(rows.clone().map(|compared| compared.panel_size));
-    let y = scale(rows.chain(baselines()).map(|e| score(&e.performance)).collect(), 6);
+    let y = Axis::of_metric(metric, rows.chain(baselines()).map(|e| score(&e.performance)), 6);
 
     let (width, height) = if charts.len() == 1 { (super::COLUMN, 290.0) } else { (296.0, 220.0) };
     let room = width - Margins::USUAL.left;
@@ -131,7 +111,7 @@ fn curves(
         own.sort_by_key(|one| colours[&one.colour]);
         Drawing::new(width, top + height, |canvas| {
             let margins = Margins { top, ..Margins::USUAL };
-            let plot = canvas.plot(margins, x.clone(), y.clone().titled(measure));
+            let plot = canvas.plot(margins, x.clone(), y.clone());
             for (above, line) in lines(title, room).iter().rev().enumerate() {
                 canvas.text(
                     (margins.left, top - 11.0 - 15.0 * above as f64),

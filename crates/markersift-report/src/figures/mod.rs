@@ -2,12 +2,13 @@
 
 mod classes;
 mod comparison;
+mod outcomes;
 mod panel;
 mod scores;
 mod tuning;
 
 use markersift_core::Results;
-use markersift_core::schema::Class;
+use markersift_core::schema::{Class, Metric};
 
 use crate::draw::{Drawing, font};
 
@@ -20,19 +21,27 @@ const MAX_CLASSES: usize = 40;
 
 type Draw = fn(&Results) -> Option<Figure>;
 
-const FIGURES: [(&str, Draw); 12] = [
+const FIGURES: [(&str, Draw); 16] = [
     ("scores", scores::scores),
     ("heatmap", panel::heat_map),
     ("values", panel::values),
     ("agreement", panel::agreement),
     ("roc", classes::roc),
     ("confusion", classes::confusion),
+    ("predicted", outcomes::predicted),
+    ("risk-groups", outcomes::risk_groups),
     ("permutation", scores::permutation),
     ("size", tuning::size),
     ("votes", tuning::votes),
-    ("balanced-accuracy", comparison::balanced_accuracy),
-    ("accuracy", comparison::accuracy),
-    ("auc", comparison::auc),
+    ("balanced-accuracy", |results| {
+        comparison::curves(results, Metric::BalancedAccuracy, "Balanced accuracy against size")
+    }),
+    ("accuracy", |results| comparison::curves(results, Metric::Accuracy, "Accuracy against size")),
+    ("auc", |results| comparison::curves(results, Metric::AucMacro, "AUC against size")),
+    ("r2", |results| comparison::curves(results, Metric::R2, "R² against size")),
+    ("concordance", |results| {
+        comparison::curves(results, Metric::Concordance, "Concordance against size")
+    }),
 ];
 
 /// A legend and some charts. They stay apart so that a page can arrange them to suit its width.

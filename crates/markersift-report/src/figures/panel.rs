@@ -2,7 +2,7 @@
 
 use markersift_core::Results;
 use markersift_core::data::mean;
-use markersift_core::schema::PanelFeature;
+use markersift_core::schema::{OutcomeKind, PanelFeature};
 
 use super::{Figure, class_labels, only, only_classes, shown_classes};
 use crate::draw::colour::{self, Colour, GREY, INK, NAVY, WHITE};
@@ -29,11 +29,18 @@ fn value(feature: &PanelFeature, sample: usize) -> Option<f64> {
     feature.values[sample].filter(|value| value.is_finite()).map(f64::from)
 }
 
-/// The samples of each class that is shown.
+/// The samples of each class that is shown. In a stratum they go from low outcomes or risks to high ones.
 fn members(results: &Results) -> Vec<Vec<usize>> {
     let samples = &results.input.samples;
     let of = |class| (0..samples.len()).filter(move |&i| usize::from(samples[i].class) == class);
-    (0..shown_classes(results).len()).map(|class| of(class).collect()).collect()
+    let sign = if results.input.outcome == OutcomeKind::Survival { -1.0 } else { 1.0 };
+    let standing = |sample: usize| sign * samples[sample].value.unwrap_or(0.0);
+    let in_order = |class| {
+        let mut members: Vec<usize> = of(class).collect();
+        members.sort_by(|&a, &b| standing(a).total_cmp(&standing(b)));
+        members
+    };
+    (0..shown_classes(results).len()).map(in_order).collect()
 }
 
 /// For each sample, its distance from the feature's mean, in shades.
@@ -114,7 +121,8 @@ pub fn heat_map(results: &Results) -> Option<Figure> {
     Some(Figure {
         title: "The panel in each sample",
         reading: format!(
-            "Rows are features and columns are samples, by class; red is high and blue low. These samples chose the panel, so even noise shows a pattern.{}{}{}",
+            "Rows are features and columns are samples, by {}; red is high and blue low. These samples chose the panel, so even noise shows a pattern.{}{}{}",
+            results.input.outcome.nouns().0,
             only(MAX_FEATURES, results.panel.len(), "features"),
             only(shown, n, "samples"),
             only_classes(results)
@@ -171,10 +179,14 @@ pub fn values(results: &Results) -> Option<Figure> {
     };
     let is_thinned = members.iter().any(|samples| samples.len() > most);
     Some(Figure {
-        title: "The top features by class",
+        title: if results.input.outcome == OutcomeKind::Classes {
+            "The top features by class"
+        } else {
+            "The top features by outcome"
+        },
         reading: format!(
-            "Each dot is a sample; the box holds the middle half of a class, and the line is its median.{}{}",
-            if is_thinned { format!(" A class shows at most {most} dots.") } else { String::new() },
+            "Each dot is a sample; the box holds the middle half of a row, and the line is its median.{}{}",
+            if is_thinned { format!(" A row shows at most {most} dots.") } else { String::new() },
             only_classes(results)
         ),
         keys: Vec::new(),

@@ -6,27 +6,35 @@ use markersift_core::{Goal, Results};
 use super::{COLUMN, Figure, only};
 use crate::draw::colour::{GREY, INK, PALE};
 use crate::draw::{Align, Axis, Drawing, Margins, Mark, font};
+use crate::numbers;
 
 const MAX_BATCHES: usize = 12;
 
 pub fn scores(results: &Results) -> Option<Figure> {
-    let (headline, validation) =
-        (results.performance.as_ref()?.balanced_accuracy, results.validation.as_ref()?);
+    let (headline, validation) = (results.score()?, results.validation.as_ref()?);
+    let metric = results.headline.metric;
     let mut rows: Vec<(String, Estimate)> = vec![match results.settings.goal {
         Goal::Select => ("The panel".into(), headline),
         Goal::Compare => ("Choosing the best setting".into(), headline),
     }];
-    rows.push(("All features".into(), validation.all_features.performance.balanced_accuracy));
-    let alone = validation.covariates_alone.iter().map(|alone| alone.performance.balanced_accuracy);
+    rows.push(("All features".into(), validation.all_features.performance.get(metric)?));
+    let alone =
+        validation.covariates_alone.iter().filter_map(|alone| alone.performance.get(metric));
     rows.extend(alone.map(|score| ("The covariates alone".into(), score)));
     let batches = validation.batches.iter().take(MAX_BATCHES);
-    rows.extend(batches.map(|batch| (format!("Batch {}", batch.name), batch.balanced_accuracy)));
+    rows.extend(batches.filter_map(|batch| {
+        Some((format!("Batch {}", batch.name), batch.performance.get(metric)?))
+    }));
 
     let (count, chance) = (rows.len() as f64, results.chance());
-    let x = Axis::percent(rows.iter().map(|(_, score)| score.low).chain([chance]), 7);
+    let x = Axis::of_metric(
+        metric,
+        rows.iter().flat_map(|(_, score)| [score.low, score.high]).chain([chance]),
+        7,
+    );
     let chart = Drawing::new(COLUMN, 54.0 + 44.0 * count, |canvas| {
         let margins = Margins { left: 176.0, ..Margins::USUAL };
-        let plot = canvas.plot(margins, x.titled("Balanced accuracy"), Axis::bare(count, 0.0));
+        let plot = canvas.plot(margins, x, Axis::bare(count, 0.0));
         plot.dashed((chance, 0.0), (chance, count), GREY);
         for (row, (name, score)) in rows.iter().enumerate() {
             let (y, colour) = (row as f64 + 0.5, if row == 0 { INK } else { GREY });
@@ -36,7 +44,7 @@ pub fn scores(results: &Results) -> Option<Figure> {
                 (6.0, middle + 8.0),
                 Align::Left,
                 GREY,
-                &font::fit(&score.to_string(), room),
+                &font::fit(&numbers::score(metric, Some(*score)), room),
             );
             plot.line([(score.low, y), (score.high, y)], colour, 2.0);
             plot.mark((score.estimate, y), Mark::Dot, colour);
@@ -48,7 +56,11 @@ pub fn scores(results: &Results) -> Option<Figure> {
             "Each dot is a score on held-out samples, and its line the 95% interval; a line that reaches chance shows no signal.{}",
             only(MAX_BATCHES, validation.batches.len(), "batches")
         ),
-        keys: vec![Drawing::key(Mark::Dashed, GREY, &format!("Chance, {:.1}%", 100.0 * chance))],
+        keys: vec![Drawing::key(
+            Mark::Dashed,
+            GREY,
+            &format!("Chance, {}", numbers::value(metric, chance)),
+        )],
         charts: vec![chart],
     })
 }
@@ -56,17 +68,18 @@ pub fn scores(results: &Results) -> Option<Figure> {
 pub fn permutation(results: &Results) -> Option<Figure> {
     const BINS: usize = 50;
     let test = results.validation.as_ref()?.permutation.as_ref()?;
-    let observed = results.performance.as_ref()?.balanced_accuracy.estimate;
-    let mut counts = [0.0; BINS];
-    test.null
-        .iter()
-        .for_each(|score| counts[((score * BINS as f64) as usize).min(BINS - 1)] += 1.0);
+    let (metric, observed) = (results.headline.metric, results.score()?.estimate);
+    // A score lies between -1 and 1, but for an R² that is far off.
+    let mut counts = [0.0; 2 * BINS];
+    test.null.iter().for_each(|score| {
+        counts[(((score + 1.0) * BINS as f64) as usize).min(2 * BINS - 1)] += 1.0
+    });
     let chart = Drawing::new(COLUMN, 260.0, |canvas| {
-        let x = Axis::percent(test.null.iter().copied().chain([observed]), 7);
+        let x = Axis::of_metric(metric, test.null.iter().copied().chain([observed]), 7);
         let y = Axis::counts(counts).titled("Shuffles");
-        let plot = canvas.plot(Margins::USUAL, x.titled("Balanced accuracy"), y);
+        let plot = canvas.plot(Margins::USUAL, x, y);
         for (bin, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0.0) {
-            let [left, right] = [0.05, 0.95].map(|side| (bin as f64 + side) / BINS as f64);
+            let [left, right] = [0.05, 0.95].map(|side| (bin as f64 + side) / BINS as f64 - 1.0);
             plot.block((left, count), (right, 0.0), PALE);
         }
         plot.line([(observed, 0.0), (observed, f64::INFINITY)], INK, 2.0);
@@ -76,7 +89,7 @@ pub fn permutation(results: &Results) -> Option<Figure> {
         reading: "The bars are the scores of the whole procedure on shuffled labels; a real signal lies to their right.".into(),
         keys: vec![
             Drawing::key(Mark::Block, PALE, "Shuffled labels"),
-            Drawing::key(Mark::Line, INK, &format!("True labels, {}", crate::summary::p_value(test))),
+            Drawing::key(Mark::Line, INK, &format!("True labels, {}", numbers::permutation_p(test))),
         ],
         charts: vec![chart],
     })

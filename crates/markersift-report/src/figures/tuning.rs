@@ -18,18 +18,20 @@ const RINGS: [(f64, Colour); 4] = [
 pub fn size(results: &Results) -> Option<Figure> {
     let tuning = results.tuning.as_ref().filter(|tuning| !tuning.curve.is_empty())?;
     let (curve, size) = (&tuning.curve, results.panel.len() as f64);
-    let validated = results.performance.as_ref().map(|scores| scores.balanced_accuracy);
+    let validated = results.score();
     let at = |point: &Point, errors: f64| {
         (point.size as f64, point.mean + errors * point.standard_error)
     };
     let upper = curve.iter().map(|point| at(point, 1.0));
     let band: Vec<_> = upper.chain(curve.iter().rev().map(|point| at(point, -1.0))).collect();
     let x = Axis::sizes(band.iter().map(|point| point.0).chain([size]));
-    let y = Axis::percent(band.iter().map(|point| point.1).chain(validated.map(|v| v.low)), 8);
+    let ends = validated.into_iter().flat_map(|score| [score.low, score.high]);
+    let y =
+        Axis::of_metric(results.headline.metric, band.iter().map(|point| point.1).chain(ends), 8);
 
     let mut keys = vec![Drawing::key(Mark::Line, GREY, "Tuning score")];
     let chart = Drawing::new(COLUMN, 290.0, |canvas| {
-        let plot = canvas.plot(Margins::USUAL, x, y.titled("Balanced accuracy"));
+        let plot = canvas.plot(Margins::USUAL, x, y);
         plot.shade(band, GREY);
         plot.line(curve.iter().map(|point| at(point, 0.0)), GREY, 1.75);
         if let Some(score) = validated {

@@ -3,10 +3,10 @@
 use markersift_core::audit::{Inspection, date_warning};
 use markersift_core::data::{list_some, unique_names};
 use markersift_core::message::Note;
-use markersift_core::target::Labels;
-use markersift_core::{Goal, Settings, message};
+use markersift_core::target::Outcome;
+use markersift_core::{Goal, message};
 use markersift_io::ReadOptions;
-use markersift_report::summary;
+use markersift_report::{numbers, summary};
 
 use super::settings::Given;
 use super::{Source, say, say_json, tell_notes};
@@ -23,29 +23,25 @@ pub struct Args {
 }
 
 pub fn run(Args { json, source, given }: Args) -> anyhow::Result<()> {
-    let settings = Settings::parse(Goal::Select, &given.0)?;
-    let input = source.read(ReadOptions {
-        features: settings.protocol.features.clone(),
-        ..ReadOptions::default()
-    })?;
+    let settings = source.settings(Goal::Select, &given.0)?;
+    let input = source
+        .read(ReadOptions { features: settings.protocol.features.clone(), ..source.options() })?;
     let (reading, samples, features) = (
         input.reading.clone(),
         list_some(&input.table.samples),
         list_some(unique_names(&input.table.features)),
     );
-    let labels = input
-        .labels
-        .as_ref()
-        .map(|column| Labels::new(column, &settings.labels, &mut Vec::new()))
-        .transpose()?;
-    let (mut found, mut notes) = (Inspection::new(&input.table, labels.as_ref()), Vec::new());
-    if labels.is_none() {
+    let read = |observed| Outcome::read(input.outcome, observed, &settings.labels, &mut Vec::new());
+    let outcome = input.observed().map(read).transpose()?;
+    let (mut found, mut notes) = (Inspection::new(&input.table, outcome.as_ref()), Vec::new());
+    let range_name = if input.times.is_some() { "Times" } else { "Outcome" };
+    if outcome.is_none() {
         notes.extend(input.notes.into_iter().chain(date_warning(&input.table.features)));
     } else if let Err(refusal) = found.rehearse(input.into_dataset()?, &settings, &mut notes) {
         notes.push(Note::Warning(message!["A run would stop: ", refusal.message()]));
     }
     let positive =
-        labels.as_ref().and_then(|labels| Some(labels.names[labels.positive? as usize].clone()));
+        outcome.and_then(|own| Some(own.label.classes[own.y.strata().positive? as usize].clone()));
     tell_notes(&notes, false);
     if json {
         let mut value = serde_json::to_value(&found)?;
@@ -62,12 +58,19 @@ pub fn run(Args { json, source, given }: Args) -> anyhow::Result<()> {
             found.classes.iter().map(|(name, size)| format!("{name} {size}")).collect();
         let aside =
             reading.set_aside.iter().map(|column| format!("{} ({})", column.name, column.reason));
+        let range = found.range.map(|range| range.map(numbers::significant));
+        let range =
+            range.map(|[least, median, most]| format!("{least} to {most}, median {median}"));
+        let events =
+            found.n_events.map(|count| format!("{count}: {}", list_some(&found.event_values)));
         let rows = [
             ("Read as", reading.to_string()),
             ("Samples", format!("{}: {samples}", found.n_samples)),
             ("Features", format!("{}: {features}", found.n_features)),
             ("Classes", classes.join(", ")),
             ("Positive class", positive.unwrap_or_default()),
+            (range_name, range.unwrap_or_default()),
+            ("Events", events.unwrap_or_default()),
             ("Annotations", list_some(&reading.annotations)),
             ("Set aside", list_some(aside)),
             ("No measurements", list_some(&found.not_measured)),

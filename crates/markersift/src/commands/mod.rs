@@ -12,11 +12,12 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use markersift_core::message::Note;
+use markersift_core::{Goal, Settings};
 use markersift_io::{Input, Orientation, ReadOptions};
 use markersift_report::{is_printable, printable};
 
 /// Where the table is, and how to read it.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Input")]
 struct Source {
     /// The table: delimited text, Excel, GCT, GEO series matrix or ARFF, gzipped or not; - for standard input
@@ -25,7 +26,16 @@ struct Source {
     /// The column (or row) of classes
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
-    /// A second file with the label and other annotations, joined on sample id; or a CLS file
+    /// The column of a number to predict
+    #[arg(long, value_name = "COLUMN")]
+    outcome: Option<String>,
+    /// For survival: the column of times
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// For survival: the column that says whether the event came
+    #[arg(long, value_name = "COLUMN")]
+    event: Option<String>,
+    /// A second file with the outcome and other annotations, joined on sample id; or a CLS file
     #[arg(long, value_name = "SHEET")]
     samples: Option<PathBuf>,
     /// Columns or rows to set aside
@@ -48,13 +58,36 @@ fn orientations() -> impl TypedValueParser<Value = Orientation> {
 }
 
 impl Source {
-    /// Reads the table, with `more` naming the columns that only some commands need.
-    fn read(self, more: ReadOptions) -> markersift_core::Result<Input> {
-        let Self { data, label, samples, ignore, id, orientation, worksheet } = self;
-        Ok(markersift_io::read(
-            data,
-            &ReadOptions { label, samples, ignore, id, orientation, worksheet, ..more },
-        )?)
+    /// The options of reading that every command has.
+    fn options(&self) -> ReadOptions {
+        let Self {
+            label, outcome, time, event, samples, ignore, id, orientation, worksheet, ..
+        } = self.clone();
+        ReadOptions {
+            label,
+            outcome,
+            time,
+            event,
+            samples,
+            ignore,
+            id,
+            orientation,
+            worksheet,
+            ..ReadOptions::default()
+        }
+    }
+
+    /// The settings of a run on the outcome that is named.
+    fn settings(
+        &self,
+        goal: Goal,
+        given: &[(String, String)],
+    ) -> markersift_core::Result<Settings> {
+        Settings::parse_for(self.options().outcome_kind()?, goal, given)
+    }
+
+    fn read(&self, options: ReadOptions) -> markersift_core::Result<Input> {
+        Ok(markersift_io::read(&self.data, &options)?)
     }
 }
 

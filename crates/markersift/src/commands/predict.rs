@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use markersift_core::schema::Performance;
 use markersift_core::{Cohort, Predictor};
 use markersift_io::ReadOptions;
-use markersift_report::{summary, tables};
+use markersift_report::{numbers, summary, tables};
 
 use super::{Source, tell, tell_notes};
 use crate::folder;
@@ -18,6 +18,9 @@ pub struct Args {
     /// For a model of sequencing counts and a table of only the panel: the column of each sample's total count
     #[arg(long, value_name = "COLUMN")]
     depth: Option<String>,
+    /// With --time and --event: which value is the event, when that cannot be told
+    #[arg(long, value_name = "V", requires = "event")]
+    event_value: Vec<String>,
     /// Predict although the values seem to be on another scale than the training table's
     #[arg(long)]
     any_scale: bool,
@@ -28,12 +31,13 @@ pub struct Args {
     source: Source,
 }
 
-pub fn run(Args { model, depth, any_scale, quiet, source }: Args) -> anyhow::Result<()> {
+pub fn run(
+    Args { model, depth, event_value, any_scale, quiet, source }: Args,
+) -> anyhow::Result<()> {
     let predictor = folder::load_model(&model)?;
     let keep = predictor.covariates.iter().map(|covariate| covariate.name.clone()).collect();
     let expected_features = predictor.wanted_features();
-    let input =
-        source.read(ReadOptions { depth, keep, expected_features, ..ReadOptions::default() })?;
+    let input = source.read(ReadOptions { depth, keep, expected_features, ..source.options() })?;
     tell_notes(&input.notes, quiet);
     let cohort = Cohort {
         table: &input.table,
@@ -42,9 +46,14 @@ pub fn run(Args { model, depth, any_scale, quiet, source }: Args) -> anyhow::Res
         any_scale,
     };
     let mut predictions = predictor.predict(cohort)?;
-    let scored = input
-        .labels
-        .map(|labels| predictor.evaluate(&predictions.scores, &labels, &mut predictions.notes));
+    let scored = input.observed().map(|observed| {
+        predictor.evaluate_outcome(
+            &predictions.scores,
+            observed,
+            &event_value,
+            &mut predictions.notes,
+        )
+    });
     let scored = scored.transpose()?;
     tell_notes(&predictions.notes, quiet);
     std::io::stdout()
@@ -56,11 +65,15 @@ pub fn run(Args { model, depth, any_scale, quiet, source }: Args) -> anyhow::Res
 }
 
 fn tell_scores(predictor: &Predictor, performance: &Performance) {
+    let metric = predictor.outcome.metrics()[0];
+    let (name, score) = (numbers::heading(metric), numbers::score(metric, performance.get(metric)));
     tell(format_args!(
-        "Balanced accuracy {}. {}",
-        performance.balanced_accuracy,
-        summary::other_metrics(performance)
+        "{name} {score}. {}",
+        summary::other_metrics(predictor.outcome, predictor.horizon, performance)
     ));
+    if predictor.classes.is_empty() {
+        return;
+    }
     let classes = predictor.classes.iter().zip(&performance.by_class).zip(&performance.confusion);
     tell(summary::columns(classes.filter_map(|((name, scores), row)| {
         let (scores, size) = ((*scores)?, row.iter().sum::<f64>());

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use markersift_core::run::on_threads;
-use markersift_core::{Goal, Plan, Settings};
+use markersift_core::{Goal, Plan};
 use markersift_io::{ReadOptions, limits};
 use markersift_report::summary;
 
@@ -33,7 +33,7 @@ pub struct Args {
     /// column that marks subjects, if there is one]
     #[arg(long, value_name = "COLUMN", help_heading = "Design")]
     groups: Option<String>,
-    /// Check the batch for confounding with the class, and score each batch
+    /// Check the batch for confounding with the outcome, and score each batch
     #[arg(long, value_name = "COLUMN", help_heading = "Design")]
     batch: Option<String>,
     /// The outer folds are given: one a value. This also holds out whole batches or cohorts
@@ -48,7 +48,7 @@ pub struct Args {
 
 pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
     let Args { out, force, threads, quiet, source, groups, batch, fold_column, keep, given } = args;
-    let settings = Settings::parse(goal, &given.0)?;
+    let settings = source.settings(goal, &given.0)?;
     let folder = Folder::claim(&out, force)?;
     let input = source.read(ReadOptions {
         groups,
@@ -56,7 +56,7 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
         fold_column,
         keep,
         features: settings.protocol.features.clone(),
-        ..ReadOptions::default()
+        ..source.options()
     })?;
     if !quiet {
         tell(format_args!(

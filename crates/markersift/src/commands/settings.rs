@@ -10,11 +10,12 @@ use markersift_core::settings::{
 pub struct Given<const RUN: bool>(pub Vec<(String, String)>);
 
 /// The method options that most runs need. The rest show in the long help only.
-const COMMON: [&str; 6] = ["method", "classifier", "balance", "size", "rule", "specificity"];
+const COMMON: [&str; 7] =
+    ["method", "classifier", "regressor", "balance", "size", "rule", "specificity"];
 
 fn sections(of_run: bool) -> impl Iterator<Item = (&'static str, Vec<OptionInfo>)> {
     [
-        ("Classes", label_options()),
+        ("Outcome", label_options()),
         ("Values", value_options()),
         ("Method", pipeline_options()),
         ("Validation", protocol_options()),

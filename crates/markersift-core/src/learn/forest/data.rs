@@ -3,18 +3,23 @@
 use std::iter::repeat_n;
 
 use super::Forest;
+use super::ballot::{Ballot, TOP_LEVEL};
 use crate::kernels::ranks::Ranks;
 use crate::kernels::split::{Entry, Packing};
 use crate::learn::quotas::Quotas;
 use crate::random::{Rng, Seed};
-use crate::target::Training;
+use crate::target::{Classes, Target, Training};
 use crate::{Context, Result};
 
 /// Training rows, ready for any number of forests on any subset of their features.
 pub struct ForestData<'a> {
     pub(super) training: &'a Training<'a>,
-    /// The class of each row.
-    pub(super) classes: &'a [u8],
+    /// The class of each row, or the level of its response.
+    pub(super) labels: Vec<u32>,
+    pub(super) ballot: Ballot,
+    /// A node of so many draws, or fewer, is a leaf.
+    pub(super) leaf_size: u32,
+    /// 1 for a regression.
     pub(super) n_classes: usize,
     pub(super) forest: Forest,
     pub(super) ranks: Ranks,
@@ -24,7 +29,7 @@ pub struct ForestData<'a> {
     /// Whether all rows weigh the same.
     pub(super) is_even: bool,
     /// The most draws of each class in a bag, and their weights, which also weigh the trees' votes.
-    pub(super) quotas: Quotas,
+    quotas: Quotas,
     /// Those weights as whole numbers.
     draw_weights: Vec<u32>,
     /// The rows of each class.
@@ -37,10 +42,17 @@ pub struct ForestData<'a> {
 impl<'a> ForestData<'a> {
     /// Ranks the columns of `data`.
     pub fn new(forest: Forest, data: &'a Training<'a>, context: &Context) -> Result<Self> {
-        let (classes, n_classes) = (&data.classes().of_row[..], data.classes().count);
-        let (packing, class_weights) = (Packing::new(n_classes), data.classes().class_weights());
-        let (quotas, present) =
-            (Quotas::new(data.classes(), forest.max_rows), data.classes().present());
+        let one_class = Classes::new(&vec![0; data.n_rows()], 1);
+        let classes = if let Target::Classes(classes) = &data.y { classes } else { &one_class };
+        let (n_classes, class_weights) = (classes.count, classes.class_weights());
+        let (quotas, present) = (Quotas::new(classes, forest.max_rows), classes.present());
+        let (packing, (ballot, labels)) = match data.y.responses() {
+            Some(responses) => (Packing::NUMBERS, Ballot::of_responses(&responses)),
+            None => {
+                let labels = classes.of_row.iter().map(|&class| class.into()).collect();
+                (Packing::new(n_classes), (Ballot::ClassWeights(quotas.weights.clone()), labels))
+            }
+        };
         let heaviest = |weights: &[f64]| weights.iter().copied().fold(0.0, f64::max);
         let are_even = |weights: &[f64]| {
             present.iter().all(|&class| weights[class as usize] == heaviest(weights))
@@ -52,13 +64,14 @@ impl<'a> ForestData<'a> {
             / heaviest(&quotas.weights);
         let draw_weights =
             quotas.weights.iter().map(|weight| (weight * unit).round().max(1.0) as u32).collect();
-        let members =
-            (0..=u8::MAX).take(n_classes).map(|class| data.classes().rows_of(class)).collect();
+        let members = (0..=u8::MAX).take(n_classes).map(|class| classes.rows_of(class)).collect();
         let (groups, n_groups) = data.dense_groups();
         let (is_even, ranks) = (are_even(&class_weights), Ranks::new(&data.x, context)?);
         Ok(Self {
             training: data,
-            classes,
+            labels,
+            ballot,
+            leaf_size: Forest::leaf_size(&data.y),
             n_classes,
             is_even,
             forest,
@@ -71,6 +84,11 @@ impl<'a> ForestData<'a> {
             groups,
             n_groups,
         })
+    }
+
+    /// The training rows' outcomes.
+    pub fn y(&self) -> &Target {
+        &self.training.y
     }
 
     /// Draws whole groups with replacement. Returns the rows in the bag, with their weights, and the rows of the groups
@@ -128,8 +146,17 @@ impl<'a> ForestData<'a> {
 
     #[inline]
     fn entry(&self, row: usize, times: u32) -> Entry {
-        let class = self.classes[row];
-        self.packing.entry(row, class, times * self.draw_weights[class as usize])
+        let label = self.labels[row];
+        match self.packing.has_numbers() {
+            true => self.packing.entry(
+                row,
+                (label >> (TOP_LEVEL.count_ones() - Packing::NUMBER_BITS)) as u16,
+                times,
+            ),
+            false => {
+                self.packing.entry(row, label as u16, times * self.draw_weights[label as usize])
+            }
+        }
     }
 }
 

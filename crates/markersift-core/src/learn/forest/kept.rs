@@ -4,10 +4,11 @@
 
 use rayon::prelude::*;
 
+use super::ballot::Ballot;
 use super::grow::{PendingNode, grow};
 use super::importance::{OutOfBag, Scratch, Share};
 use super::masks::Masks;
-use super::model::weigh;
+
 use super::order::Pool;
 use super::tree::Tree;
 use super::{ForestData, Mtry};
@@ -33,28 +34,27 @@ struct Contribution<'a> {
     out_of_bag: OutOfBag<'a>,
     probe: Masks<'a>,
     shares: Vec<Share>,
-    predicted: Vec<u8>,
+    predicted: Vec<u32>,
 }
 
 #[derive(Debug, PartialEq)]
 struct Totals {
     /// Permutation and Gini importance of each feature.
     importances: Vec<[i64; 2]>,
-    /// For each probe row and class.
-    votes: Vec<u32>,
-    n_classes: usize,
+    /// The ballot's sums for each probe row.
+    votes: Vec<i64>,
+    ballot: Ballot,
 }
 
 impl Totals {
-    fn add(&mut self, part: &Contribution, sign: i32) {
+    fn add(&mut self, part: &Contribution, sign: i64) {
         for share in &part.shares {
             let [permutation, gini] = &mut self.importances[share.feature as usize];
-            *permutation += i64::from(sign) * (share.permutation / RESOLUTION) as i64;
-            *gini += i64::from(sign) * (share.gini / RESOLUTION) as i64;
+            *permutation += sign * (share.permutation / RESOLUTION) as i64;
+            *gini += sign * (share.gini / RESOLUTION) as i64;
         }
-        for (row, &class) in part.predicted.iter().enumerate() {
-            let votes = &mut self.votes[row * self.n_classes + class as usize];
-            *votes = votes.wrapping_add_signed(sign);
+        for (sums, &leaf) in self.votes.chunks_mut(self.ballot.n_sums()).zip(&part.predicted) {
+            self.ballot.add(sums, leaf, sign);
         }
     }
 }
@@ -100,9 +100,9 @@ impl<'a> KeptForest<'a> {
             (tree, part)
         })?;
         let (trees, parts): (Vec<Tree>, Vec<Contribution>) = grown.unzip();
-        let (importances, n_classes) = (vec![[0; 2]; data.training.n_features()], data.n_classes);
+        let (importances, ballot) = (vec![[0; 2]; data.training.n_features()], data.ballot.clone());
         let mut totals =
-            Totals { importances, votes: vec![0; probe.n_rows() * n_classes], n_classes };
+            Totals { importances, votes: vec![0; probe.n_rows() * ballot.n_sums()], ballot };
         parts.iter().for_each(|part| totals.add(part, 1));
         Ok(Self { data, mtry, pool, trees, parts, totals })
     }
@@ -124,7 +124,7 @@ impl<'a> KeptForest<'a> {
         self.trees.par_chunks_mut(at_once).zip(self.parts.par_chunks_mut(at_once)).for_each(
             |(trees, parts)| {
                 let mut changed = vec![false; trees.len()];
-                let tasks = withdraw(pool, &slots, [before, after], trees, &mut changed);
+                let tasks = withdraw(data, pool, &slots, [before, after], trees, &mut changed);
                 grow(data, pool, after, trees, tasks, |tree| changed[tree] = true);
                 let changed: Vec<usize> = (0..trees.len()).filter(|&tree| changed[tree]).collect();
                 // The totals are whole numbers, so the order of the threads does not matter.
@@ -143,7 +143,7 @@ impl<'a> KeptForest<'a> {
         );
     }
 
-    /// The mean fall in the trees' out-of-bag accuracy when `feature` is permuted, and its mean fall in Gini impurity.
+    /// The trees' mean permutation importance of `feature`, and its mean fall in impurity.
     #[inline]
     pub fn importance(&self, feature: usize) -> [f64; 2] {
         let scale = RESOLUTION / self.trees.len() as f64;
@@ -174,13 +174,14 @@ impl<'a> KeptForest<'a> {
 
     /// The forest's scores of the probe rows.
     pub fn probe_scores(&self) -> Scores {
-        weigh(&self.totals.votes, &self.data.quotas.weights)
+        self.totals.ballot.scores(&self.totals.votes)
     }
 }
 
 /// Takes the features in `slots` from the nodes' candidates, whose number goes from `before` to `after`. A node that
 /// loses its winner starts over. Returns what the nodes have to try.
 fn withdraw(
+    data: &ForestData,
     pool: &Pool,
     slots: &[u32],
     [before, after]: [u32; 2],
@@ -209,9 +210,10 @@ fn withdraw(
             }
             // Nothing can beat two pure children, so their parent takes new candidates without trying them.
             let node = &mut trees[tree].nodes[index];
-            let is_perfect = node
-                .split
-                .is_some_and(|split| split.children.iter().all(|child| child.node().is_none()));
+            let is_perfect = !data.packing.has_numbers()
+                && node
+                    .split
+                    .is_some_and(|split| split.children.iter().all(|child| child.node().is_none()));
             while is_perfect && held < after {
                 held += u32::from(pool.feature_at(node.seed, node.cursor).is_some());
                 node.cursor += 1;
@@ -230,6 +232,7 @@ mod tests {
     use crate::data::Matrix;
     use crate::learn::forest::{Forest, tree::Link};
     use crate::simulate::Simulated;
+    use crate::target::{Numeric, Target, Training};
 
     /// The tree as nested text, which does not depend on the order in which nodes grew.
     fn outline(tree: &Tree, link: Link) -> String {
@@ -250,8 +253,15 @@ mod tests {
         tied.x = Matrix::from_fn(50, 40, |row, j| {
             (tied.x.column(j)[row] * (j % 4) as f32 / 2.0).round()
         });
-        for table in [Simulated::new(&[40, 25], 40, 4, 1.0, 1), tied] {
-            let (data, context) = (table.training(), Context::new(5));
+        let plain = Simulated::new(&[40, 25], 40, 4, 1.0, 1);
+        let numbers =
+            Numeric::new(plain.x.column(0).iter().map(|&value| value.exp().into()).collect());
+        for data in [
+            plain.training(),
+            tied.training(),
+            Training::of(View::new(&plain.x), Target::Numeric(numbers)),
+        ] {
+            let context = Context::new(5);
             let probe = data.x.with_rows(&[0, 9, 45]);
             let data = ForestData::new(Forest { trees: 40, ..Forest::default() }, &data, &context)
                 .unwrap();

@@ -63,44 +63,63 @@ impl<'a> Masks<'a> {
         }
     }
 
-    /// Sets `reach[link]` to the rows of a block that arrive at each node, and at the leaves of each class.
+    /// Sets `reach[link]` to the rows of a block that arrive at each node, and at the leaves of each class, by [`Link::slot`].
     pub fn trace(&self, data: &ForestData, tree: &Tree, block: usize, reach: &mut Vec<u64>) {
         reach.resize(reach.len().max(Link::FIRST_NODE + tree.nodes.len()), 0);
         reach[..data.n_classes].fill(0);
-        reach[tree.root.0 as usize] = u64::MAX.unbounded_shr(64 - self.rows(block).len() as u32);
+        reach[tree.root.slot()] = u64::MAX.unbounded_shr(64 - self.rows(block).len() as u32);
         for (index, node) in tree.nodes.iter().enumerate() {
             let (rows, left) = (reach[Link::FIRST_NODE + index], self.left(index, block));
-            let children =
-                node.split.map_or_else(|| [tree.majority(data, node); 2], |split| split.children);
-            for (child, side) in children.into_iter().zip([left, !left]) {
+            for (child, side) in tree.children(data, node).into_iter().zip([left, !left]) {
                 // A class gathers rows from many leaves, while a node's slot still holds another tree's.
-                let before = std::hint::select_unpredictable(
-                    child.node().is_none(),
-                    reach[child.0 as usize],
-                    0,
-                );
-                reach[child.0 as usize] = before | rows & side;
+                let before =
+                    std::hint::select_unpredictable(child.node().is_none(), reach[child.slot()], 0);
+                reach[child.slot()] = before | rows & side;
             }
         }
     }
 
-    /// Sets `classes` to the tree's class for each row.
+    /// Sets `leaves` to the class or level that the tree gives each row.
     pub fn predict(
         &self,
         data: &ForestData,
         tree: &Tree,
         reach: &mut Vec<u64>,
-        classes: &mut Vec<u8>,
+        leaves: &mut Vec<u32>,
     ) {
-        classes.resize(self.x.n_rows(), 0);
+        leaves.resize(self.x.n_rows(), 0);
         for block in 0..self.n_blocks {
             self.trace(data, tree, block, reach);
-            let classes = &mut classes[self.rows(block)];
-            for (class, mut rows) in (0..=u8::MAX).zip(reach[..data.n_classes].iter().copied()) {
-                while rows != 0 {
-                    classes[rows.trailing_zeros() as usize] = class;
-                    rows &= rows - 1;
-                }
+            self.read_leaves(data, tree, block, reach, &mut leaves[self.rows(block)]);
+        }
+    }
+
+    /// The same for a block, whose `reach` has been traced.
+    pub fn read_leaves(
+        &self,
+        data: &ForestData,
+        tree: &Tree,
+        block: usize,
+        reach: &[u64],
+        leaves: &mut [u32],
+    ) {
+        let mut give = |leaf: u32, mut rows: u64| {
+            while rows != 0 {
+                leaves[rows.trailing_zeros() as usize] = leaf;
+                rows &= rows - 1;
+            }
+        };
+        if !data.packing.has_numbers() {
+            return (0..)
+                .zip(&reach[..data.n_classes])
+                .for_each(|(class, &rows)| give(class, rows));
+        } else if tree.nodes.is_empty() {
+            return give(tree.root.leaf(), reach[0]);
+        }
+        for (index, node) in tree.nodes.iter().enumerate() {
+            let (rows, left) = (reach[Link::FIRST_NODE + index], self.left(index, block));
+            for (child, side) in tree.children(data, node).into_iter().zip([left, !left]) {
+                give(child.leaf(), if child.node().is_none() { rows & side } else { 0 });
             }
         }
     }

@@ -1,10 +1,13 @@
 //! Random forests (Breiman 2001): trees on bootstrap samples, grown to purity, each node split at the exact best
-//! Gini cut among sqrt(p) random candidates.
+//! Gini cut among sqrt(p) random candidates. For a number, the cut is that of least squared error, and small nodes are
+//! leaves. Survival is a regression on the log-rank scores (Hothorn and Lausen 2003) of all training rows.
 //!
 //! Rows count by their weights: in the splits, the importances and the votes.
 //! Cost of a tree: sqrt(p) sorts of each node's rows.
 
+mod ballot;
 mod data;
+mod errors;
 mod grow;
 mod importance;
 mod kept;
@@ -13,7 +16,7 @@ mod model;
 mod order;
 mod tree;
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
@@ -23,8 +26,9 @@ pub use model::ForestModel;
 
 use super::Learner;
 use crate::data::Scores;
-use crate::target::Training;
+use crate::target::{Target, Training};
 use crate::{Context, Result};
+use ballot::Ballot;
 use importance::OutOfBag;
 use order::Pool;
 use tree::Tree;
@@ -44,6 +48,11 @@ impl Forest {
     pub const TREES: usize = 500;
     /// A tree's importances come from at most so many out-of-bag rows, which keeps the cost linear in the samples.
     pub const MAX_OUT_OF_BAG: usize = 1024;
+
+    /// The most draws in a node of a regression that is not split. A censored time tells less than a number.
+    pub fn leaf_size(y: &Target) -> u32 {
+        if let Target::Survival(_) = y { 15 } else { 5 }
+    }
 }
 
 impl Default for Forest {
@@ -105,7 +114,7 @@ impl Learner for Forest {
         let data = ForestData::new(*self, data, context)?;
         let trees = data
             .map_trees(&data.all_features(), Mtry::SQRT, context, |tree, ()| tree.fitted(&data))?;
-        Ok(ForestModel { trees: trees.collect(), class_weights: data.quotas.weights })
+        Ok(ForestModel { trees: trees.collect(), ballot: data.ballot })
     }
 }
 
@@ -114,9 +123,9 @@ impl Learner for Forest {
 pub struct OobFit {
     /// The model that [`Learner::fit`] gives.
     pub model: ForestModel,
-    /// For each feature, the mean fall in the trees' out-of-bag accuracy when it is permuted.
+    /// For each feature, the mean fall in the trees' out-of-bag accuracy, or rise in their squared error, when it is permuted.
     pub permutation: Vec<f64>,
-    /// For each feature, the mean fall in Gini impurity, as a share of the bag's weight.
+    /// For each feature, the mean fall in Gini impurity or squared error, as a share of the bag's weight.
     pub gini: Vec<f64>,
     /// The training rows that some tree did not see.
     pub unseen: Vec<usize>,
@@ -129,17 +138,32 @@ impl Forest {
     pub fn fit_with_oob(&self, data: &Training, context: &Context) -> Result<OobFit> {
         let data = ForestData::new(*self, data, context)?;
         let (all, n_features) = (data.all_features(), data.training.n_features());
-        let (x, n_classes) = (&data.training.x, data.n_classes);
-        let votes: Vec<_> = (0..x.n_rows() * n_classes).map(|_| AtomicU32::new(0)).collect();
-        let grown = data.map_trees(&all, Mtry::SQRT, context, |mut tree, scratch| {
-            let (fitted, mut shares) = (tree.fitted(&data), Vec::new());
-            for row in tree.out_of_bag.iter().map(|&row| row as usize) {
-                votes[row * n_classes + fitted.predict(x, row) as usize]
-                    .fetch_add(1, Ordering::Relaxed);
-            }
-            OutOfBag::new(&data, &mut tree).oob_importance(&data, &tree, &[], scratch, &mut shares);
-            (fitted, shares)
-        })?;
+        let (x, n_sums) = (&data.training.x, data.ballot.n_sums());
+        let votes = Mutex::new(vec![0; x.n_rows() * n_sums]);
+        let grown = data.map_trees(
+            &all,
+            Mtry::SQRT,
+            context,
+            |mut tree, scratch: &mut importance::Scratch| {
+                let (fitted, mut shares) = (tree.fitted(&data), Vec::new());
+                let rows: Vec<usize> = tree.out_of_bag.iter().map(|&row| row as usize).collect();
+                let (mut sample, mut leaves) = (OutOfBag::new(&data, &mut tree), Vec::new());
+                sample.oob_importance(&data, &tree, &[], scratch, &mut shares);
+                // The masks have every row's way at hand, unless they hold only a sample.
+                let rows = if sample.rows.len() == rows.len() {
+                    sample.masks.predict(&data, &tree, &mut scratch.reach, &mut leaves);
+                    sample.rows
+                } else {
+                    leaves.extend(rows.iter().map(|&row| fitted.predict(x, row)));
+                    rows
+                };
+                let mut votes = votes.lock().expect("no holder panics");
+                rows.iter()
+                    .zip(leaves)
+                    .for_each(|(row, leaf)| data.ballot.add(&mut votes[row * n_sums..], leaf, 1));
+                (fitted, shares)
+            },
+        )?;
         let (mut permutation, mut gini) = (vec![0.0; n_features], vec![0.0; n_features]);
         let mut trees = Vec::with_capacity(self.trees);
         for (tree, shares) in grown {
@@ -149,12 +173,17 @@ impl Forest {
             }
             trees.push(tree);
         }
-        permutation.iter_mut().chain(&mut gini).for_each(|total| *total /= self.trees as f64);
-        let votes: Vec<u32> = votes.into_iter().map(AtomicU32::into_inner).collect();
-        let has_vote = |row: &usize| votes[row * n_classes..][..n_classes].iter().any(|&n| n > 0);
+        let unit =
+            if let Ballot::Range([low, high]) = data.ballot { (high - low).powi(2) } else { 1.0 };
+        permutation
+            .iter_mut()
+            .chain(&mut gini)
+            .for_each(|total| *total = *total * unit / self.trees as f64);
+        let votes = votes.into_inner().expect("no holder panics");
+        let has_vote = |row: &usize| votes[row * n_sums..][..n_sums].iter().any(|&n| n > 0);
         let unseen: Vec<usize> = (0..x.n_rows()).filter(has_vote).collect();
-        let out_of_bag = model::weigh(&votes, &data.quotas.weights).with_rows(&unseen);
-        let model = ForestModel { class_weights: data.quotas.weights.clone(), trees };
+        let out_of_bag = data.ballot.scores(&votes).with_rows(&unseen);
+        let model = ForestModel { ballot: data.ballot.clone(), trees };
         Ok(OobFit { model, permutation, gini, unseen, out_of_bag })
     }
 }

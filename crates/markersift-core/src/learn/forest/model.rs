@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::ballot::Ballot;
 use crate::data::Scores;
 use crate::data::View;
 use crate::learn::Model;
 
-/// A feature, a threshold, and where values up to it and above it go: to a later branch, or to class `!target`.
+/// A feature, a threshold, and where values up to it and above it go: to a later branch, or to the leaf `!target`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Branch(pub u32, pub f32, pub [i32; 2]);
 
@@ -16,23 +17,23 @@ pub struct Branch(pub u32, pub f32, pub [i32; 2]);
 pub struct FittedTree(pub Vec<Branch>);
 
 impl FittedTree {
-    /// The class of one row.
+    /// The class or level of one row.
     #[inline]
-    pub fn predict(&self, x: &View, row: usize) -> u8 {
+    pub fn predict(&self, x: &View, row: usize) -> u32 {
         let mut target = 0;
         while target >= 0 {
             let Branch(feature, threshold, targets) = &self.0[target as usize];
             target = targets[usize::from(x.column(*feature as usize).get(row) > *threshold)];
         }
-        !target as u8
+        !target as u32
     }
 }
 
 /// Trees that vote.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ForestModel {
-    /// What a vote for each class counts. Plain votes favour large classes.
-    pub(super) class_weights: Vec<f64>,
+    #[serde(flatten)]
+    pub(super) ballot: Ballot,
     pub(super) trees: Vec<FittedTree>,
 }
 
@@ -43,35 +44,27 @@ impl ForestModel {
     }
 }
 
-/// Turns a count of votes for each row and class into scores.
-pub fn weigh(votes: &[u32], class_weights: &[f64]) -> Scores {
-    let weights = votes
-        .iter()
-        .zip(class_weights.iter().cycle())
-        .map(|(&votes, weight)| f64::from(votes) * weight);
-    Scores::normalised(class_weights.len(), weights.collect())
-}
-
 impl Model for ForestModel {
     fn scores(&self, x: &View) -> Scores {
         const CHUNK: usize = 256;
-        let n_classes = self.class_weights.len();
-        let mut votes = vec![0; x.n_rows() * n_classes];
-        votes.par_chunks_mut(CHUNK * n_classes).enumerate().for_each(|(chunk, votes)| {
+        let n_sums = self.ballot.n_sums();
+        let mut votes = vec![0; x.n_rows() * n_sums];
+        votes.par_chunks_mut(CHUNK * n_sums).enumerate().for_each(|(chunk, votes)| {
             for tree in &self.trees {
-                for (row, votes) in (chunk * CHUNK..).zip(votes.chunks_mut(n_classes)) {
-                    votes[tree.predict(x, row) as usize] += 1;
+                for (row, votes) in (chunk * CHUNK..).zip(votes.chunks_mut(n_sums)) {
+                    self.ballot.add(votes, tree.predict(x, row), 1);
                 }
             }
         });
-        weigh(&votes, &self.class_weights)
+        self.ballot.scores(&votes)
     }
 
-    fn is_sound(&self, n_features: usize, n_classes: usize) -> bool {
+    fn is_sound(&self, n_features: usize, width: usize) -> bool {
+        let limit = self.ballot.leaf_limit(width);
         let sound = |FittedTree(branches): &FittedTree| {
             let leads_on = |from: usize, target: i32| match usize::try_from(target) {
                 Ok(next) => from < next && next < branches.len(),
-                Err(_) => (!target as usize) < n_classes,
+                Err(_) => (!target as usize) < limit,
             };
             let sound = |(index, Branch(feature, _, targets)): (usize, &Branch)| {
                 (*feature as usize) < n_features
@@ -79,8 +72,6 @@ impl Model for ForestModel {
             };
             !branches.is_empty() && branches.iter().enumerate().all(sound)
         };
-        self.class_weights.len() == n_classes
-            && self.class_weights.iter().all(|&weight| weight > 0.0)
-            && self.trees.iter().all(sound)
+        limit > 0 && self.trees.iter().all(sound)
     }
 }

@@ -8,7 +8,7 @@ use crate::data::first_max;
 use crate::kernels::split::{Cut, Entry};
 use crate::random::Seed;
 
-/// A node that is not pure. Pure ones are only a class in their parent.
+/// A node that could be split. Leaves are only a link in their parent.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     /// Derived from the path from the root, so it does not depend on when the node grew.
@@ -39,11 +39,13 @@ pub struct NodeSplit {
 }
 
 /// What a split leads to: a class, or after all classes a node. One index serves both, so passes need no branch.
+/// The leaf of a regression is its level, far beyond the nodes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link(pub u32);
 
 impl Link {
     pub const FIRST_NODE: usize = 256;
+    const FIRST_LEVEL: u32 = 1 << 31;
 
     pub fn to_node(index: usize) -> Self {
         Self((Self::FIRST_NODE + index) as u32)
@@ -51,7 +53,18 @@ impl Link {
 
     /// The node's index, unless this is a leaf.
     pub fn node(self) -> Option<usize> {
-        (self.0 as usize).checked_sub(Self::FIRST_NODE)
+        (self.0 as i32 >= Self::FIRST_NODE as i32).then(|| self.0 as usize - Self::FIRST_NODE)
+    }
+
+    /// Its index among the classes and the nodes. All levels share the first.
+    #[inline]
+    pub fn slot(self) -> usize {
+        (self.0 as i32).max(0) as usize
+    }
+
+    /// A leaf's class or level.
+    pub fn leaf(self) -> u32 {
+        self.0 & !Self::FIRST_LEVEL
     }
 }
 
@@ -90,7 +103,17 @@ impl Tree {
         let first = data.packing.class(self.entries[start as usize]);
         let is_alike =
             || self.entries_of(&node).iter().all(|&entry| data.packing.class(entry) == first);
-        if classes & (classes - 1) == 0 && (data.n_classes <= 64 || is_alike()) {
+        let is_one_bit = classes & (classes - 1) == 0;
+        if data.packing.has_numbers() {
+            let draws = || {
+                self.entries_of(&node).iter().map(|&entry| data.packing.weight(entry)).sum::<u32>()
+            };
+            if end - start <= data.leaf_size && draws() <= data.leaf_size
+                || is_one_bit && is_alike()
+            {
+                return self.as_leaf(data, &node);
+            }
+        } else if is_one_bit && (data.n_classes <= 64 || is_alike()) {
             return Link(first.into());
         }
         self.nodes.push(node);
@@ -176,8 +199,21 @@ impl Tree {
         self.nodes.truncate(former.len());
     }
 
-    /// The heaviest class of a node that could not be split. The node's seed settles a tie.
-    pub fn majority(&self, data: &ForestData, node: &Node) -> Link {
+    /// Where a node leads, whether or not it could be split.
+    #[inline]
+    pub fn children(&self, data: &ForestData, node: &Node) -> [Link; 2] {
+        node.split.map_or_else(|| [self.as_leaf(data, node); 2], |split| split.children)
+    }
+
+    /// A node's mean level, or its heaviest class. The node's seed settles a tie.
+    pub fn as_leaf(&self, data: &ForestData, node: &Node) -> Link {
+        if data.packing.has_numbers() {
+            let (sum, draws) = self.entries_of(node).iter().fold((0, 0), |(sum, draws), &entry| {
+                let weight = u64::from(data.packing.weight(entry));
+                (sum + weight * u64::from(data.labels[entry.row as usize]), draws + weight)
+            });
+            return Link(Link::FIRST_LEVEL | (sum / draws) as u32);
+        }
         let mut weights: Vec<(u32, u64)> =
             (0..data.n_classes).map(|c| (0, node.seed.child(2 + c).0)).collect();
         for &entry in self.entries_of(node) {
@@ -191,8 +227,8 @@ impl Tree {
         let target = |link: Link| {
             select_unpredictable(
                 link.node().is_some(),
-                link.0 as i32 - Link::FIRST_NODE as i32,
-                !link.0 as i32,
+                (link.0 as i32).wrapping_sub(Link::FIRST_NODE as i32),
+                !link.leaf() as i32,
             )
         };
         let leaf = |link| Branch(0, 0.0, [target(link); 2]);
@@ -200,7 +236,7 @@ impl Tree {
             Some(NodeSplit { feature, threshold, children: [left, right], .. }) => {
                 Branch(feature, threshold, [target(left), target(right)])
             }
-            None => leaf(self.majority(data, node)),
+            None => leaf(self.as_leaf(data, node)),
         };
         FittedTree(if self.nodes.is_empty() {
             vec![leaf(self.root)]

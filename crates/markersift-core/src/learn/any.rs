@@ -1,4 +1,4 @@
-//! Any of the classifiers, chosen at run time.
+//! Any of the learners, chosen at run time.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,25 +7,27 @@ use super::forest::{Forest, ForestModel};
 use super::knn::{Knn, KnnModel};
 use super::logistic::{Logistic, LogisticModel};
 use super::one_vs_rest::{OneVsRest, OneVsRestModel};
+use super::regressor::{Regressor, RegressorModel};
 use super::svm::{Svm, SvmModel};
 use super::{Learner, Model};
 use crate::data::{Scores, View};
 use crate::target::Training;
 use crate::{Context, Result};
 
-/// A classifier with its settings.
+/// A learner with its settings.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each variant is named after what it holds")]
-pub enum Classifier {
+pub enum AnyLearner {
     Forest(Forest),
     Knn(Knn),
     Svm(Svm),
     Logistic(Logistic),
     Blend(Blend),
-    OneVsRest(Box<OneVsRest<Classifier>>),
+    Regressor(Regressor),
+    OneVsRest(Box<OneVsRest<AnyLearner>>),
 }
 
-/// Any fitted classifier.
+/// Any fitted learner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[expect(missing_docs, reason = "each variant is named after what it holds")]
@@ -35,10 +37,11 @@ pub enum AnyModel {
     Svm(SvmModel),
     Logistic(LogisticModel),
     Blend(BlendModel),
+    Regressor(RegressorModel),
     OneVsRest(OneVsRestModel<AnyModel>),
 }
 
-impl Learner for Classifier {
+impl Learner for AnyLearner {
     type Model = AnyModel;
 
     fn fit(&self, data: &Training, context: &Context) -> Result<AnyModel> {
@@ -48,6 +51,7 @@ impl Learner for Classifier {
             Self::Svm(learner) => learner.fit(data, context).map(AnyModel::Svm),
             Self::Logistic(learner) => learner.fit(data, context).map(AnyModel::Logistic),
             Self::Blend(learner) => learner.fit(data, context).map(AnyModel::Blend),
+            Self::Regressor(learner) => learner.fit(data, context).map(AnyModel::Regressor),
             Self::OneVsRest(learner) => learner.fit(data, context).map(AnyModel::OneVsRest),
         }
     }
@@ -65,6 +69,7 @@ impl AnyModel {
             Self::Svm(model) => model,
             Self::Logistic(model) => model,
             Self::Blend(model) => model,
+            Self::Regressor(model) => model,
             Self::OneVsRest(model) => model,
         }
     }
@@ -75,7 +80,7 @@ impl Model for AnyModel {
         self.inner().scores(x)
     }
 
-    fn is_sound(&self, n_features: usize, n_classes: usize) -> bool {
-        self.inner().is_sound(n_features, n_classes)
+    fn is_sound(&self, n_features: usize, width: usize) -> bool {
+        self.inner().is_sound(n_features, width)
     }
 }

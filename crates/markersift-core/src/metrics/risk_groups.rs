@@ -1,0 +1,58 @@
+//! Held-out samples above and below their models' cuts: Kaplan-Meier curves, a hazard ratio and a log-rank test.
+
+use std::f64::consts::SQRT_2;
+
+use super::interval::Z;
+use super::{Evaluation, OutOfFold};
+use crate::data::IS_HIGH_RISK;
+use crate::schema::{Estimate, RiskGroup, RiskGroups};
+use crate::target::{Survival, Target};
+
+/// Each sample's outcome has shaped the other folds' groups. For a linear score that doubles the variance of the
+/// log-rank statistic, which the plain test ignores (Simon et al. 2011).
+const WIDENING: f64 = SQRT_2;
+/// The log hazard ratio is sought within this, since it is infinite if the groups do not overlap in time.
+const FAR: f64 = 7.0;
+
+impl Evaluation<'_> {
+    /// None unless the outcome is survival, and both groups have samples.
+    pub fn risk_groups(self, held_out: &OutOfFold) -> Option<RiskGroups> {
+        let Target::Survival(y) = self.y else { return None };
+        let is_high: Vec<f64> = held_out.scores.column(IS_HIGH_RISK).collect();
+        let (high, low): (Vec<usize>, Vec<usize>) =
+            (0..is_high.len()).partition(|&row| is_high[row] > 0.0);
+        low.first().and(high.first())?;
+        let slope = |log_ratio: f64| {
+            let ratio = libm::exp(log_ratio);
+            let hazards: Vec<f64> =
+                is_high.iter().map(|&is_high| if is_high > 0.0 { ratio } else { 1.0 }).collect();
+            let residuals = y.cox_derivatives(&hazards).0;
+            high.iter().map(|&row| residuals[row]).sum::<f64>()
+        };
+        let information = |at: f64| ((slope(at - 1e-4) - slope(at + 1e-4)) / 2e-4).max(1e-9);
+        let (mut below, mut above) = (-FAR, FAR);
+        for _ in 0..50 {
+            let middle = below.midpoint(above);
+            *(if slope(middle) > 0.0 { &mut below } else { &mut above }) = middle;
+        }
+        // A group's events count as one.
+        let n_independent = Evaluation { n_folds: None, ..self }.effective_n(|row| y.events[row]);
+        let widening = self.n_folds.map_or(1.0, |_| WIDENING)
+            * (y.n_events() as f64 / n_independent.max(1.0)).sqrt();
+        let reach = (Z * widening / information(below).sqrt()).min(2.0 * FAR);
+        let z = slope(0.0) / (information(0.0).sqrt() * widening.max(1.0));
+        Some(RiskGroups {
+            low: group(&y.take(&low)),
+            high: group(&y.take(&high)),
+            hazard_ratio: Estimate::around(below, reach).map(libm::exp),
+            p_value: libm::erfc(z.abs() / SQRT_2),
+        })
+    }
+}
+
+fn group(y: &Survival) -> RiskGroup {
+    let curve = y.kaplan_meier();
+    let mut times = y.times.to_vec();
+    times.sort_unstable_by(f64::total_cmp);
+    RiskGroup { times, n_events: y.n_events(), median: curve.median(), curve: curve.0 }
+}
