@@ -174,6 +174,50 @@ def test_another_endpoint_is_never_a_feature(select):
     assert result.performance.equals(select(table, **SURVIVAL).performance)
 
 
+def test_endpoints_are_told_from_markers_among_flags_and_by_their_gaps(select):
+    table, _ = study(strength=0)
+    rng, died = np.random.default_rng(1), table["status"] == 1
+    some = (died & (rng.random(90) < 0.4)).astype(int)
+    flags = table.assign(**{name: (table[name] > 0).astype(int) for name in table.filter(regex="^g")})
+    others = {"DSS": some, "cancer_death": some, "k": died.astype(int)}
+    assert set(select(flags.assign(**others), **SURVIVAL).record["input"]["set_aside"]) == set(others)
+    others = {"age_at_death": (table["g0"] + 70).where(died), "cause": table["g1"].where(died), "CVD_death": some}
+    assert set(select(table.assign(**others), **SURVIVAL).record["input"]["set_aside"]) == set(others)
+    result = select(table.assign(TP53_mut=(died ^ (rng.random(90) < 0.12)).astype(int)), **SURVIVAL)
+    assert result.panel["feature"][0] == "TP53_mut"
+    assert any("possible leak" in warning and "TP53_mut" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize(
+    ("name", "coding"),
+    [("relapse_free", ["no", "yes"]), ("no_event", [0, 1]), ("Survival", [0, 1]), ("os", ["0:DECEASED", "1:LIVING"])],
+)
+def test_a_status_that_may_count_the_survivors_is_refused(select, name, coding):
+    table, _ = study()
+    table[name] = np.array(coding)[table.pop("status")]
+    with pytest.raises(ms.DataError, match="cannot be told which value"):
+        select(table, time="months", event=name)
+
+
+def test_a_code_among_the_times_is_missing_and_durations_are_days(select):
+    table, _ = study()
+    coded = table.assign(months=table["months"].mask(np.arange(90) < 4, 9999))
+    assert select(coded, **SURVIVAL).performance.equals(select(table[4:], **SURVIVAL).performance)
+    days = table.assign(months=pd.to_timedelta(table["months"], unit="D"))
+    assert ms.select(days, size=2, trees=40, quiet=True, **SURVIVAL).record["input"]["follow_up"]["horizon"] < 30
+
+
+def test_a_cohort_with_a_covariate_or_times_in_another_unit_is_noticed(select):
+    table = study()[0].assign(age=np.arange(90) % 40 + 40)
+    result = select(table, keep="age", **SURVIVAL)
+    for age, reason in [(365 * table["age"], '"age" ran from 40 to 79'), (np.nan, "which is empty")]:
+        with pytest.raises(ms.DataError, match=reason):
+            result.predict(table.assign(age=age))
+    for factor in (30, 1 / 12):
+        with pytest.warns(ms.DataWarning, match="in the unit of training"):
+            result.evaluate(table.assign(months=factor * table["months"]), **SURVIVAL)
+
+
 def test_the_outcome_in_another_form_is_never_a_feature(select):
     _, table = study(strength=0)
     others = {"z": np.exp(table["dose"] / 3), "responder": (table["dose"] > 0).astype(int)}

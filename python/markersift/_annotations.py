@@ -38,13 +38,15 @@ def aligned(values: Any, index: Any, name: str) -> Any:
 
 
 def as_cells(values: Any, name: str) -> list[str]:
-    """One column as text, empty where a value is missing."""
+    """One column as text, empty where a value is missing. Durations are in days."""
     # NumPy would make the word "nan" of a gap in a list of words.
     array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     if array.shape[1:] == (1,):
         array = array[:, 0]
     if array.ndim != 1:
         raise DataError(f"{name} must hold one value for each sample, but has the shape {array.shape}")
+    if array.dtype.kind == "m":
+        array = array / np.timedelta64(1, "D")
     if array.dtype.kind in "SM":
         array = np.where(pd.isna(array), "", array.astype(str))
     elif array.dtype.kind in "fO":

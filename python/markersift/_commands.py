@@ -50,7 +50,7 @@ def select(X: Any, y: Any = None, **options: Any) -> Result:
 
 
 def compare(X: Any, y: Any = None, **options: Any) -> Result:
-    """Scores several settings on the same folds. A method's options take lists and ranges, which are crossed."""
+    """Scores several settings on the same folds, and fits the best. A method's options take lists, which are crossed."""
     with respelled(KEYWORDS):
         return _run("compare", X, y, **options)
 
@@ -93,7 +93,7 @@ def _run(
     results.command = _as_typed(command, {"X": X, **columns, **keywords})
     if folder is not None:
         folder.save(results, model)
-    return Result(results, model, None if compares else (plan.features, order, scores))
+    return Result(results, model, (plan.features, order, scores))
 
 
 def _as_typed(command: str, arguments: dict[str, Any]) -> str:

@@ -36,7 +36,7 @@ class Result:
 
     @cached_property
     def panel(self) -> pd.DataFrame:
-        """A row a feature of the panel, best first. Empty for `compare`."""
+        """A row a feature of the panel, best first. For `compare`, that of the best setting."""
         return pd.DataFrame(dict(self._results.panel()))
 
     @cached_property
@@ -56,7 +56,7 @@ class Result:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """Every feature with the method's score, best first. Empty for `compare`, and not saved."""
+        """Every feature with the method's score, best first. It is not saved."""
         if self._ranking is None:
             return pd.DataFrame(columns=["feature", "score"])
         names, order, scores = self._ranking
@@ -106,7 +106,7 @@ class Result:
 
     def _cohort(self, X: Any, outcome: dict[str, Any], columns: dict[str, Any]) -> tuple[_core.Model, _core.Data]:
         if (model := self._model) is None:
-            raise SettingError("compare gives no model; run select with the setting that you choose")
+            raise SettingError("a comparison of release 0.1.0 has no model; run it again")
         if unknown := sorted(set(columns) - {"depth", "keep", *READING}):
             raise SettingError(f"{unknown[0]}: there is no such option; use depth, keep, {', '.join(READING)}")
         is_path, n_features = isinstance(X, str | os.PathLike), self.record["input"]["n_features"]
@@ -127,7 +127,7 @@ class Result:
 def load(folder: str | os.PathLike[str]) -> Result:
     """Reads the folder of a result, whether Python or the command wrote it."""
     results, path = _core.Results.load(folder), Path(folder)
-    return Result(results, None if results.compares else _core.Model.load(path.parent if path.is_file() else path))
+    return Result(results, _core.Model.load(path.parent if path.is_file() else path) if results.has_panel else None)
 
 
 def _by_metric(columns: list[tuple[str, list[Any]]]) -> pd.DataFrame:

@@ -58,7 +58,12 @@ impl Context {
 
     /// The same place, standing for one of `parts` equal parts of this one's progress.
     pub fn one_of(&self, parts: usize) -> Self {
-        Self { share: self.share / parts as f64, ..self.clone() }
+        self.part(1.0 / parts as f64)
+    }
+
+    /// The same place, standing for `fraction` of this one's progress.
+    pub fn part(&self, fraction: f64) -> Self {
+        Self { share: self.share * fraction, ..self.clone() }
     }
 
     /// Reports this place's share of the run as done.

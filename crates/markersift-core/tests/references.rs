@@ -107,6 +107,7 @@ fn a_path_ends_early_on_a_feature_that_orders_the_deaths() {
     assert!(path.coefficients().any(|(feature, _, value)| feature == 0 && value > 10.0));
 }
 
+/// It was given each censoring just after any events of its time, since it weights tied events too heavily.
 #[test]
 fn metrics_equal_scikit_survival_and_are_undefined_past_the_follow_up() {
     let scores = |horizon| {
@@ -117,14 +118,14 @@ fn metrics_equal_scikit_survival_and_are_undefined_past_the_follow_up() {
             .filter_map(|metric| metric.score(&y, &predictions()))
             .collect::<Vec<_>>()
     };
-    assert_near(scores(9.0), &[0.761_101_243, 0.752_503_907, 0.797_590_51, 0.194_400_638], 1e-8);
-    assert_near(scores(18.0), &[0.761_101_243, 0.752_503_907], 1e-8);
+    assert_near(scores(9.0), &[0.761_101_243, 0.753_564_470, 0.801_425_880, 0.192_358_743], 1e-8);
+    assert_near(scores(18.0), &[0.761_101_243, 0.753_564_470], 1e-8);
 }
 
 #[test]
 fn risk_groups_equal_coxph_and_survfit_on_a_new_cohort() {
-    let evaluation =
-        Evaluation { y: &survival(9.0), groups: &(0..N as u32).collect::<Vec<_>>(), n_folds: None };
+    let (y, groups) = (survival(9.0), (0..N as u32).collect::<Vec<_>>());
+    let evaluation = Evaluation::of_new_samples(&y, &groups);
     let groups = evaluation.risk_groups(&predictions()).unwrap();
     let ratio = groups.hazard_ratio.map(f64::ln);
     assert_near(
@@ -171,13 +172,17 @@ fn an_interval_and_a_difference_follow_from_the_change_with_each_weight() {
                 .map(|own| Metric::headline(&y).weighted_score(&y, &own[0], &weights).unwrap());
             own - other
         };
+        // The difference allows for one more disagreement than was seen.
         let variance: f64 =
             (0..N).map(|row| ((gain(row, 1e-5) - gain(row, -1e-5)) / 2e-5).powi(2)).sum();
-        let difference =
-            Evaluation { y: &y, groups: &groups, n_folds: None }.difference(&held_out, &tied);
+        let difference = Evaluation::of_new_samples(&y, &groups).difference(
+            Metric::headline(&y),
+            &held_out,
+            &tied,
+        );
         assert_near(
             [difference.estimate, (difference.high - difference.estimate) / 1.959_964],
-            &[gain(0, 0.0), variance.sqrt()],
+            &[gain(0, 0.0), (variance + (N as f64).powi(-2)).sqrt()],
             1e-7,
         );
     }

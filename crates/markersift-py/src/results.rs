@@ -40,6 +40,11 @@ impl Results {
         self.0.settings.goal == Goal::Compare
     }
 
+    #[getter]
+    fn has_panel(&self) -> bool {
+        !self.0.panel.is_empty()
+    }
+
     fn json(&self) -> String {
         self.0.to_json()
     }

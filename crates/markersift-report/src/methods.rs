@@ -137,6 +137,11 @@ impl<'a> Writer<'a> {
                 .most_held_out
                 .map(|most| format!("At most {most} of the inner folds were held out.")),
         );
+        self.sentences.extend(pipeline.borrowed_folds.map(|count| {
+            format!(
+                "Within an outer fold, {count} of the other outer folds served as the inner folds."
+            )
+        }));
     }
 
     fn model(&mut self, pipeline: &PipelineRecord) {
@@ -166,7 +171,7 @@ impl<'a> Writer<'a> {
         let options: Vec<String> =
             pipeline.values().map(|(name, value)| format!("{name} {value}")).collect();
         self.say(format!("The full settings were: {}.", options.join(", ")));
-        if self.is_select() {
+        if !self.results.panel.is_empty() {
             self.say(format!(
                 "Applied to all samples, this gave a panel of {}.",
                 summary::features(self.results.panel.len())
@@ -182,6 +187,8 @@ impl<'a> Writer<'a> {
         }
         if let Some(score) = self.results.score() {
             let (metric, interval) = (self.results.headline.metric, self.term("interval"));
+            let interval = interval
+                .replace("{widening}", &format!("{:.2}", validation.widening.unwrap_or(1.0)));
             let what = match self.results.input.outcome {
                 OutcomeKind::Classes => {
                     "Balanced accuracy, the mean sensitivity of the classes over the pooled held-out predictions,"
@@ -200,6 +207,12 @@ impl<'a> Writer<'a> {
         if let Some(follow_up) = &self.results.input.follow_up {
             let horizon = follow_up.horizon;
             self.say(format!("The AUC and the Brier score at time {horizon} were weighted by the inverse probability of censoring."));
+        }
+        if let Some(score) =
+            validation.by_subject.as_ref().and_then(|own| own.get(self.results.headline.metric))
+        {
+            let score = numbers::score(self.results.headline.metric, Some(score));
+            self.say(format!("With each subject's predictions averaged, the score was {score}."));
         }
         if validation.risk_groups.is_some() {
             let how = self.term("risk-groups");

@@ -65,10 +65,15 @@ pub(crate) fn ratio(ratio: Estimate) -> String {
     format!("{estimate} ({low} to {high})")
 }
 
-/// `p = 0.010`, with as many digits as the shuffles can give.
+/// `p = 0.010`, with as many digits as the shuffles can give, and a mark if it is the least that they can.
 pub(crate) fn permutation_p(test: &Permutation) -> String {
     let digits = (test.null.len() + 1).ilog10() as usize + 1;
     format!("p = {:.digits$}", test.p_value)
+}
+
+/// The same, marked if no shuffle did as well.
+pub(crate) fn marked_p(test: &Permutation) -> String {
+    permutation_p(test) + if test.is_smallest() { " (the smallest possible)" } else { "" }
 }
 
 /// `p = 0.012`, or `p < 0.001`.

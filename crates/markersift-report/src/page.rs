@@ -1,7 +1,7 @@
 //! The report as one HTML page, and its head as a fragment for notebooks. The templates escape all text.
 
 use askama::Template;
-use markersift_core::schema::Estimate;
+use markersift_core::schema::{Estimate, Metric};
 use markersift_core::{Goal, Results};
 
 use crate::figures::Figure;
@@ -64,15 +64,6 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
     };
     let mut sections = vec![
         section(
-            "The panel",
-            vec![
-                table(listings::panel(results, 500)),
-                figure("heatmap"),
-                figure("values"),
-                figure("agreement"),
-            ],
-        ),
-        section(
             "The settings",
             vec![
                 table(listings::leaders(results, 20)),
@@ -81,6 +72,15 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
                 figure("auc"),
                 figure("r2"),
                 figure("concordance"),
+            ],
+        ),
+        section(
+            "The panel",
+            vec![
+                table(listings::panel(results, 500)),
+                figure("heatmap"),
+                figure("values"),
+                figure("agreement"),
             ],
         ),
         section(
@@ -112,7 +112,7 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
 
 /// The summary and the head of the panel or of the leaders, as HTML whose styles touch nothing else on a page.
 pub fn notebook(results: &Results) -> String {
-    let listing = listings::panel(results, 20).or_else(|| listings::leaders(results, 10));
+    let listing = listings::leaders(results, 10).or_else(|| listings::panel(results, 20));
     render(&Fragment { overview: Overview::new(results), listing })
 }
 
@@ -154,15 +154,15 @@ impl Overview {
                 ))
             }),
             validation.as_ref().and_then(|validation| validation.stability).map(|stability| {
-                let remark = "1 if every fold picks the same features, 0 if at random";
-                card("Stability", format!("{:.2}", stability.estimate), remark.into())
+                let remark = "1 if other samples pick the same features, 0 if at random";
+                card("Stability", numbers::digits(Metric::Mcc, stability.estimate), remark.into())
             }),
         ];
         let doubt = summary::doubt(results);
         let findings = summary::findings(results)
             .into_iter()
             .chain(summary::changes(results).cloned())
-            .chain(summary::next_step(results));
+            .chain(summary::best_setting(results));
         let findings = findings
             .map(|line| line.to_string())
             .filter(|line| Some(line.as_str()) != doubt)

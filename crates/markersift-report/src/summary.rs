@@ -4,8 +4,8 @@ use comfy_table::{Table, presets};
 use markersift_core::message;
 use markersift_core::message::{Message, Note, option, setting as with_value, switch};
 use markersift_core::schema::{
-    Estimate, FollowUp, Input, Metric, OutcomeKind, Performance, PipelineRecord, RiskGroup,
-    RiskGroups, Validation,
+    Batch, FollowUp, Input, Metric, OutcomeKind, Performance, PipelineRecord, RiskGroup,
+    RiskGroups, Validation, Verdict,
 };
 use markersift_core::{Goal, Results};
 
@@ -21,7 +21,10 @@ pub fn text(results: &Results) -> Message {
         Goal::Compare => leaders(results),
     });
     let mut lines: Vec<Message> =
-        lines.into_iter().map(Message::from).chain(next_step(results)).collect();
+        lines.into_iter().map(Message::from).chain(best_setting(results)).collect();
+    if results.winner().is_some() && !results.panel.is_empty() {
+        lines.extend([String::new()].into_iter().chain(panel(results)).map(Message::from));
+    }
     lines.push(Message::default());
     lines.extend(findings(results));
     lines.extend(changes(results).cloned());
@@ -91,8 +94,13 @@ fn scores(results: &Results) -> Vec<String> {
             "That is the score of choosing the best setting, corrected for the luck of winning. Each was redone"
         }
     };
+    let whose = match (&validation.covariates_alone, results.verdict) {
+        (None, _) => "",
+        (_, Some(Verdict::CovariatesOnly)) => ", which the covariates carry",
+        _ => ", with the covariates",
+    };
     let mut lines = vec![format!(
-        "{name} on new samples: {score}; chance is {chance}. {what} in each of {} outer folds{repeats}; brackets hold 95% intervals.",
+        "{name} on new samples{whose}: {score}; chance is {chance}. {what} in each of {} outer folds{repeats}; brackets hold 95% intervals.",
         validation.folds.len()
     )];
     lines.extend(doubt(results).map(str::to_owned));
@@ -106,24 +114,40 @@ fn scores(results: &Results) -> Vec<String> {
 
 /// The finding that overrides the others, if there is one.
 pub(crate) fn doubt(results: &Results) -> Option<&'static str> {
-    match results.has_signal() {
-        None => Some("Not validated: this panel has no honest score."),
-        Some(false) => Some(
-            "No reliable signal was found: the interval does not rule out chance. Do not rely on these features.",
-        ),
-        Some(true) => None,
-    }
+    Some(match results.verdict {
+        None => "Not validated: this panel has no honest score.",
+        Some(Verdict::Signal) => return None,
+        Some(Verdict::CovariatesOnly) => {
+            "No reliable gain over the covariates was found: the score, and any p-value, may be theirs alone. Do not credit these features."
+        }
+        Some(Verdict::TooFew) => {
+            "There are too few subjects to tell: even a perfect score could not rule out chance. Do not rely on these features yet."
+        }
+        Some(Verdict::NoSignal) if results.score()?.low > results.chance() => {
+            "No reliable signal was found: shuffled outcomes often score as well. Do not rely on these features."
+        }
+        Some(Verdict::NoSignal) if results.score()?.high < results.chance() => {
+            "No reliable signal was found: the score lies below chance. Do not rely on these features."
+        }
+        Some(Verdict::NoSignal) => {
+            "No reliable signal was found: the interval does not rule out chance. Do not rely on these features."
+        }
+    })
 }
 
-/// How to go on from a comparison.
-pub(crate) fn next_step(results: &Results) -> Option<Message> {
+/// The winner of a comparison, as one would type it.
+pub(crate) fn best_setting(results: &Results) -> Option<Message> {
     let pipeline = &results.settings.pipelines[results.winner()?.pipeline];
     let given =
         pipeline.values().filter(|(name, _)| name == "method" || pipeline.given.contains(name));
     let spelled = given.map(
         |(name, value)| if value == "true" { switch(&name) } else { with_value(&name, value) },
     );
-    Some(message!["For the best setting's panel, run select with ", Message::join(spelled, " ")])
+    Some(message![
+        "The best setting is ",
+        Message::join(spelled, " "),
+        ". Report the corrected score: that setting's own, here or from select, is optimistic."
+    ])
 }
 
 /// Whether the classes counted equally.
@@ -162,7 +186,7 @@ pub fn other_metrics(
 fn risk_groups(RiskGroups { low, high, hazard_ratio, p_value }: &RiskGroups) -> String {
     let [high, low] = [high, low].map(|RiskGroup { times, n_events, median, .. }| {
         let median = median.map_or("not reached".into(), numbers::significant);
-        format!("{n_events} events in {} samples, median {median}", times.len())
+        format!("events in {n_events} of {} samples, median {median}", times.len())
     });
     let (ratio, p) = (numbers::ratio(*hazard_ratio), numbers::p_value(*p_value));
     format!("High risk ({high}) against low risk ({low}): hazard ratio {ratio}, {p}.")
@@ -184,57 +208,84 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
         baselines.into_iter().filter_map(|(name, baseline)| Some((name, baseline?)))
     {
         let score = numbers::score(metric, baseline.performance.get(metric));
+        let is_judged = validation.covariates_alone.as_ref() == Some(baseline);
+        let auc = baseline
+            .auc_gain
+            .filter(|_| is_judged)
+            .map(|gain| format!(", and in AUC by {}", numbers::difference(Metric::AucMacro, gain)));
         lines.push(format!(
-            "With {name}: {score}; {subject} differs by {}{unit}.",
-            numbers::difference(metric, baseline.gain)
+            "With {name}: {score}; {subject} differs by {}{unit}{}.",
+            numbers::difference(metric, baseline.gain),
+            auc.unwrap_or_default()
         ));
     }
-    if validation.covariates_alone.as_ref().is_some_and(|alone| alone.gain.low <= 0.0) {
-        lines.push("No reliable gain over the covariates was found: the score, and any p-value, may be theirs alone.".into());
+    if let Some((own, count)) = validation.by_subject.as_ref().zip(results.input.n_groups) {
+        lines.push(format!(
+            "By subject, with the predictions of each of the {count} averaged: {}.",
+            numbers::score(metric, own.get(metric))
+        ));
     }
-    if let Some(Estimate { estimate, .. }) = validation.stability {
-        let reading = match estimate {
-            0.75.. => "the folds choose nearly the same features",
-            0.4.. => "the folds agree on a core, and differ on the rest",
-            _ => {
-                "the folds choose largely different features, so these may not recur in another study"
-            }
-        };
-        lines.push(format!("Stability {estimate:.2}: {reading}."));
-    }
+    lines.extend(stability(results, validation));
     if let Some(reached) = &validation.at_specificity {
         let (wanted, sensitivity, specificity) =
             (100.0 * reached.wanted, reached.sensitivity, reached.specificity);
         lines.push(format!("Aiming at {wanted:.1}% specificity: sensitivity {sensitivity}, specificity {specificity}."));
     }
-    if !validation.batches.is_empty() {
-        let each = validation.batches.iter().map(|batch| {
-            let score =
-                batch.performance.get(metric).map(|score| numbers::value(metric, score.estimate));
-            format!("{} {}", batch.name, score.unwrap_or("undefined".into()))
-        });
-        lines.push(format!("By batch: {}.", some_of(each.collect())));
-    }
+    let cohort = results.input.fold_column.as_deref().unwrap_or_default();
+    lines.extend(by_level(cohort, metric, &validation.cohorts).into_iter().chain(by_level(
+        "batch",
+        metric,
+        &validation.batches,
+    )));
     if let Some(test) = &validation.permutation {
         lines.push(format!(
             "Against {} shuffles of the labels: {}.",
             test.null.len(),
-            numbers::permutation_p(test)
+            numbers::marked_p(test)
         ));
     }
     lines
 }
 
+fn by_level(name: &str, metric: Metric, levels: &[Batch]) -> Option<String> {
+    let each = levels.iter().map(|level| {
+        let score =
+            level.performance.get(metric).map(|score| numbers::value(metric, score.estimate));
+        format!("{} {}", level.name, score.unwrap_or("undefined".into()))
+    });
+    (!levels.is_empty()).then(|| format!("By {name}: {}.", some_of(each.collect())))
+}
+
+fn stability(results: &Results, validation: &Validation) -> Option<String> {
+    let estimate = validation.stability?.estimate;
+    let who = if validation.instability.is_some() {
+        "disjoint halves of the samples"
+    } else {
+        "the folds"
+    };
+    let n_frequent = results.panel.iter().filter(|row| row.frequency >= Some(0.8)).count();
+    let reading = match estimate {
+        0.75.. => "choose nearly the same features".into(),
+        0.2.. => "agree on a core, and differ on the rest".into(),
+        _ if n_frequent > 0 && validation.instability.is_some() => format!(
+            "choose largely different features, so these may not recur in another study. Most folds hold {n_frequent} of them, \
+             but folds share their samples, and so agree on noise too"
+        ),
+        _ => "choose largely different features, so these may not recur in another study".into(),
+    };
+    Some(format!("Stability {}: {who} {reading}.", numbers::digits(Metric::Mcc, estimate)))
+}
+
 fn advice(results: &Results) -> Vec<Message> {
-    let is_select = results.settings.goal == Goal::Select;
+    let has_model = !results.panel.is_empty();
     let advice = [
         (
-            is_select && is_balanced(results.pipeline()),
+            has_model && is_balanced(results.pipeline()),
             "The model counts classes equally, so its scores are not risks in any population."
                 .into(),
         ),
         (
-            is_select
+            has_model
                 && (results.input.counts
                     || results.input.scale.to_lowercase().contains("normalised")),
             message![

@@ -67,11 +67,11 @@ fn each_kind_of_run_has_its_figures_and_the_list_of_paths_has_all() {
     let expected = [
         "scores heatmap values roc confusion permutation size votes",
         "heatmap values agreement",
-        "scores balanced-accuracy accuracy auc",
+        "scores heatmap values balanced-accuracy accuracy auc",
         "scores heatmap values predicted permutation size votes",
         "scores heatmap values risk-groups",
-        "scores r2",
-        "scores concordance",
+        "scores heatmap values r2",
+        "scores heatmap values concordance",
     ];
     let mut written = BTreeSet::new();
     for (results, expected) in examples().iter().zip(expected) {
@@ -140,8 +140,8 @@ fn the_methods_follow_the_settings() {
         (
             Goal::Compare,
             "method=anova,mrmr size=1,2",
-            "compared 4 settings|Tsamardinos I|Peng H",
-            "gave a panel",
+            "compared 4 settings|Tsamardinos I|Peng H|gave a panel",
+            "shuffles",
         ),
     ] {
         let text = methods(&run(goal, words));

@@ -36,7 +36,7 @@ struct Cli {
 enum Command {
     /// Find a panel with one method, score it by nested cross-validation, and save its model
     Select(run::Args),
-    /// Score several settings on the same folds. Method options take lists (a,b) and ranges (5:100:5)
+    /// Score several settings on the same folds, and save the best one's panel and model. Method options take lists (a,b) and ranges (5:100:5)
     Compare(run::Args),
     /// Apply a saved model to new samples
     Predict(predict::Args),

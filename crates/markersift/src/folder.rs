@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use markersift_core::message::{Message, switch};
-use markersift_core::{Goal, Predictor, Results, Stored, message};
+use markersift_core::{Predictor, Results, Stored, message};
 use markersift_report::tables;
 
 use crate::lock::Lock;
@@ -114,13 +114,16 @@ impl Folder {
         results: &Results,
         predictor: Option<&Predictor>,
     ) -> Result<Vec<String>, Error> {
-        let mut files: Vec<(String, Vec<u8>)> = vec![match results.settings.goal {
-            Goal::Select => ("panel.tsv".into(), tables::panel(results).to_tsv()),
-            Goal::Compare => ("comparison.tsv".into(), tables::comparison(results).to_tsv()),
-        }];
-        files.extend(
-            tables::predictions(results).map(|table| ("predictions.tsv".into(), table.to_tsv())),
-        );
+        let tables = [
+            ("comparison.tsv", results.winner().map(|_| tables::comparison(results))),
+            ("panel.tsv", results.panel.first().map(|_| tables::panel(results))),
+            ("predictions.tsv", tables::predictions(results)),
+        ];
+        let mut files: Vec<(String, Vec<u8>)> = tables
+            .into_iter()
+            .filter_map(|(name, table)| Some((name.into(), table?.to_tsv())))
+            .collect();
+
         files.extend(predictor.map(|predictor| (MODEL.into(), predictor.to_json().into())));
         files.push((RESULTS.into(), results.to_json().into()));
         files.extend(markersift_report::files(results));

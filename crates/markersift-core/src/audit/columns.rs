@@ -11,6 +11,7 @@ use crate::data::{Column, list_some};
 use crate::message;
 use crate::message::{Note, option};
 use crate::study::Study;
+use crate::target::Target;
 use crate::vocabulary::{Meaning, may_be_gene, meaning, share_a_word};
 use crate::{Error, Result, did_you_mean};
 
@@ -29,7 +30,7 @@ enum Cause {
     Copy,
     #[strum(to_string = "what the label was cut from")]
     Cut,
-    #[strum(to_string = "made from the outcome")]
+    #[strum(to_string = "as if made from the outcome")]
     Outcome,
     #[strum(to_string = "unlike the table's measurements")]
     Stranger,
@@ -101,9 +102,10 @@ pub fn set_aside(study: &mut Study, forced: &[String], notes: &mut Vec<Note>) ->
     notes.extend((!aside.is_empty()).then_some(Note::Change(said)));
     let staying = study.candidates.iter().filter(|j| !aside.contains(j));
     let is_copy = |column| {
-        outcomes
-            .as_ref()
-            .map_or_else(|| label_copy::follows_class(column, y), |own| own.is_followed_by(column))
+        outcomes.as_ref().map_or_else(
+            || label_copy::follows_class(column, y),
+            |own| own.is_close_to(column, || usual.is_unlike(column)),
+        )
     };
     let copies: Vec<usize> = staying.copied().filter(|&j| is_copy(table.column(j))).collect();
     notes.extend(label_copy::warning(names(&copies)));
@@ -147,9 +149,11 @@ fn cause(
         Some(Meaning::FollowUp) => Some(Cause::FollowUp),
         _ => None,
     };
-    // In a table of words or flags, "patient" and "time" are features like the rest.
-    let name_suffices =
-        || !(may_be_gene(name) || usual.has_few_values && usual.is_in_range(column));
+    // In a table of words or flags, "patient" and "time" are features like the rest, unless they are of follow-up beside survival.
+    let is_endpoint = meaning == Some(Meaning::FollowUp) && matches!(study.y, Target::Survival(_));
+    let name_suffices = || {
+        !(may_be_gene(name) || !is_endpoint && usual.has_few_values && usual.is_in_range(column))
+    };
     let is_namesake = || label_copy::separates(column, y) && share_a_word(name, &study.label.name);
     let as_stranger =
         (is_stranger && meaning != Some(Meaning::Clinical)).then_some(Cause::Stranger);
@@ -158,7 +162,10 @@ fn cause(
     } else if let Some(outcomes) = outcomes {
         let is_foreign =
             || is_stranger || usual.is_unlike(column) || share_a_word(name, &study.label.name);
-        outcomes.is_given_away_by(column, is_foreign).then_some(Cause::Outcome).or(as_stranger)
+        outcomes
+            .is_given_away_by(column, name, is_foreign)
+            .then_some(Cause::Outcome)
+            .or(as_stranger)
     } else if !usual.has_few_values && label_copy::follows_class(column, y) {
         Some(Cause::Copy)
     } else if (few_separate || is_stranger || is_namesake())

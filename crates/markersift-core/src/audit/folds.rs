@@ -176,7 +176,7 @@ fn check_given(
         notes.push(Note::Change("The given folds divide copies, so a fold's model does not learn from the copies of its samples.".into()));
     }
     for (fold, name) in given.names.iter().enumerate() {
-        let training = data.with_rows(&folds.training(&data, fold));
+        let training = data.with_rows(&folds.training(&data, &[fold]));
         if !matches!(study.y, Target::Classes(_)) && training.n_telling_groups() < 2 {
             return Err(Error::data(format!(
                 "fewer than two samples or events lie outside the fold \"{name}\", so nothing could be learned for it; use other folds"

@@ -10,7 +10,7 @@ use crate::target::Classes;
 pub fn warning(names: String) -> Option<Note> {
     (!names.is_empty()).then(|| {
         Note::Warning(message![
-            "A possible leak: the outcome alone settles the value of {names}. If that is a copy of the label, set it aside with ",
+            "A possible leak: the outcome alone settles the value of {names}, or nearly. If that is a copy of the label, set it aside with ",
             option("ignore"),
             "."
         ])

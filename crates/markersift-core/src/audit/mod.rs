@@ -6,6 +6,7 @@ mod codes;
 mod columns;
 mod copies;
 mod dates;
+mod effort;
 mod empty;
 mod extremes;
 mod folds;
@@ -80,10 +81,12 @@ pub(crate) fn design(
     pipelines::check_sizes(study, settings)?;
     let before = notes.len();
     let found_groups = groups(study, notes)?;
-    settings.pipelines.iter_mut().for_each(|pipeline| pipeline.limit_effort(study.n_groups()));
+
     let why = notes[before..].iter().map(|note| message![" ", note.message().clone()]).collect();
-    let checked = folds::settle(study, settings, notes)
-        .and_then(|outer| pipelines::check(study, settings, outer, notes).map(|()| outer));
+    let checked = folds::settle(study, settings, notes).and_then(|outer| {
+        effort::settle(study, settings, outer.count);
+        pipelines::check(study, settings, outer, notes).map(|()| outer)
+    });
     let outer = checked.map_err(|error| match error {
         Error::Data(problem) if found_groups => Error::Data(explain_groups(problem, why)),
         other => other,

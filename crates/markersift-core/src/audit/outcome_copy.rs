@@ -2,9 +2,12 @@
 
 use crate::data::{Column, correlation, median_of};
 use crate::target::{Survival, Target};
+use crate::vocabulary::{is_of_marker, mentions_an_endpoint};
 
 /// In fewer rows, a marker can follow the outcome exactly by chance.
 const MIN_ROWS: usize = 16;
+/// Few markers are correlated so with a time or an event, and most other endpoints are.
+const CLOSE: f64 = 0.5;
 
 /// An outcome, ready to be held against many columns.
 pub struct Outcomes<'a> {
@@ -45,21 +48,57 @@ impl<'a> Outcomes<'a> {
 
     /// Whether a column was made from the outcome. `is_foreign` says that its name or its values are unlike the table's.
     /// A gene may well order the deaths, but no measurement repeats a number.
-    pub fn is_given_away_by(&self, column: Column, is_foreign: impl Fn() -> bool) -> bool {
-        let link = |other: &dyn Fn(usize) -> f64| {
-            let rows = column.measured().enumerate().filter(|(_, value)| !value.is_nan());
-            correlation(rows.map(|(row, value)| (value.into(), other(row))))
-        };
-        let with_values = || link(&|row| self.values[row]);
+    pub fn is_given_away_by(
+        &self,
+        column: Column,
+        name: &str,
+        is_foreign: impl Fn() -> bool,
+    ) -> bool {
         match self.y {
             _ if self.values.len() < MIN_ROWS => false,
-            Target::Survival(y) if is_foreign() => {
-                with_values().abs() > 0.5 || link(&|row| y.events[row].into()).abs() > 0.5
+            Target::Survival(y) => {
+                let is_odd =
+                    || is_foreign() || column.numbers().all(|value| value == 0.0 || value == 1.0);
+                mentions_an_endpoint(name) && is_odd()
+                    || repeats_events(column, y)
+                    || shares_times(column, y)
+                    || is_foreign()
+                        && self.link(column) > if is_of_marker(name) { 0.9 } else { CLOSE }
             }
-            Target::Survival(y) => shares_times(column, y),
-            _ => self.is_followed_by(column) || is_foreign() && with_values().abs() > 0.95,
+            _ => self.is_followed_by(column) || is_foreign() && self.link(column) > 0.95,
         }
     }
+
+    /// Whether a column that stays may yet be a leak.
+    pub fn is_close_to(&self, column: Column, is_foreign: impl Fn() -> bool) -> bool {
+        self.is_followed_by(column)
+            || matches!(self.y, Target::Survival(_))
+                && self.values.len() >= MIN_ROWS
+                && is_foreign()
+                && self.link(column) > CLOSE
+    }
+
+    /// A column's greatest correlation with the number, the time or the event, in either direction.
+    fn link(&self, column: Column) -> f64 {
+        let with = |other: &dyn Fn(usize) -> f64| {
+            let rows = column.measured().enumerate().filter(|(_, value)| !value.is_nan());
+            correlation(rows.map(|(row, value)| (value.into(), other(row)))).abs()
+        };
+        let with_events =
+            if let Target::Survival(y) = self.y { with(&|row| y.events[row].into()) } else { 0.0 };
+        with(&|row| self.values[row]).max(with_events)
+    }
+}
+
+/// Whether a column is the status itself, or is filled only for the events or only for the censored.
+fn repeats_events(column: Column, y: &Survival) -> bool {
+    let is_mixed = || (MIN_ROWS / 2..=y.times.len() - MIN_ROWS / 2).contains(&y.n_events());
+    let follows = |test: &dyn Fn(f32) -> bool| {
+        let mut agree =
+            column.measured().zip(y.events.iter()).map(|(value, &event)| test(value) == event);
+        agree.next().is_some_and(|first| agree.all(|own| own == first))
+    };
+    (follows(&f32::is_nan) || follows(&|value| value == column.measured_at(0))) && is_mixed()
 }
 
 /// Two endpoints end together for many samples, whatever their units.

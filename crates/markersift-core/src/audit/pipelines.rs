@@ -146,7 +146,7 @@ fn training_sets(study: &Study, repeats: usize, outer: OuterFolds) -> Vec<Traini
     for (data, folds) in
         (0..repeats).filter(|_| outer.count > 0).map(|repeat| outer.pass(study, 0, repeat))
     {
-        sets.extend((0..outer.count).map(|fold| data.with_rows(&folds.training(&data, fold))));
+        sets.extend((0..outer.count).map(|fold| data.with_rows(&folds.training(&data, &[fold]))));
     }
     sets
 }

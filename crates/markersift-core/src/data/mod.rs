@@ -16,5 +16,5 @@ pub use dataset::{Annotation, Dataset, OutcomeKind, Table};
 pub use matrix::Matrix;
 pub use names::{list_some, list_up_to, unique_names, with_repeats};
 pub use scores::{IS_HIGH_RISK, RISK, RISK_SCORE, SURVIVAL_SCORES, Scores, first_max};
-pub use statistics::{correlation, mean, median_of, quantile_of};
+pub use statistics::{correlation, mean, median_of, quantile_of, rare_chi_squared};
 pub use view::{Column, View};

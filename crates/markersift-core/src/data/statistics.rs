@@ -19,6 +19,12 @@ pub fn median_of(values: impl IntoIterator<Item = f64>) -> f64 {
     quantile_of(values, 0.5)
 }
 
+/// What a chi-squared variable exceeds once in a hundred, by Wilson and Hilferty's formula.
+pub fn rare_chi_squared(freedom: usize) -> f64 {
+    let spread = 2.0 / (9.0 * freedom as f64);
+    freedom as f64 * (1.0 - spread + 2.326 * spread.sqrt()).powi(3)
+}
+
 /// Pearson's correlation, or 0 if a side is constant.
 pub fn correlation(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
     let (first, second) =

@@ -1,9 +1,11 @@
 //! Metrics of predicted classes. Each repeat's predictions are pooled over its folds, and repeats are averaged.
 
-use super::interval::Z;
+use std::collections::BTreeSet;
+
+use super::influence::Influence;
 use super::{Evaluation, OutOfFold};
 use crate::data::{Scores, mean};
-use crate::schema::{ClassPerformance, Estimate, Performance};
+use crate::schema::{ClassPerformance, Estimate, Metric, Performance};
 use crate::target::Classes;
 
 /// The weight of the rows of each true class (outer) and predicted class (inner).
@@ -86,20 +88,19 @@ pub(super) fn performance(
 ) -> Performance {
     let confusion = Confusion::mean_of(y, repeats);
     let by_class = by_class(evaluation, y, repeats, &confusion);
-    let (sensitivities, aucs): (Vec<_>, Vec<_>) =
-        by_class.iter().flatten().map(|c| (c.sensitivity, c.auc)).unzip();
+    let aucs: Vec<Estimate> = by_class.iter().flatten().map(|class| class.auc).collect();
     let sizes: Vec<f64> = confusion.sizes().into_iter().filter(|&size| size > 0.0).collect();
     let (equal, k) = (vec![1.0; sizes.len()], sizes.len() as f64);
-    let balanced = Estimate::mean(&sensitivities, &equal, 1.0);
+
     // With two equal classes MCC is twice the accuracy less 1. Unequal classes count as fewer cases.
     let inverses =
         y.present().into_iter().map(|class| effective_size(evaluation, y, class).recip());
     let mcc = Estimate::proportion(confusion.mcc().midpoint(1.0), k * k / inverses.sum::<f64>());
     Performance {
         balanced_accuracy: evaluation
-            .n_folds
-            .map_or(balanced, |count| balanced.with_more_rows(count, 1.0 / k)),
-        accuracy: Estimate::proportion(confusion.accuracy(), evaluation.effective_n(|_| true)),
+            .estimate(Metric::BalancedAccuracy, repeats)
+            .unwrap_or_default(),
+        accuracy: evaluation.estimate(Metric::Accuracy, repeats).unwrap_or_default(),
         mcc: mcc.map(|share| 2.0 * share - 1.0),
         // Each pair of samples enters the AUCs of both of their classes.
         auc_macro: Estimate::mean(&aucs, &equal, 2.0),
@@ -120,7 +121,7 @@ fn by_class(
     let against_rest = |class: u8, sensitivity: f64| {
         let inside = effective_size(evaluation, y, class);
         let outside = evaluation.effective_n(|row| y.of_row[row] != class);
-        let auc = mean(repeats.iter().map(|repeat| auc(y, &repeat.scores, class.into(), &once)));
+        let auc = mean(repeats.iter().map(|repeat| auc(y, repeat.order(), class.into(), &once)));
         ClassPerformance {
             sensitivity: Estimate::proportion(sensitivity, inside),
             specificity: Estimate::proportion(specificities[usize::from(class)], outside),
@@ -135,27 +136,70 @@ fn effective_size(evaluation: Evaluation, y: &Classes, class: u8) -> f64 {
     evaluation.effective_n(|row| y.of_row[row] == class)
 }
 
-/// The balanced accuracy of `first` less that of `second`, paired by sample.
-pub(super) fn difference(
-    evaluation: Evaluation,
-    y: &Classes,
-    first: &[OutOfFold],
-    second: &[OutOfFold],
-) -> Estimate {
-    let (first, second, present) = (hits(y, first), hits(y, second), y.present());
-    let (mut sum, mut variance) = (0.0, 0.0);
-    for &class in &present {
-        let gains: Vec<f64> =
-            y.rows_of(class).into_iter().map(|row| first[row] - second[row]).collect();
-        let gain = mean(gains.iter().copied());
-        let spread = mean(gains.iter().map(|own| (own - gain).powi(2)));
-        // One more disagreement, shared by the classes, keeps the interval open when there is none.
-        variance +=
-            (spread + 1.0 / (y.count * gains.len()) as f64) / effective_size(evaluation, y, class);
-        sum += gain;
+/// What each row counts for in an accuracy.
+pub(super) fn row_weights(metric: Metric, y: &Classes) -> Vec<f64> {
+    let sizes = y.sizes();
+    let weight = |&class: &u8| {
+        if metric == Metric::Accuracy { 1.0 } else { 1.0 / sizes[usize::from(class)] as f64 }
+    };
+    y.of_row.iter().map(weight).collect()
+}
+
+pub(super) fn influence(metric: Metric, y: &Classes, held_out: &OutOfFold) -> Option<Influence> {
+    if metric == Metric::AucMacro {
+        let each: Vec<_> = y
+            .present()
+            .into_iter()
+            .filter_map(|class| auc_influence(y, held_out.order(), class))
+            .collect();
+        return Influence::average(&each);
     }
-    let k = present.len() as f64;
-    Estimate::around(sum / k, Z * variance.sqrt() / k).map(|gain| gain.clamp(-1.0, 1.0))
+    let weights = [Metric::BalancedAccuracy, Metric::Accuracy]
+        .contains(&metric)
+        .then(|| row_weights(metric, y))?;
+    let mut influence =
+        Influence::of_mean(hits(y, std::slice::from_ref(held_out)).into_iter(), &weights)?;
+    influence.by_row.iter_mut().zip(weights).for_each(|(own, weight)| *own *= weight);
+    Some(Influence { score: influence.score.min(1.0), ..influence })
+}
+
+/// DeLong's (1988): each row's share of the other side that it is in order with.
+fn auc_influence(y: &Classes, scores: &Scores, class: u8) -> Option<Influence> {
+    let rows = || scores.column(class.into()).zip(y.of_row.iter().map(|&own| own == class));
+    let [others, members] = [false, true].map(|side| {
+        let mut values: Vec<f64> =
+            rows().filter(|&(_, is_member)| is_member == side).map(|(score, _)| score).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        values
+    });
+    let below = |side: &[f64], score: f64| {
+        (side.partition_point(|&own| own < score) + side.partition_point(|&own| own <= score))
+            as f64
+            / (2 * side.len()) as f64
+    };
+    others.first()?;
+    let auc = mean(members.iter().map(|&score| below(&others, score)));
+    let of_row = |(score, is_member)| match is_member {
+        true => (below(&others, score) - auc) / members.len() as f64,
+        false => (1.0 - below(&members, score) - auc) / others.len() as f64,
+    };
+    Some(Influence { score: auc, by_row: rows().map(of_row).collect() })
+}
+
+/// The ways to part groups of one class each into sets of the classes' sizes. Chance finds the true one once in so many.
+/// It is infinite if a group has several classes.
+pub(super) fn n_partitions(y: &Classes, groups: &[u32]) -> f64 {
+    let pairs: BTreeSet<(u32, u8)> = groups.iter().copied().zip(y.of_row.iter().copied()).collect();
+    if pairs.len() > groups.iter().collect::<BTreeSet<_>>().len() {
+        return f64::INFINITY;
+    }
+    let mut sizes = y.with(pairs.iter().map(|&(_, class)| class).collect()).sizes();
+    sizes.sort_unstable();
+    let log_orders = |count: usize| libm::lgamma(count as f64 + 1.0);
+    let alike = sizes.chunk_by(usize::eq).map(<[usize]>::len);
+    libm::exp(
+        log_orders(pairs.len()) - sizes.iter().copied().chain(alike).map(log_orders).sum::<f64>(),
+    )
 }
 
 /// For each row, the share of `repeats` that classified it correctly.
@@ -227,8 +271,9 @@ mod tests {
 
     #[test]
     fn metrics_match_a_count_by_hand() {
-        let result = Evaluation { y: &y(), groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_folds: None }
-            .performance(&[scores()]);
+        let y = y();
+        let result =
+            Evaluation::of_new_samples(&y, &[0, 1, 2, 3, 4, 5, 6, 7]).performance(&[scores()]);
         let close = |a: Estimate, b: f64| {
             assert!((a.estimate - b).abs() < 1e-12 && a.low < b && b < a.high, "{a:?}")
         };
@@ -243,7 +288,8 @@ mod tests {
 
     #[test]
     fn intervals_count_groups_and_never_repeats() {
-        let evaluation = Evaluation { y: &y(), groups: &[0, 1, 2, 3, 4, 5, 6, 7], n_folds: None };
+        let y = y();
+        let evaluation = Evaluation::of_new_samples(&y, &[0, 1, 2, 3, 4, 5, 6, 7]);
         let once = evaluation.performance(&[scores()]).balanced_accuracy;
         assert_eq!(evaluation.performance(&[scores(), scores()]).balanced_accuracy, once);
         let paired = Evaluation { groups: &[0, 0, 1, 1, 2, 2, 3, 3], ..evaluation };
@@ -252,7 +298,13 @@ mod tests {
             (4.0, 2.0)
         );
         assert!(paired.performance(&[scores()]).balanced_accuracy.low < once.low);
-        let none = evaluation.difference(&[scores()], &[scores()]);
+        let none = evaluation.difference(Metric::BalancedAccuracy, &[scores()], &[scores()]);
         assert!(none.estimate == 0.0 && none.low < 0.0);
+        let tied = OutOfFold::of_one_model(Scores::certain(3, &[0; 8]));
+        let (auc, gain) = (
+            evaluation.performance(&[scores()]).auc_macro,
+            evaluation.difference(Metric::AucMacro, &[scores()], &[tied]),
+        );
+        assert!((gain.estimate + 0.5 - auc.estimate).abs() < 1e-12);
     }
 }

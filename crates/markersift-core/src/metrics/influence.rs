@@ -1,10 +1,11 @@
 //! Scores with each row's influence on them, from which their intervals and those of paired differences follow
 //! (the infinitesimal jackknife; Efron 1982).
 
-use super::Evaluation;
 use super::interval::Z;
+use super::{Evaluation, classes, squared_sums};
 use crate::data::mean;
 use crate::schema::{Estimate, Metric};
+use crate::target::Target;
 
 /// A score, and how fast it changes with the weight of each row.
 #[derive(Clone, Debug)]
@@ -36,8 +37,15 @@ impl Influence {
         Some(Self { score: mean(repeats.iter().map(|own| own.score)), by_row: by_row.collect() })
     }
 
-    /// The interval of `metric`, which this is. `n` is the effective number of samples, or of events.
-    pub fn interval(&self, metric: Metric, evaluation: Evaluation, n: f64) -> Estimate {
+    /// The interval of `metric`, which this is.
+    pub fn interval(&self, metric: Metric, evaluation: Evaluation) -> Estimate {
+        let n = match evaluation.y {
+            Target::Classes(y) => {
+                return self.of_hits(evaluation, &classes::row_weights(metric, y));
+            }
+            Target::Numeric(_) => evaluation.effective_n(|_| true),
+            Target::Survival(y) => evaluation.effective_n(|row| y.events[row]),
+        };
         let (score, error) = (self.score, self.standard_error(evaluation));
         // A mean of errors is skewed, and its logarithm much less. A few samples can agree by chance.
         let of_errors = |errors: f64| {
@@ -59,20 +67,42 @@ impl Influence {
         }
     }
 
-    /// This score less `other`, paired by row.
+    /// The interval of a share of hits, in which the rows have these `weights`. A group's rows are taken to err
+    /// together, until enough hits and misses show how far they do.
+    fn of_hits(&self, evaluation: Evaluation, weights: &[f64]) -> Estimate {
+        const PRIOR: f64 = 5.0;
+        let n = evaluation.weighted_n(weights.iter().copied());
+        let spread = self.score * (1.0 - self.score);
+        let (seen, evidence) =
+            (self.standard_error(evaluation).powi(2) * n, 2.0 * n * evaluation.widening.powi(2));
+        let ratio = (evidence * seen + PRIOR) / (evidence * spread + PRIOR);
+        Estimate::proportion(self.score, n / ratio)
+    }
+
+    /// This score less `other`, paired by row. One more disagreement keeps the interval open when there is none.
     pub fn less(&self, other: &Self, evaluation: Evaluation) -> Estimate {
         let gain = Self::of_two(self.score - other.score, [self, other], [1.0, -1.0]);
-        Estimate::around(gain.score, Z * gain.standard_error(evaluation))
+        let floor = evaluation.widening / self.by_row.len() as f64;
+        Estimate::around(
+            gain.score,
+            Z * (gain.standard_error(evaluation).powi(2) + floor * floor).sqrt(),
+        )
+    }
+
+    /// The factor on the standard error that allows for the spread between `cohorts`, where that is the greater.
+    pub fn between_cohorts(&self, evaluation: Evaluation, cohorts: &[usize]) -> f64 {
+        let count = cohorts.iter().max().map_or(0, |last| last + 1) as f64;
+        let between = squared_sums(cohorts.iter().copied(), self.by_row.iter().copied()) * count
+            / (count - 1.0).max(1.0);
+        let excess = between / self.standard_error(evaluation).powi(2).max(1e-300) - 1.0;
+        // Student's quantile over the normal one, to its first order, since few cohorts tell their spread poorly.
+        let student = 1.0 + (Z * Z + 1.0) / (4.0 * (count - 1.5).max(1.0));
+        (1.0 + student * student * excess.max(0.0)).sqrt()
     }
 
     /// A group's rows err together.
     fn standard_error(&self, evaluation: Evaluation) -> f64 {
-        let mut by_group = vec![0.0; self.by_row.len()];
-        evaluation
-            .groups
-            .iter()
-            .zip(&self.by_row)
-            .for_each(|(&group, own)| by_group[group as usize] += own);
-        evaluation.widening() * by_group.iter().map(|sum| sum * sum).sum::<f64>().sqrt()
+        let groups = evaluation.groups.iter().map(|&group| group as usize);
+        evaluation.widening * squared_sums(groups, self.by_row.iter().copied()).sqrt()
     }
 }

@@ -1,6 +1,6 @@
 //! 95% intervals for cross-validated scores. They count independent samples or groups, never repeats.
 //!
-//! Proportions get Wilson's score interval, and an AUC Newcombe's (2006, method 5). Means over classes combine the
+//! Proportions get Wilson's score interval, and an AUC Newcombe's (2006, method 5). Means of AUCs combine the
 //! classes' intervals in quadrature (Zou and Donner 2008). None has zero width.
 
 use crate::schema::Estimate;
@@ -8,9 +8,21 @@ use crate::schema::Estimate;
 /// The normal quantile of a 95% interval.
 pub const Z: f64 = 1.959_964;
 
-/// Folds share training rows, so their errors are correlated and the binomial variance is too small (Bates et al.
-/// 2023). This factor on the standard error was set by simulation: see `benchmarks/coverage.py`.
-pub const WIDENING: f64 = 1.6;
+/// The factor on a cross-validated standard error. Each sample's outcome shapes the other folds' models, so the folds'
+/// errors are correlated (Bates et al. 2023), and the more so the greater the procedure's `instability`. The slope
+/// was set by simulation: see `benchmarks/coverage.py`.
+pub fn widening(instability: f64) -> f64 {
+    1.0 + 0.85 * instability
+}
+
+/// The first value on the way from `inside` to `outside` at which `holds` no longer does, by bisection.
+pub(super) fn edge(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..50 {
+        let middle = inside.midpoint(outside);
+        *(if holds(middle) { &mut inside } else { &mut outside }) = middle;
+    }
+    outside
+}
 
 impl Estimate {
     /// A proportion of `n` independent cases. Without cases, the interval is everything.
@@ -28,16 +40,8 @@ impl Estimate {
 
     /// The true values in [0, 1] from which `estimate` is not too many of their standard errors away.
     fn by_variance(estimate: f64, variance: impl Fn(f64) -> f64) -> Self {
-        let edge = |limit: f64| {
-            let (mut inside, mut outside) = (estimate, limit);
-            for _ in 0..50 {
-                let middle = inside.midpoint(outside);
-                let too_far = (middle - estimate).abs() > Z * variance(middle).sqrt();
-                *(if too_far { &mut outside } else { &mut inside }) = middle;
-            }
-            outside
-        };
-        Self { estimate, low: edge(0.0), high: edge(1.0) }
+        let is_near = |truth: f64| (truth - estimate).abs() <= Z * variance(truth).sqrt();
+        Self { estimate, low: edge(estimate, 0.0, is_near), high: edge(estimate, 1.0, is_near) }
     }
 
     /// The weighted mean of `parts`. `overlap` is how many of them each source of error enters: 1 if independent.

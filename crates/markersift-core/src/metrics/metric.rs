@@ -2,7 +2,7 @@
 
 use super::classes::{Confusion, auc, hits};
 use super::influence::Influence;
-use super::{OutOfFold, numeric, survival};
+use super::{OutOfFold, classes, numeric, survival};
 use crate::data::{Scores, mean};
 use crate::schema::Metric;
 use crate::target::{Classes, Target};
@@ -46,12 +46,12 @@ impl Metric {
     /// The same, when each row counts as many times as its weight.
     pub fn weighted_score(self, y: &Target, held_out: &OutOfFold, weights: &[f64]) -> Option<f64> {
         match y {
-            Target::Classes(y) => self.of_classes(y, &held_out.scores, weights),
+            Target::Classes(y) => self.of_classes(y, held_out, weights),
             _ => self.influence(y, held_out, weights).map(|influence| influence.score),
         }
     }
 
-    /// Classes have intervals of their own, and no influence.
+    /// Of the metrics of classes, only the accuracies and the mean AUC have one, and it ignores `weights`.
     pub(super) fn influence(
         self,
         y: &Target,
@@ -59,17 +59,17 @@ impl Metric {
         weights: &[f64],
     ) -> Option<Influence> {
         match y {
-            Target::Classes(_) => None,
+            Target::Classes(y) => classes::influence(self, y, held_out),
             Target::Numeric(y) => numeric::influence(self, y, &held_out.scores, weights),
             Target::Survival(y) => survival::influence(self, y, held_out, weights),
         }
     }
 
-    fn of_classes(self, y: &Classes, scores: &Scores, weights: &[f64]) -> Option<f64> {
-        let confusion = Confusion::new(y, scores, weights);
+    fn of_classes(self, y: &Classes, held_out: &OutOfFold, weights: &[f64]) -> Option<f64> {
+        let confusion = Confusion::new(y, &held_out.scores, weights);
         let sizes = confusion.sizes();
         let present = || (0..sizes.len()).filter(|&class| sizes[class] > 0.0);
-        let auc = |class| auc(y, scores, class, weights);
+        let auc = |class| auc(y, held_out.order(), class, weights);
         Some(match self {
             Self::BalancedAccuracy => mean(confusion.sensitivities().into_iter().flatten()),
             Self::Accuracy => confusion.accuracy(),

@@ -16,7 +16,6 @@ pub use out_of_fold::OutOfFold;
 use crate::schema::{Estimate, Metric, Performance};
 use crate::target::Target;
 use influence::Influence;
-use interval::WIDENING;
 
 /// The outcomes that predictions are held against, with what their intervals need to know of the design.
 #[derive(Clone, Copy, Debug)]
@@ -27,30 +26,61 @@ pub struct Evaluation<'a> {
     pub groups: &'a [u32],
     /// The number of folds, if the predictions come from cross-validation and not from one model on new samples.
     pub n_folds: Option<usize>,
+    /// The factor on every standard error.
+    pub widening: f64,
 }
 
-impl Evaluation<'_> {
-    /// Every metric of `repeats`, each of which scores every row once.
-    pub fn performance(self, repeats: &[OutOfFold]) -> Performance {
-        let n = match self.y {
-            Target::Classes(y) => return classes::performance(self, y, repeats),
-            Target::Numeric(_) => self.effective_n(|_| true),
-            Target::Survival(y) => self.effective_n(|row| y.events[row]),
-        };
-        let estimate = |&metric: &Metric| {
-            Some((metric, self.influence(metric, repeats)?.interval(metric, self, n)))
-        };
-        self.y.kind().metrics().iter().filter_map(estimate).collect()
+impl<'a> Evaluation<'a> {
+    /// For one model on samples that it never saw.
+    pub fn of_new_samples(y: &'a Target, groups: &'a [u32]) -> Self {
+        Self { y, groups, n_folds: None, widening: 1.0 }
     }
 
-    /// The headline metric of `first` less that of `second`, paired by sample. Both must have one.
-    pub fn difference(self, first: &[OutOfFold], second: &[OutOfFold]) -> Estimate {
-        if let Target::Classes(y) = self.y {
-            return classes::difference(self, y, first, second);
+    /// Every metric of `repeats`, each of which scores every row once.
+    pub fn performance(self, repeats: &[OutOfFold]) -> Performance {
+        match self.y {
+            Target::Classes(y) => classes::performance(self, y, repeats),
+            _ => self
+                .y
+                .kind()
+                .metrics()
+                .iter()
+                .filter_map(|&metric| Some((metric, self.estimate(metric, repeats)?)))
+                .collect(),
         }
-        let [first, second] =
-            [first, second].map(|repeats| self.influence(Metric::headline(self.y), repeats));
+    }
+
+    /// One metric that has an influence, with its interval.
+    pub fn estimate(self, metric: Metric, repeats: &[OutOfFold]) -> Option<Estimate> {
+        let estimate = self.influence(metric, repeats)?.interval(metric, self);
+        let grows = metric == Metric::headline(self.y) || metric == Metric::Accuracy;
+        let (Some(n_folds), true) = (self.n_folds, grows) else { return Some(estimate) };
+        let chance = Metric::chance(self.y);
+        let low = if self.is_too_small() { estimate.low.min(chance) } else { estimate.low };
+        Some(Estimate { low, ..estimate }.with_more_rows(n_folds, chance))
+    }
+
+    /// The `metric` of `first` less that of `second`, paired by sample. Both must have one.
+    pub fn difference(self, metric: Metric, first: &[OutOfFold], second: &[OutOfFold]) -> Estimate {
+        let [first, second] = [first, second].map(|repeats| self.influence(metric, repeats));
         first.zip(second).map(|(first, second)| first.less(&second, self)).unwrap_or_default()
+    }
+
+    /// The same evaluation, widened as far as the headline of `held_out` differs between its folds, which are cohorts.
+    pub fn across_cohorts(self, held_out: &[OutOfFold]) -> Self {
+        let influence = self.influence(Metric::headline(self.y), held_out);
+        let more =
+            influence.map_or(1.0, |influence| influence.between_cohorts(self, &held_out[0].folds));
+        Self { widening: self.widening * more, ..self }
+    }
+
+    /// Whether even flawless predictions could not rule out chance.
+    pub fn is_too_small(self) -> bool {
+        let flawless = Influence { score: 1.0, by_row: vec![0.0; self.groups.len()] };
+        let is_open =
+            flawless.interval(Metric::headline(self.y), self).low <= Metric::chance(self.y);
+        is_open
+            || matches!(self.y, Target::Classes(y) if classes::n_partitions(y, self.groups) < 40.0)
     }
 
     /// That of the mean of the repeats that define `metric`.
@@ -64,18 +94,25 @@ impl Evaluation<'_> {
         )
     }
 
-    /// The factor on a standard error.
-    fn widening(self) -> f64 {
-        self.n_folds.map_or(1.0, |_| WIDENING)
-    }
-
     /// Kish's effective sample size of the rows that pass `test`, if a group's rows err together.
     fn effective_n(self, test: impl Fn(usize) -> bool) -> f64 {
-        let mut sizes = vec![0.0; self.groups.len()];
-        let rows = (0..self.groups.len()).filter(|&row| test(row));
-        rows.for_each(|row| sizes[self.groups[row] as usize] += 1.0);
-        let (sum, squares) =
-            sizes.iter().fold((0.0, 0.0), |(sum, squares), m| (sum + m, squares + m * m));
-        sum * sum / f64::max(squares, 1.0) / self.widening().powi(2)
+        self.weighted_n((0..self.groups.len()).map(|row| f64::from(test(row))))
     }
+
+    /// The same of a mean in which the rows have these `weights`.
+    fn weighted_n(self, weights: impl Iterator<Item = f64> + Clone) -> f64 {
+        weights.clone().sum::<f64>().powi(2)
+            / squared_sums(self.groups.iter().map(|&group| group as usize), weights).max(1e-300)
+            / self.widening.powi(2)
+    }
+}
+
+/// The sum of the squares of each set's sum of `values`. Sets are numbered below the number of values.
+fn squared_sums(
+    sets: impl ExactSizeIterator<Item = usize>,
+    values: impl Iterator<Item = f64>,
+) -> f64 {
+    let mut sums = vec![0.0; sets.len()];
+    sets.zip(values).for_each(|(set, value)| sums[set] += value);
+    sums.iter().map(|sum| sum * sum).sum()
 }

@@ -13,6 +13,8 @@ pub struct OutOfFold {
     pub folds: Vec<usize>,
     /// The scores of each.
     pub scores: Scores,
+    /// If those come from several settings, which have scales of their own: each one's rank among its setting's.
+    pub ranks: Option<Scores>,
 }
 
 impl OutOfFold {
@@ -28,13 +30,14 @@ impl OutOfFold {
             rows: held.iter().map(|&(row, ..)| row).collect(),
             folds: held.iter().map(|&(_, fold, _)| fold).collect(),
             scores: Scores::new(folds[0].1.n_classes(), values),
+            ranks: None,
         }
     }
 
     /// The scores of one model on a cohort that it never saw.
     pub fn of_one_model(scores: Scores) -> Self {
         let n = scores.rows().len();
-        Self { rows: (0..n).collect(), folds: vec![0; n], scores }
+        Self { rows: (0..n).collect(), folds: vec![0; n], scores, ranks: None }
     }
 
     /// The predictions at `places`, as those of a table that has only their rows.
@@ -43,7 +46,13 @@ impl OutOfFold {
             rows: (0..places.len()).collect(),
             folds: places.iter().map(|&place| self.folds[place]).collect(),
             scores: self.scores.with_rows(places),
+            ranks: self.ranks.as_ref().map(|ranks| ranks.with_rows(places)),
         }
+    }
+
+    /// The scores by which rows are put in order.
+    pub(super) fn order(&self) -> &Scores {
+        self.ranks.as_ref().unwrap_or(&self.scores)
     }
 
     /// The headline metric over all folds together, or chance if they leave it undefined. `y` has every row of the table.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::interval::Z;
+use super::interval::{Z, edge};
 use super::{Evaluation, OutOfFold};
 use crate::data::IS_HIGH_RISK;
 use crate::schema::{Estimate, RiskGroup, RiskGroups};
@@ -30,22 +30,24 @@ impl Evaluation<'_> {
             high.iter().map(|&row| residuals[row]).sum::<f64>()
         };
         let information = |at: f64| ((slope(at - 1e-4) - slope(at + 1e-4)) / 2e-4).max(1e-9);
-        let (mut below, mut above) = (-FAR, FAR);
-        for _ in 0..50 {
-            let middle = below.midpoint(above);
-            *(if slope(middle) > 0.0 { &mut below } else { &mut above }) = middle;
-        }
+        let log_ratio = edge(-FAR, FAR, |at| slope(at) > 0.0);
         // A group's events count as one.
-        let n_independent = Evaluation { n_folds: None, ..self }.effective_n(|row| y.events[row]);
+        let n_independent = Evaluation { widening: 1.0, ..self }.effective_n(|row| y.events[row]);
         let widening = self.n_folds.map_or(1.0, |_| WIDENING)
             * (y.n_events() as f64 / n_independent.max(1.0)).sqrt();
-        let reach = (Z * widening / information(below).sqrt()).min(2.0 * FAR);
-        let z = slope(0.0) / (information(0.0).sqrt() * widening.max(1.0));
+        let z = |at: f64| slope(at) / (information(at).sqrt() * widening.max(1.0));
+        let mut interval =
+            Estimate::around(log_ratio, Z * widening / information(log_ratio).sqrt());
+        // Wald's interval says nothing of a ratio without bound, and that of the score test does.
+        if log_ratio.abs() > FAR - 1e-6 {
+            [interval.low, interval.high] =
+                [Z, -Z].map(|limit| edge(-FAR, FAR, |at| z(at) > limit));
+        }
         Some(RiskGroups {
             low: group(&y.take(&low)),
             high: group(&y.take(&high)),
-            hazard_ratio: Estimate::around(below, reach).map(libm::exp),
-            p_value: libm::erfc(z.abs() / SQRT_2),
+            hazard_ratio: interval.map(|end| libm::exp(end.clamp(-FAR, FAR))),
+            p_value: libm::erfc(z(0.0).abs() / SQRT_2),
         })
     }
 }

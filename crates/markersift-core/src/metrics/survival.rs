@@ -21,15 +21,13 @@ pub(super) fn influence(
         return concordance(y, held_out, weights, |_| 1.0);
     }
     let censoring = y.censoring();
-    let inverse =
-        |time: f64| Some(censoring.at(time)).filter(|&share| share > 0.0).map_or(0.0, f64::recip);
+    // An event was seen if its row had not been censored before, so a censoring at the same time does not count.
+    let of_event = |row: usize| censoring.before(y.times[row]).recip();
     let is_case = |row: usize| y.events[row] && y.times[row] <= y.horizon;
     let is_control = |row: usize| y.times[row] > y.horizon;
     let rows = 0..weights.len();
     match metric {
-        Metric::ConcordanceUno => {
-            concordance(y, held_out, weights, |row| inverse(y.times[row]).powi(2))
-        }
+        Metric::ConcordanceUno => concordance(y, held_out, weights, |row| of_event(row).powi(2)),
         _ if !y.outlasts_horizon() => None,
         Metric::Auc => {
             // A row that is censored before the horizon comes first, and so is in no pair.
@@ -37,12 +35,12 @@ pub(super) fn influence(
                 rows.clone().map(|row| f64::from(is_case(row)) + 2.0 * f64::from(is_control(row)));
             let at_horizon =
                 Survival::new(stages.collect(), rows.map(is_case).collect(), y.horizon);
-            concordance(&at_horizon, held_out, weights, |row| inverse(y.times[row]))
+            concordance(&at_horizon, held_out, weights, of_event)
         }
         _ => {
             let error = |(row, risk): (usize, f64)| match (is_case(row), is_control(row)) {
-                (true, _) => (1.0 - risk).powi(2) * inverse(y.times[row]),
-                (_, true) => risk * risk * inverse(y.horizon),
+                (true, _) => (1.0 - risk).powi(2) * of_event(row),
+                (_, true) => risk * risk / censoring.at(y.horizon),
                 _ => 0.0,
             };
             Influence::of_mean(rows.zip(held_out.scores.column(RISK)).map(error), weights)
@@ -99,10 +97,11 @@ struct Place {
 }
 
 /// Orders the rows by fold, and then by risk score.
-fn places(OutOfFold { folds, scores, .. }: &OutOfFold) -> Vec<Place> {
-    let mut rows: Vec<(usize, f64, usize)> = folds
+fn places(held_out: &OutOfFold) -> Vec<Place> {
+    let mut rows: Vec<(usize, f64, usize)> = held_out
+        .folds
         .iter()
-        .zip(scores.column(RISK_SCORE))
+        .zip(held_out.order().column(RISK_SCORE))
         .zip(0..)
         .map(|((&fold, risk), row)| (fold, risk, row))
         .collect();

@@ -6,85 +6,92 @@
 use rayon::prelude::*;
 
 use super::{Evaluation, OutOfFold};
-use crate::data::{RISK_SCORE, Scores, first_max};
+use crate::data::{Scores, first_max};
 use crate::random::Seed;
 use crate::schema::Metric;
-use crate::target::{Target, centre_and_spread};
+use crate::target::Target;
 
 /// How many winners score each sample.
 const DRAWS: usize = 200;
 
-/// One bootstrap sample.
-struct Draw {
-    winner: usize,
-    /// For each group.
-    is_left_out: Vec<bool>,
+/// For each of some draws and each row, a setting that won without that row.
+pub struct Winners(Vec<Vec<usize>>);
+
+impl Winners {
+    /// `settings` holds each setting's predictions, by repeat.
+    pub fn new(
+        Evaluation { y, groups, .. }: Evaluation,
+        settings: &[Vec<OutOfFold>],
+        seed: Seed,
+    ) -> Self {
+        let metric = Metric::headline(y);
+        let rescore = metric.rescorer(y, settings);
+        let n_groups = groups.iter().max().map_or(0, |&last| last as usize + 1);
+        let draw = |draw: usize| {
+            let (mut rng, mut times) = (seed.child(draw).rng(), vec![0.0; n_groups]);
+            (0..n_groups).for_each(|_| times[rng.below(n_groups)] += 1.0);
+            let weights: Vec<f64> = groups.iter().map(|&group| times[group as usize]).collect();
+            let merits: Vec<f64> = rescore(&weights)
+                .into_iter()
+                .map(|score| metric.direction().merit(score))
+                .collect();
+            (first_max(&merits), times.iter().map(|&times| times == 0.0).collect())
+        };
+        // A group is left out of at least a quarter of the draws, so five times as many are enough.
+        let draws: Vec<(usize, Vec<bool>)> = (0..5 * DRAWS).into_par_iter().map(draw).collect();
+        let mut winners = vec![Vec::new(); DRAWS];
+        for &group in groups {
+            let without =
+                draws.iter().filter(|(_, is_left_out)| is_left_out[group as usize]).cycle();
+            winners
+                .iter_mut()
+                .zip(without)
+                .for_each(|(winners, &(winner, _))| winners.push(winner));
+        }
+        Self(winners)
+    }
+
+    /// Predictions that stand for the winner's without its luck: in each, a row has those of a setting that won without it.
+    pub fn corrected(&self, y: &Target, settings: &[Vec<OutOfFold>]) -> Vec<OutOfFold> {
+        let ranks: Vec<Vec<Scores>> = settings
+            .iter()
+            .map(|repeats| repeats.iter().map(|own| ranks(y, own)).collect())
+            .collect();
+        let mixed = |(winners, repeat): (&Vec<usize>, usize)| {
+            let like = &settings[0][repeat];
+            let mix = |rows: Vec<&[f64]>| Scores::new(like.scores.n_classes(), rows.concat());
+            let rows = || winners.iter().copied().enumerate();
+            OutOfFold {
+                scores: mix(rows()
+                    .map(|(row, winner)| settings[winner][repeat].scores.row(row))
+                    .collect()),
+                ranks: Some(mix(rows()
+                    .map(|(row, winner)| ranks[winner][repeat].row(row))
+                    .collect())),
+                ..like.clone()
+            }
+        };
+        self.0.iter().zip((0..settings[0].len()).cycle()).map(mixed).collect()
+    }
 }
 
-/// Predictions that stand for the winner's without its luck: in each, a row is scored by a setting that won without it.
-///
-/// `settings` holds each setting's predictions, by repeat.
-pub fn corrected(
-    evaluation: Evaluation,
-    metric: Metric,
-    settings: &[Vec<OutOfFold>],
-    seed: Seed,
-) -> Vec<OutOfFold> {
-    let (draws, repeats) = (draws(evaluation, metric, settings, seed), &settings[0]);
-    let on_one_scale = |repeats: &Vec<OutOfFold>| {
-        repeats.iter().map(|repeat| comparable(evaluation.y, repeat)).collect()
-    };
-    let scores: Vec<Vec<Scores>> = settings.iter().map(on_one_scale).collect();
-    let mut values = vec![Vec::new(); DRAWS];
-    for (row, &group) in evaluation.groups.iter().enumerate() {
-        let without = draws.iter().filter(|draw| draw.is_left_out[group as usize]).cycle();
-        for (index, (values, draw)) in values.iter_mut().zip(without).enumerate() {
-            values.extend(scores[draw.winner][index % repeats.len()].row(row));
+/// Each score's mid-rank as a share, among the rows that it is compared with: all, or for survival those of its fold.
+fn ranks(y: &Target, OutOfFold { folds, scores, .. }: &OutOfFold) -> Scores {
+    let (width, set) =
+        (scores.n_classes(), |row: usize| if let Target::Survival(_) = y { folds[row] } else { 0 });
+    let mut ranks = vec![0.0; folds.len() * width];
+    for column in 0..width {
+        let mut rows: Vec<(usize, f64, usize)> =
+            scores.column(column).enumerate().map(|(row, score)| (set(row), score, row)).collect();
+        rows.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        for rows in rows.chunk_by(|a, b| a.0 == b.0) {
+            let mut below = 0;
+            for tied in rows.chunk_by(|a, b| a.1 == b.1) {
+                let share = (2 * below + tied.len()) as f64 / (2 * rows.len()) as f64;
+                tied.iter().for_each(|&(.., row)| ranks[row * width + column] = share);
+                below += tied.len();
+            }
         }
     }
-    let like = |(repeat, values): (&OutOfFold, _)| OutOfFold {
-        rows: repeat.rows.clone(),
-        folds: repeat.folds.clone(),
-        scores: Scores::new(repeat.scores.n_classes(), values),
-    };
-    repeats.iter().cycle().zip(values).map(like).collect()
-}
-
-/// Each setting's risk scores have a scale of their own, so they are standardised within each fold.
-fn comparable(y: &Target, OutOfFold { folds, scores, .. }: &OutOfFold) -> Scores {
-    let Target::Survival(_) = y else { return scores.clone() };
-    let mut by_fold = vec![Vec::new(); folds.iter().max().map_or(0, |last| last + 1)];
-    folds
-        .iter()
-        .zip(scores.column(RISK_SCORE))
-        .for_each(|(&fold, score)| by_fold[fold].push(score));
-    let scales: Vec<(f64, f64)> = by_fold.iter().map(|scores| centre_and_spread(scores)).collect();
-    let mut values: Vec<f64> = scores.rows().flatten().copied().collect();
-    for (row, &fold) in values.chunks_mut(scores.n_classes()).zip(folds) {
-        row[RISK_SCORE] = (row[RISK_SCORE] - scales[fold].0) / scales[fold].1;
-    }
-    Scores::new(scores.n_classes(), values)
-}
-
-fn draws(
-    evaluation: Evaluation,
-    metric: Metric,
-    settings: &[Vec<OutOfFold>],
-    seed: Seed,
-) -> Vec<Draw> {
-    let (rescore, groups) = (metric.rescorer(evaluation.y, settings), evaluation.groups);
-    let n_groups = groups.iter().max().map_or(0, |&last| last as usize + 1);
-    let draw = |draw: usize| {
-        let (mut rng, mut times) = (seed.child(draw).rng(), vec![0.0; n_groups]);
-        (0..n_groups).for_each(|_| times[rng.below(n_groups)] += 1.0);
-        let weights: Vec<f64> = groups.iter().map(|&group| times[group as usize]).collect();
-        let merits: Vec<f64> =
-            rescore(&weights).into_iter().map(|score| metric.direction().merit(score)).collect();
-        Draw {
-            winner: first_max(&merits),
-            is_left_out: times.iter().map(|&times| times == 0.0).collect(),
-        }
-    };
-    // A group is left out of at least a quarter of the draws, so five times as many are enough.
-    (0..5 * DRAWS).into_par_iter().map(draw).collect()
+    Scores::new(width, ranks)
 }

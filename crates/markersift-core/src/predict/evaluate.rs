@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Predictor;
-use crate::data::{Annotation, Scores, is_missing, level_key, list_some};
+use crate::data::{Annotation, RISK, Scores, is_missing, level_key, list_some, mean};
 use crate::message::Note;
 use crate::metrics::{Evaluation, OutOfFold};
 use crate::schema::{LabelOptions, OutcomeKind, Performance};
-use crate::target::{Classes, Observed, Outcome, Target};
+use crate::target::{Classes, Observed, Outcome, Survival, Target};
 use crate::{Error, Result};
 
 impl Predictor {
@@ -57,14 +57,15 @@ impl Predictor {
             if let Target::Survival(y) = &y {
                 let (count, values) = (y.n_events(), list_some(&label.event_values));
                 notes.push(Note::info(
-                    format!("The cohort has {count} events ({values}).").replace(" ()", ""),
+                    format!("Events in the cohort: {count} ({values}).").replace(" ()", ""),
                 ));
+                notes.extend(self.horizon.and_then(|_| other_unit(y, &scores.with_rows(&rows))));
             }
             (rows, y)
         };
         let groups: Vec<u32> = (0..rows.len() as u32).collect();
         let predictions = OutOfFold::of_one_model(scores.with_rows(&rows));
-        Ok(Evaluation { y: &y, groups: &groups, n_folds: None }.performance(&[predictions]))
+        Ok(Evaluation::of_new_samples(&y, &groups).performance(&[predictions]))
     }
 
     fn known_classes(
@@ -105,4 +106,27 @@ impl Predictor {
         }
         Ok((rows, Target::Classes(Classes::new(&y, self.classes.len()))))
     }
+}
+
+/// A warning if the cohort's events come so much sooner or later than predicted that its times may be in another unit.
+fn other_unit(y: &Survival, scores: &Scores) -> Option<Note> {
+    const FAR: f64 = 4.0;
+    let (seen, expected) = (1.0 - y.kaplan_meier().at(y.horizon), mean(scores.column(RISK)));
+    // Two events more on either side keep a small cohort from looking odd.
+    let hazard = |risk: f64| 2.0 / y.times.len() as f64 - libm::log(1.0 - risk.min(0.999));
+    let problem = if !y.outlasts_horizon() {
+        "no sample is still followed, so the AUC and the Brier score are undefined".into()
+    } else if !(FAR.recip()..FAR).contains(&(hazard(seen) / hazard(expected))) {
+        format!(
+            "{:.0}% have had the event, where the model expects {:.0}%",
+            100.0 * seen,
+            100.0 * expected
+        )
+    } else {
+        return None;
+    };
+    Some(Note::warning(format!(
+        "By the model's horizon of {}, {problem}. Check that the times are in the unit of training.",
+        y.horizon
+    )))
 }

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 pub use range::ModelFeature;
 
-use crate::data::{Annotation, Matrix, Scores, Table, View, level_key, list_some, missing_codes};
+use crate::data::{
+    Annotation, Matrix, Scores, Table, View, is_missing, level_key, list_some, missing_codes,
+};
 use crate::learn::Model;
 use crate::learn::any::AnyModel;
 use crate::message;
@@ -54,6 +56,9 @@ pub struct Predictor {
     pub(crate) matches_by_order: bool,
     /// The covariates, whose columns follow the panel's.
     pub covariates: Vec<Covariate>,
+    /// Where each of those columns lay in training. Models of format version 1 have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) covariate_ranges: Vec<ModelFeature>,
     /// What those columns go through before the classifier.
     pub(crate) preparation: Preparation,
     pub(crate) classifier: AnyModel,
@@ -157,6 +162,12 @@ impl Predictor {
                 Error::data(format!("the model needs the covariate \"{}\"", covariate.name))
             })?;
             column.check(matrix.n_rows())?;
+            if matrix.n_rows() > 2 && column.values.iter().all(|cell| is_missing(cell)) {
+                return Err(Error::data(format!(
+                    "the model needs the covariate \"{}\", which is empty",
+                    covariate.name
+                )));
+            }
             covariate.encode(&column.values)?.iter().for_each(|values| matrix.push_column(values));
         }
         Ok(matrix)
@@ -204,6 +215,7 @@ impl Stored for Predictor {
             && self.positive.is_none_or(|positive| n_classes == 2 && positive < 2)
             && self.merged.values().all(|&class| usize::from(class) < n_classes)
             && !self.features.is_empty()
+            && self.features.len() + self.covariate_ranges.len() <= n_columns
             && self.preparation.is_sound(n_columns)
             && self.classifier.is_sound(n_columns, self.outcome.n_scores(n_classes))
     }

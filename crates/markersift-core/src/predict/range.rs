@@ -37,6 +37,22 @@ impl ModelFeature {
         }
     }
 
+    /// Whether the middle of `column` is outside by `margin`, or it varies far less than in training.
+    fn is_off(&self, column: Column, margin: f32) -> bool {
+        let (n, spread) = count_and_spread(column.measured());
+        // One or two samples can be odd by themselves, so they have to be further out.
+        n > 0 && self.is_outside(median(column), if n < 3 { 3.0 } else { margin })
+            || n >= 5 && spread > 0.0 && spread < self.spread / 10.0
+    }
+
+    fn against(&self, column: Column) -> String {
+        let [least, most] = [f32::min, f32::max].map(|pick| column.measured().fold(f32::NAN, pick));
+        format!(
+            "\"{}\" ran from {} to {}, and here from {least} to {most}",
+            self.name, self.low, self.high
+        )
+    }
+
     /// Whether `value` is beyond the training range by more than `margin` times its width.
     fn is_outside(&self, value: f32, margin: f32) -> bool {
         let margin = margin * (self.high - self.low);
@@ -45,26 +61,29 @@ impl ModelFeature {
 }
 
 impl Predictor {
-    /// What is wrong if most features lie elsewhere than in training, or vary far less.
+    /// What is wrong if a covariate, or most features, lie elsewhere than in training or vary far less.
     pub(super) fn scale_problem(&self, view: &View) -> Option<String> {
-        let is_off = |&(j, feature): &(usize, &ModelFeature)| {
-            let (n, spread) = count_and_spread(view.column(j).measured());
-            // One or two samples can be odd by themselves, so they have to be further out.
-            let margin = if n < 3 { 3.0 } else { 0.1 };
-            n > 0 && feature.is_outside(median(view.column(j)), margin)
-                || n >= 5 && spread > 0.0 && spread < feature.spread / 10.0
-        };
-        let off: Vec<_> = self.features.iter().enumerate().filter(is_off).collect();
-        let &(j, ModelFeature { name, low, high, .. }) =
-            off.first().filter(|_| 2 * off.len() > self.features.len())?;
-        let values = view.column(j).measured();
-        let (least, most) =
-            (values.clone().fold(f32::NAN, f32::min), values.fold(f32::NAN, f32::max));
+        let covariates = self.covariate_ranges.iter().zip(self.features.len()..);
+        // A cohort may well be older, or all of one sex.
+        let mut odd = covariates.filter(|(covariate, j)| covariate.is_off(view.column(*j), 0.5));
+        if let Some((covariate, j)) = odd.next() {
+            return Some(format!(
+                "a covariate is on another scale than in the training table: {}",
+                covariate.against(view.column(j))
+            ));
+        }
+        let off: Vec<_> = self
+            .features
+            .iter()
+            .zip(0..)
+            .filter(|(feature, j)| feature.is_off(view.column(*j), 0.1))
+            .collect();
+        let &(feature, j) = off.first().filter(|_| 2 * off.len() > self.features.len())?;
         Some(format!(
-            "this table is on another scale than the training table, in {} of the panel's {} features: \"{name}\" ran from \
-             {low} to {high}, and here from {least} to {most}",
+            "this table is on another scale than the training table, in {} of the panel's {} features: {}",
             off.len(),
-            self.features.len()
+            self.features.len(),
+            feature.against(view.column(j))
         ))
     }
 
@@ -78,6 +97,10 @@ impl Predictor {
         };
         if 2 * cells().filter(|(_, value)| value.is_nan()).count() > self.features.len() {
             return Some("mostly imputed");
+        } else if (self.features.len()..view.n_columns())
+            .any(|j| view.column(j).measured_at(row).is_nan())
+        {
+            return Some("covariate imputed");
         }
         (3 * cells().filter(|(feature, value)| feature.is_outside(*value, 0.5)).count()
             > self.features.len())

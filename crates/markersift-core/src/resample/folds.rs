@@ -55,9 +55,10 @@ impl Folds {
         (0..self.of_row.len()).filter(|&row| !folds.contains(&self.of_row[row])).collect()
     }
 
-    /// The rows that may teach a model for `fold`. Given folds can divide a group, and its other rows are then left out.
-    pub fn training(&self, data: &Training, fold: usize) -> Vec<usize> {
-        let is_clear = |rows: &Vec<usize>| rows.iter().all(|&row| self.of_row[row] != fold);
+    /// The rows that may teach a model for `folds`. Given folds can divide a group, and its other rows are then left out.
+    pub fn training(&self, data: &Training, folds: &[usize]) -> Vec<usize> {
+        let is_clear =
+            |rows: &Vec<usize>| rows.iter().all(|&row| !folds.contains(&self.of_row[row]));
         let mut rows: Vec<usize> =
             data.rows_by_group().into_iter().filter(is_clear).flatten().collect();
         rows.sort_unstable();
@@ -92,11 +93,6 @@ impl<'a> Split<'a> {
     /// Takes the given rows of `data`, which has been prepared from `train` alone.
     pub fn of_prepared(data: &Training<'a>, train: &[usize], test: &[usize]) -> Self {
         Self { train: data.with_rows(train), test: data.with_rows(test), test_rows: test.to_vec() }
-    }
-
-    /// The same rows, without the covariates.
-    pub fn candidates(&self) -> Self {
-        Self { train: self.train.candidates(), test: self.test.candidates(), ..self.clone() }
     }
 }
 

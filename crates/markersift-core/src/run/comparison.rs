@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::pooled::Pooled;
 use crate::data::mean;
 use crate::metrics::OutOfFold;
-use crate::metrics::stability::stability;
+
 use crate::schema::ComparisonRow;
 
 /// `predictions` has those of each pipeline. Of equal scores, the smaller panel leads.
@@ -31,9 +31,9 @@ pub fn rows(pooled: &Pooled, predictions: &[Vec<OutOfFold>]) -> Vec<ComparisonRo
     });
 
     let winner = rows.iter().position(|(row, _)| !row.is_baseline).unwrap_or(0);
-    let best = rows[winner].1;
+    let (best, evaluation) = (rows[winner].1, pooled.evaluation(rows[winner].0.pipeline));
     for (_, (row, own)) in rows.iter_mut().enumerate().filter(|(place, _)| *place != winner) {
-        row.difference = Some(pooled.evaluation().difference(own, best));
+        row.difference = Some(evaluation.difference(metric, own, best));
     }
     rows.into_iter().map(|(row, _)| row).collect()
 }
@@ -54,7 +54,7 @@ fn baseline_row(pooled: &Pooled, pipeline: usize, predictions: &[OutOfFold]) -> 
     ComparisonRow {
         pipeline,
         is_baseline: true,
-        performance: pooled.evaluation().performance(predictions),
+        performance: pooled.evaluation(pipeline).performance(predictions),
         panel_size: pooled.plan.study.candidates.len() as f64,
         stability: None,
         difference: None,
@@ -67,8 +67,8 @@ fn pipeline_row(pooled: &Pooled, pipeline: usize, predictions: &[OutOfFold]) -> 
     ComparisonRow {
         is_baseline: false,
         panel_size: mean(panels.iter().map(|panel| panel.len() as f64)),
-        stability: stability(&panels, pooled.plan.study.candidates.len()),
-        at_specificity: pooled.at_specificity(pipeline),
+        stability: pooled.stability(pipeline),
+        at_specificity: pooled.at_specificity(pipeline, pooled.calls(pipeline)),
         ..baseline_row(pooled, pipeline, predictions)
     }
 }

@@ -92,6 +92,12 @@ fn predictor(
             &y.of_row,
         )
     };
+    let names =
+        study.covariates.iter().flat_map(|own| std::iter::repeat_n(&own.name, own.n_columns()));
+    let covariates = prepared.data().with_panel(&[]);
+    let range = |(j, name): (usize, &String)| {
+        ModelFeature::new(name.clone(), false, covariates.x.column(j), &y.of_row)
+    };
     Ok(Predictor {
         format_version: FORMAT_VERSION,
         version: crate::VERSION.into(),
@@ -112,6 +118,7 @@ fn predictor(
         features: panel.iter().map(feature).collect(),
         matches_by_order: false,
         covariates: study.covariates.clone(),
+        covariate_ranges: names.enumerate().map(range).collect(),
         preparation: prepared.preparation_of(panel)?,
         classifier,
     })

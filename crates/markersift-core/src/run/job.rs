@@ -1,13 +1,18 @@
-//! One job: an outer fold, or the final fit. Nothing that a fold learns sees its test rows.
+//! One job: an outer fold, a half, or the final fit. Nothing that a fold learns sees its test rows.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::final_fit::FinalFit;
+use super::halves::TestedHalf;
+use super::shared::{TestedPair, lent};
 use super::{Job, Plan};
 use crate::data::Scores;
 use crate::learn::{Model, OnPanel, fit_predict};
-use crate::resample::Split;
+use crate::resample::{Folds, Split, map_parts};
 use crate::study::Prepared;
+use crate::target::Training;
 use crate::tune::{Detail, Fit, fit_all};
 use crate::{Context, Monitor, Result};
 
@@ -21,6 +26,7 @@ pub struct JobOutput {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Found {
     Final(Box<FinalFit>),
+    Half(TestedHalf),
     Fold(TestedFold),
 }
 
@@ -44,44 +50,74 @@ pub(super) struct TestedPanel {
 }
 
 impl Plan {
-    pub(super) fn output(&self, job: usize, monitor: &Monitor) -> Result<JobOutput> {
-        let context = self.context(monitor).one_of(self.n_jobs());
-        let found = match self.job(job) {
-            Job::Final => Found::Final(Box::new(self.fit_final(&context.named("final"))?)),
+    /// Does one job, or some folds of one pass.
+    pub(super) fn outputs(&self, jobs: Range<usize>, monitor: &Monitor) -> Result<Vec<JobOutput>> {
+        let found = match self.job(jobs.start) {
+            Job::Final => vec![Found::Final(Box::new(self.fit_final(0, monitor)?))],
+            Job::Half(half) => vec![Found::Half(
+                self.test_half(half, &self.context_of(0.5, monitor).named("half").child(half))?,
+            )],
             Job::Fold { shuffle, repeat, fold } => {
-                let context = context.child(shuffle).child(repeat).child(fold);
-                Found::Fold(self.test_fold(shuffle, repeat, fold, &context)?)
+                let context = self.context_of(jobs.len() as f64 * self.fold_rankings(), monitor);
+                self.test_folds(
+                    shuffle,
+                    repeat,
+                    fold..fold + jobs.len(),
+                    &context.child(shuffle).child(repeat),
+                )?
             }
         };
-        Ok(JobOutput { job, found })
+        Ok(jobs.zip(found).map(|(job, found)| JobOutput { job, found }).collect())
+    }
+
+    fn test_folds(
+        &self,
+        shuffle: usize,
+        repeat: usize,
+        wanted: Range<usize>,
+        context: &Context,
+    ) -> Result<Vec<Found>> {
+        let ((data, folds), mut pairs) =
+            (self.outer.pass(&self.study, shuffle, repeat), self.pairs());
+        let of_pairs = pairs.len() as f64 / (pairs.len() + 2 * folds.count) as f64;
+        pairs.retain(|pair| pair.iter().any(|fold| wanted.contains(fold)));
+        let pairs = self.test_pairs(&data, &folds, &pairs, &context.part(of_pairs))?;
+        let context = context.part(1.0 - of_pairs).one_of(wanted.len());
+        map_parts(&data, wanted.len(), |place| {
+            let fold = wanted.start + place;
+            self.test_fold(&data, &folds, fold, &pairs, shuffle == 0, &context.child(fold))
+                .map(Found::Fold)
+        })
     }
 
     fn test_fold(
         &self,
-        shuffle: usize,
-        repeat: usize,
+        data: &Training,
+        folds: &Folds,
         fold: usize,
+        pairs: &[TestedPair],
+        with_baselines: bool,
         context: &Context,
     ) -> Result<TestedFold> {
-        let (data, folds) = self.outer.pass(&self.study, shuffle, repeat);
-        let (train, test) = (folds.training(&data, fold), folds.inside(fold));
-        let prepared = Prepared::new(&self.study, data, &train, &self.settings.pipelines)?;
+        let (train, test) = (folds.training(data, &[fold]), folds.inside(fold));
+        let lent = lent(pairs, folds, fold, &train);
+        let prepared = Prepared::new(&self.study, data.clone(), &train, &self.settings.pipelines)?;
         let split = Split::of_prepared(&prepared.data(), &train, &test);
 
         let score = |fit: Fit| Ok(TestedPanel::new(&fit, &split, &prepared));
         let pipelines =
-            fit_all(&self.settings.pipelines, &split.train, Detail::Choice, context, score)?;
+            fit_all(&self.settings.pipelines, &split.train, &lent, Detail::Choice, context, score)?;
         let mut tested = TestedFold {
             rows: test,
             pipelines,
             all_features: Vec::new(),
             covariates_alone: Vec::new(),
         };
-        if shuffle == 0 {
+        if with_baselines {
             tested.all_features =
                 self.test_baselines((0..split.train.n_candidates()).collect(), &split, context)?;
         }
-        if shuffle == 0 && split.train.n_covariates > 0 {
+        if with_baselines && split.train.n_covariates > 0 {
             tested.covariates_alone = self.test_baselines(Vec::new(), &split, context)?;
         }
         Ok(tested)
@@ -101,17 +137,15 @@ impl Plan {
         self.baselines.iter().cloned().map(test).collect()
     }
 
-    fn fit_final(&self, context: &Context) -> Result<FinalFit> {
-        let prepared = Prepared::whole(&self.study, &self.settings.pipelines)?;
+    pub(super) fn fit_final(&self, pipeline: usize, monitor: &Monitor) -> Result<FinalFit> {
+        let (pipelines, context) = (
+            &self.settings.pipelines[pipeline..=pipeline],
+            &self.context_of(self.final_rankings(), monitor).named("final"),
+        );
+        let prepared = Prepared::whole(&self.study, pipelines)?;
         let describe = |fit: Fit| FinalFit::new(&prepared, fit, context);
-        Ok(fit_all(
-            &self.settings.pipelines,
-            &prepared.data(),
-            Detail::Everything,
-            context,
-            describe,
-        )?
-        .remove(0))
+        Ok(fit_all(pipelines, &prepared.data(), &[], Detail::Everything, context, describe)?
+            .remove(0))
     }
 }
 

@@ -1,50 +1,65 @@
 //! Makes the results from the jobs' outputs.
 
 use super::final_fit::FinalFit;
+use super::halves::{Halves, TestedHalf};
 use super::job::{Found, JobOutput, TestedFold};
 use super::pooled::Pooled;
-use super::{Plan, Run, comparison, validation};
+use super::{Plan, Run, comparison, validation, verdict};
 
+use crate::metrics::OutOfFold;
 use crate::metrics::stability::frequencies;
-use crate::metrics::{OutOfFold, winner};
+use crate::metrics::winner::Winners;
 use crate::schema::{FORMAT_VERSION, Goal, Headline, Metric, Results, Validation};
-use crate::{Error, Result};
+use crate::{Error, Monitor, Result};
 
 impl Plan {
-    /// Makes the results from the output of every job, in any order.
+    /// Makes the results from the output of every job, in any order. For `compare`, it also fits the best setting.
     pub fn merge(&self, outputs: Vec<JobOutput>) -> Result<Run> {
-        let (final_fit, folds) = self.sort(outputs)?;
+        self.finish(outputs, &Monitor::default())
+    }
+
+    pub(super) fn finish(&self, outputs: Vec<JobOutput>, monitor: &Monitor) -> Result<Run> {
+        let (final_fit, halves, folds) = self.sort(outputs)?;
+        let halves = Halves { plan: self, tested: &halves };
         let per_shuffle = (self.settings.protocol.repeats * self.outer.count).max(1);
         let shuffles: Vec<Pooled> = folds
             .chunks(per_shuffle)
             .enumerate()
-            .map(|(shuffle, folds)| Pooled::new(self, shuffle, folds))
+            .map(|(shuffle, folds)| Pooled::new(self, shuffle, folds, halves))
             .collect();
 
         let mut run = Run { results: self.blank_results(), predictor: None, ranking: Vec::new() };
         if let Some((observed, shuffled)) = shuffles.split_first() {
             self.record_validation(&mut run.results, observed, shuffled);
         }
-        if let Some(fit) = final_fit {
-            self.record_final_fit(&mut run, fit, shuffles.first());
-        }
+        let best = best_pipeline(&run.results);
+        let fit = final_fit.map_or_else(|| self.fit_final(best, monitor), Ok)?;
+        self.record_final_fit(
+            &mut run,
+            fit,
+            shuffles.first().map(|observed| observed.panels(best)),
+        );
         Ok(run)
     }
 
-    /// The final fit, and the folds in the order of their jobs.
-    fn sort(&self, mut outputs: Vec<JobOutput>) -> Result<(Option<FinalFit>, Vec<TestedFold>)> {
+    /// The final fit, the halves and the folds, in the order of their jobs.
+    fn sort(
+        &self,
+        mut outputs: Vec<JobOutput>,
+    ) -> Result<(Option<FinalFit>, Vec<TestedHalf>, Vec<TestedFold>)> {
         outputs.sort_by_key(|output| output.job);
         if !outputs.iter().map(|output| output.job).eq(0..self.n_jobs()) {
             return Err(Error::data("the outputs are not those of the plan's jobs, each once"));
         }
-        let (mut final_fit, mut folds) = (None, Vec::new());
+        let (mut final_fit, mut halves, mut folds) = (None, Vec::new(), Vec::new());
         for output in outputs {
             match output.found {
                 Found::Final(found) => final_fit = Some(*found),
+                Found::Half(found) => halves.push(found),
                 Found::Fold(found) => folds.push(found),
             }
         }
-        Ok((final_fit, folds))
+        Ok((final_fit, halves, folds))
     }
 
     /// All that was known before the work.
@@ -65,6 +80,7 @@ impl Plan {
             warnings: Vec::new(),
             headline: Headline { metric, chance: Metric::chance(&self.study.y) },
             performance: None,
+            verdict: None,
             validation: None,
             panel: Vec::new(),
             members: Vec::new(),
@@ -77,39 +93,53 @@ impl Plan {
     }
 
     fn record_validation(&self, results: &mut Results, observed: &Pooled, shuffled: &[Pooled]) {
-        let headline = match self.settings.goal {
-            Goal::Select => observed.predictions(0),
+        let (headline, calls) = match self.settings.goal {
+            Goal::Select => (observed.predictions(0), observed.calls(0)),
             Goal::Compare => self.record_comparison(results, observed),
         };
-        let (best, metric) =
-            (results.winner().map_or(0, |winner| winner.pipeline), observed.metric());
-        let performance = observed.evaluation().performance(&headline);
+        let (best, metric) = (best_pipeline(results), observed.metric());
+        let evaluation = observed.evaluation(best);
+        let performance = evaluation.performance(&headline);
         let null = shuffled.iter().map(|shuffle| shuffle.score(0)).collect();
-        let permutation = validation::permutation(
-            metric,
-            performance.get(metric).unwrap_or_default().estimate,
-            null,
-        );
-        results.validation =
-            Some(Validation { permutation, ..validation::record(observed, best, &headline) });
-        results.performance = Some(performance);
+        let validation = Validation {
+            permutation: validation::permutation(
+                metric,
+                performance.get(metric).unwrap_or_default().estimate,
+                null,
+            ),
+            at_specificity: observed.at_specificity(best, calls),
+            ..validation::record(observed, best, &headline)
+        };
+        results.verdict = Some(verdict::judge(
+            observed.within_cohorts(best),
+            results.headline,
+            &performance,
+            &validation,
+        ));
+        (results.performance, results.validation) = (Some(performance), Some(validation));
     }
 
-    /// Returns predictions that stand for the winner's without its luck.
-    fn record_comparison(&self, results: &mut Results, observed: &Pooled) -> Vec<OutOfFold> {
+    /// Returns the predictions that stand for the winner's without its luck, and likewise its calls at a specificity.
+    fn record_comparison(
+        &self,
+        results: &mut Results,
+        observed: &Pooled,
+    ) -> (Vec<OutOfFold>, Option<Vec<OutOfFold>>) {
+        let pipelines = 0..self.settings.pipelines.len();
         let predictions: Vec<_> =
-            (0..self.settings.pipelines.len()).map(|index| observed.predictions(index)).collect();
+            pipelines.clone().map(|index| observed.predictions(index)).collect();
         results.comparison = comparison::rows(observed, &predictions);
-        winner::corrected(
-            observed.evaluation(),
-            observed.metric(),
-            &predictions,
-            self.outer.seed.named("winner"),
+        let winners =
+            Winners::new(observed.evaluation(0), &predictions, self.outer.seed.named("winner"));
+        let calls: Option<Vec<_>> = pipelines.map(|index| observed.calls(index)).collect();
+        (
+            winners.corrected(&observed.y, &predictions),
+            calls.map(|calls| winners.corrected(&observed.y, &calls)),
         )
     }
 
-    fn record_final_fit(&self, run: &mut Run, mut fit: FinalFit, observed: Option<&Pooled>) {
-        if let Some(shares) = observed.map(|observed| frequencies(&observed.panels(0))) {
+    fn record_final_fit(&self, run: &mut Run, mut fit: FinalFit, of_folds: Option<Vec<&[usize]>>) {
+        if let Some(shares) = of_folds.map(|panels| frequencies(&panels)) {
             for (row, feature) in fit.panel.iter_mut().zip(&fit.features) {
                 row.frequency = Some(shares.get(feature).copied().unwrap_or(0.0));
             }
@@ -119,4 +149,8 @@ impl Plan {
         (results.panel, results.members, results.tuning) = (fit.panel, fit.members, fit.tuning);
         (run.predictor, run.ranking) = (Some(fit.predictor), fit.ranking);
     }
+}
+
+fn best_pipeline(results: &Results) -> usize {
+    results.winner().map_or(0, |winner| winner.pipeline)
 }

@@ -4,12 +4,15 @@
 mod comparison;
 mod final_fit;
 mod forest;
+mod halves;
 mod job;
 mod merge;
 mod pooled;
 mod rank;
+mod shared;
 mod stand_ins;
 mod validation;
+mod verdict;
 
 pub use forest::{ForestRun, WholeForest};
 pub use job::JobOutput;
@@ -43,9 +46,9 @@ pub struct Plan {
 pub struct Run {
     /// The record of the run.
     pub results: Results,
-    /// For `select`, the model from all samples.
+    /// The model from all samples.
     pub predictor: Option<Predictor>,
-    /// For `select`, every column of the table with the method's score, best first. The panel leads.
+    /// Every column of the table with the method's score, best first. The panel leads.
     pub ranking: Vec<(usize, f64)>,
 }
 
@@ -54,6 +57,8 @@ pub struct Run {
 enum Job {
     /// The panel and model from all samples.
     Final,
+    /// One half of the samples.
+    Half(usize),
     /// One outer fold. Shuffle 0 has the true outcomes.
     Fold { shuffle: usize, repeat: usize, fold: usize },
 }
@@ -86,16 +91,26 @@ impl Plan {
 
     /// The number of jobs.
     pub fn n_jobs(&self) -> usize {
-        let protocol = &self.settings.protocol;
-        self.n_final() + (1 + protocol.permutations) * protocol.repeats * self.outer.count
+        self.first_fold() + self.n_passes() * self.outer.count
     }
 
     /// Does the whole run on `threads` threads; 0 means one a core.
     pub fn run(&self, threads: usize, monitor: &Monitor) -> Result<Run> {
         on_threads(threads, || {
-            self.merge(map_parts(&self.study.data(), self.n_jobs(), |job| {
-                self.output(job, monitor)
-            })?)
+            // The folds of a pass share rankings, so here they are one part.
+            let parts = map_parts(
+                &self.study.data(),
+                self.first_fold() + self.n_passes(),
+                |part| match part.checked_sub(self.first_fold()) {
+                    None => self.outputs(part..part + 1, monitor),
+                    Some(pass) => self.outputs(
+                        self.first_fold() + pass * self.outer.count
+                            ..self.first_fold() + (pass + 1) * self.outer.count,
+                        monitor,
+                    ),
+                },
+            )?;
+            self.finish(parts.into_iter().flatten().collect(), monitor)
         })
     }
 
@@ -107,9 +122,20 @@ impl Plan {
                 self.n_jobs()
             )));
         }
-        on_threads(threads, || self.output(job, monitor))
+        on_threads(threads, || Ok(self.outputs(job..job + 1, monitor)?.remove(0)))
     }
 
+    fn n_passes(&self) -> usize {
+        let protocol = &self.settings.protocol;
+        usize::from(self.outer.count > 0) * (1 + protocol.permutations) * protocol.repeats
+    }
+
+    /// The job of the first outer fold.
+    fn first_fold(&self) -> usize {
+        self.n_final() + self.n_halves()
+    }
+
+    /// `compare` fits its winner once the folds have named it.
     fn n_final(&self) -> usize {
         usize::from(self.settings.goal == Goal::Select)
     }
@@ -117,6 +143,7 @@ impl Plan {
     /// The longest job comes first.
     fn job(&self, index: usize) -> Job {
         let Some(index) = index.checked_sub(self.n_final()) else { return Job::Final };
+        let Some(index) = index.checked_sub(self.n_halves()) else { return Job::Half(index) };
         let (pass, repeats) = (index / self.outer.count, self.settings.protocol.repeats);
         Job::Fold {
             shuffle: pass / repeats,
@@ -127,6 +154,25 @@ impl Plan {
 
     fn context(&self, monitor: &Monitor) -> Context {
         Context::monitored(self.settings.protocol.seed, monitor.clone())
+    }
+
+    /// The context of a part that makes so many `rankings`, with its share of the progress.
+    fn context_of(&self, rankings: f64, monitor: &Monitor) -> Context {
+        let n_folds = self.n_passes() * self.outer.count;
+        let all = self.final_rankings()
+            + self.n_halves() as f64 / 2.0
+            + n_folds as f64 * self.fold_rankings();
+        self.context(monitor).part(rankings / all)
+    }
+
+    fn final_rankings(&self) -> f64 {
+        1.0 + self.settings.pipelines[0].search.inner.map_or(0, |inner| inner.most_held_out) as f64
+    }
+
+    /// A fold's baseline counts as one.
+    fn fold_rankings(&self) -> f64 {
+        1.0 + self.settings.pipelines[0].n_rankings(self.outer.count) as f64
+            / self.outer.count.max(1) as f64
     }
 
     /// The place of a pipeline's learner among the baselines.

@@ -1,31 +1,60 @@
 //! The outer folds of one shuffle, joined into predictions of every sample.
 
 use super::Plan;
+use super::halves::Halves;
 use super::job::TestedFold;
-use crate::data::{Scores, mean};
+use crate::data::{Scores, mean, median_of};
+use crate::metrics::interval::widening;
 use crate::metrics::{Evaluation, OutOfFold};
-use crate::schema::{AtSpecificity, Metric};
+use crate::schema::{AtSpecificity, Estimate, Metric};
 use crate::target::Target;
 
 /// The tested folds of every repeat, for one set of outcomes.
 pub struct Pooled<'a> {
     pub plan: &'a Plan,
     pub y: Target,
+    pub halves: Halves<'a>,
     /// By repeat, and then by fold.
     folds: &'a [TestedFold],
 }
 
 impl<'a> Pooled<'a> {
-    pub fn new(plan: &'a Plan, shuffle: usize, folds: &'a [TestedFold]) -> Self {
-        Self { plan, y: plan.outer.pass(&plan.study, shuffle, 0).0.y, folds }
+    pub fn new(
+        plan: &'a Plan,
+        shuffle: usize,
+        folds: &'a [TestedFold],
+        halves: Halves<'a>,
+    ) -> Self {
+        Self { plan, halves, y: plan.outer.pass(&plan.study, shuffle, 0).0.y, folds }
     }
 
-    pub fn evaluation(&self) -> Evaluation<'_> {
+    /// What a pipeline's predictions are held against. Given folds may be cohorts, and its intervals allow for their spread.
+    pub fn evaluation(&self, pipeline: usize) -> Evaluation<'_> {
+        let within = self.within_cohorts(pipeline);
+        self.plan
+            .study
+            .folds
+            .as_ref()
+            .map_or(within, |_| within.across_cohorts(&self.predictions(pipeline)))
+    }
+
+    /// The same without that allowance.
+    pub fn within_cohorts(&self, pipeline: usize) -> Evaluation<'_> {
+        let widening = widening(self.halves.instability(pipeline));
         Evaluation {
             y: &self.y,
             groups: &self.plan.study.groups,
             n_folds: Some(self.plan.outer.count),
+            widening,
         }
+    }
+
+    /// The stability of a pipeline's panels, at the folds' median size.
+    pub fn stability(&self, pipeline: usize) -> Option<Estimate> {
+        self.halves.stability(
+            pipeline,
+            median_of(self.panels(pipeline).iter().map(|panel| panel.len() as f64)) as usize,
+        )
     }
 
     pub fn metric(&self) -> Metric {
@@ -68,11 +97,19 @@ impl<'a> Pooled<'a> {
         mean(self.predictions(pipeline).iter().map(|repeat| repeat.score(&self.y)))
     }
 
-    /// What its thresholds for a specificity achieved.
-    pub fn at_specificity(&self, pipeline: usize) -> Option<AtSpecificity> {
+    /// The classes that its thresholds for a specificity give, if it has any.
+    pub fn calls(&self, pipeline: usize) -> Option<Vec<OutOfFold>> {
+        self.pool(|fold| fold.pipelines[pipeline].at_specificity.as_ref())
+    }
+
+    /// What such `calls` achieved.
+    pub fn at_specificity(
+        &self,
+        pipeline: usize,
+        calls: Option<Vec<OutOfFold>>,
+    ) -> Option<AtSpecificity> {
         let wanted = self.plan.settings.pipelines[pipeline].specificity?;
-        let calls = self.pool(|fold| fold.pipelines[pipeline].at_specificity.as_ref())?;
-        let class = self.evaluation().performance(&calls).by_class
+        let class = self.evaluation(pipeline).performance(&calls?).by_class
             [usize::from(self.y.classes().positive?)]?;
         Some(AtSpecificity {
             wanted,

@@ -1,32 +1,46 @@
 //! What the outer folds show of one pipeline, besides its score.
 
 use super::pooled::Pooled;
-use crate::metrics::stability::stability;
+use crate::data::{Scores, mean};
 use crate::metrics::{Evaluation, OutOfFold};
 use crate::resample::permute::p_value;
-use crate::schema::{Baseline, Batch, Goal, Metric, Permutation, Repeat, Validation};
+use crate::schema::{Baseline, Batch, Goal, Metric, Performance, Permutation, Repeat, Validation};
+use crate::study::Levels;
+use crate::target::Target;
 
-/// The record of `pipeline`. Its baselines are held against the `headline` predictions.
+/// The record of `pipeline`. Every score in it is that of the `headline` predictions.
 pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Validation {
-    let (study, evaluation) = (&pooled.plan.study, pooled.evaluation());
-    let (predictions, panels) = (pooled.predictions(pipeline), pooled.panels(pipeline));
+    let (study, evaluation) = (&pooled.plan.study, pooled.evaluation(pipeline));
+    let predictions = pooled.predictions(pipeline);
     let baseline = |other: Vec<OutOfFold>| Baseline {
         performance: evaluation.performance(&other),
-        gain: evaluation.difference(headline, &other),
+        gain: evaluation.difference(pooled.metric(), headline, &other),
+        auc_gain: matches!(study.y, Target::Classes(_))
+            .then(|| evaluation.difference(Metric::AucMacro, headline, &other)),
     };
     let numbers = || (1..=pooled.plan.outer.count).map(|fold| fold.to_string()).collect();
+    let within = |levels: &Option<Levels>| {
+        levels.iter().flat_map(|levels| by_level(pooled, pipeline, levels, headline)).collect()
+    };
     Validation {
         folds: study.folds.as_ref().map_or_else(numbers, |given| given.names.clone()),
-        panel_sizes: panels.iter().map(|panel| panel.len()).collect(),
-        stability: stability(&panels, study.candidates.len()),
+        panel_sizes: pooled.panels(pipeline).iter().map(|panel| panel.len()).collect(),
+        stability: pooled.stability(pipeline),
+        instability: Some(pooled.halves.instability(pipeline)),
+        widening: Some(evaluation.widening),
         all_features: baseline(pooled.all_features(pipeline)),
         covariates_alone: pooled.covariates_alone(pipeline).map(baseline),
-        at_specificity: pooled.at_specificity(pipeline),
+        at_specificity: None,
         // A winner's groups would be flattered by its luck.
         risk_groups: evaluation
             .risk_groups(&predictions[0])
             .filter(|_| pooled.plan.settings.goal == Goal::Select),
-        batches: batches(pooled, &predictions),
+        by_subject: study
+            .subjects
+            .as_ref()
+            .and_then(|subjects| by_subject(evaluation, subjects, headline)),
+        cohorts: within(&study.folds),
+        batches: within(&study.batches),
         permutation: None,
         repeats: predictions
             .into_iter()
@@ -42,21 +56,66 @@ pub fn permutation(metric: Metric, observed: f64, null: Vec<f64>) -> Option<Perm
     (!null.is_empty()).then_some(Permutation { null, p_value })
 }
 
-fn batches(pooled: &Pooled, predictions: &[OutOfFold]) -> Vec<Batch> {
-    let Some(batches) = &pooled.plan.study.batches else { return Vec::new() };
-    let all = pooled.plan.study.data();
-    let batch = |(batch, name): (usize, &String)| {
-        let rows: Vec<usize> =
-            (0..all.n_rows()).filter(|&row| batches.of_row[row] == batch).collect();
+/// The headline metric within each of `levels`.
+fn by_level(
+    pooled: &Pooled,
+    pipeline: usize,
+    levels: &Levels,
+    predictions: &[OutOfFold],
+) -> Vec<Batch> {
+    let (all, metric) = (pooled.plan.study.data(), pooled.metric());
+    let level = |(name, rows): (&String, Vec<usize>)| {
         let within: Vec<OutOfFold> = predictions.iter().map(|repeat| repeat.take(&rows)).collect();
         let data = all.with_rows(&rows);
-        let evaluation =
-            Evaluation { y: &data.y, groups: &data.dense_groups().0, ..pooled.evaluation() };
-        let headline = evaluation.performance(&within).get(pooled.metric());
+        let evaluation = Evaluation {
+            y: &data.y,
+            groups: &data.dense_groups().0,
+            ..pooled.within_cohorts(pipeline)
+        };
         let strata =
             all.y.strata().with(rows.iter().map(|&row| all.y.strata().of_row[row]).collect());
-        let performance = headline.map(|score| (pooled.metric(), score)).into_iter().collect();
+        let performance =
+            evaluation.estimate(metric, &within).map(|score| (metric, score)).into_iter().collect();
         Batch { name: name.clone(), class_sizes: strata.sizes(), performance }
     };
-    batches.names.iter().enumerate().map(batch).collect()
+    levels.names.iter().zip(levels.rows_by_level()).map(level).collect()
+}
+
+/// The scores of the subjects' mean predictions, if some have several samples and each has one outcome.
+fn by_subject(
+    evaluation: Evaluation,
+    subjects: &Levels,
+    predictions: &[OutOfFold],
+) -> Option<Performance> {
+    let sets = subjects.rows_by_level();
+    let has_one_outcome =
+        |rows: &Vec<usize>| rows.iter().all(|&row| evaluation.y.is_same(row, rows[0]));
+    (sets.len() < subjects.of_row.len() && sets.iter().all(has_one_outcome)).then_some(())?;
+    let firsts: Vec<usize> = sets.iter().map(|rows| rows[0]).collect();
+    let means = |scores: &Scores| {
+        let of_subject = |rows: &Vec<usize>| {
+            (0..scores.n_classes())
+                .map(|column| mean(rows.iter().map(|&row| scores.row(row)[column])))
+                .collect::<Vec<_>>()
+        };
+        Scores::new(scores.n_classes(), sets.iter().flat_map(of_subject).collect())
+    };
+    let averaged = |own: &OutOfFold| OutOfFold {
+        scores: means(&own.scores),
+        ranks: own.ranks.as_ref().map(means),
+        ..own.take(&firsts)
+    };
+    // Copies may have joined some subjects.
+    let group = |&row: &usize| {
+        firsts
+            .iter()
+            .position(|&other| evaluation.groups[other] == evaluation.groups[row])
+            .unwrap_or(0) as u32
+    };
+    let (y, groups): (_, Vec<u32>) =
+        (evaluation.y.take(&firsts), firsts.iter().map(group).collect());
+    Some(
+        Evaluation { y: &y, groups: &groups, ..evaluation }
+            .performance(&predictions.iter().map(averaged).collect::<Vec<_>>()),
+    )
 }

@@ -17,7 +17,7 @@ pub use crate::data::OutcomeKind;
 pub use input::{Class, FollowUp, Input, Sample};
 pub use panel::{FoldChoice, PanelFeature, Point, RuleChoice, StandIn, Tuning, VoteRow};
 pub use performance::{ClassPerformance, Direction, Estimate, Headline, Metric, Performance};
-pub use results::Results;
+pub use results::{Results, Verdict};
 pub use settings::{
     AutoYesNo, Definition, Gaps, Glossary, Goal, LabelOptions, PipelineRecord, Protocol, Reference,
     SettingsRecord, SizeBy, as_typed,

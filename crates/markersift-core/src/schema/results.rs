@@ -8,6 +8,20 @@ use super::{
 };
 use crate::message::Note;
 
+crate::words! {
+    /// What the scores let one say of the panel.
+    pub enum Verdict {
+        /// It predicts better than chance, and than any covariates alone.
+        Signal,
+        /// The model beats chance, but not the covariates alone.
+        CovariatesOnly,
+        /// Chance is not ruled out.
+        NoSignal,
+        /// Chance could not be ruled out even by a perfect score.
+        TooFew,
+    }
+}
+
 /// What a run found. It holds sample-level data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
@@ -36,9 +50,11 @@ pub struct Results {
     /// The scores of the whole procedure on samples that it never saw. For `compare`, that of choosing
     /// the best setting, corrected for its luck. None without validation.
     pub performance: Option<Performance>,
+    /// What those scores show. None without validation.
+    pub verdict: Option<Verdict>,
     /// The rest of the outer cross-validation. For `compare`, that of the best setting.
     pub validation: Option<Validation>,
-    /// The panel from all samples, best first. Empty for `compare`.
+    /// The panel from all samples, best first. For `compare`, that of the best setting, which version 1 lacks.
     pub panel: Vec<PanelFeature>,
     /// The methods within a consensus, in the order of [`PanelFeature::ranks`].
     pub members: Vec<String>,
@@ -61,10 +77,9 @@ impl Results {
         self.performance.as_ref()?.get(self.headline.metric)
     }
 
-    /// Whether the headline's interval lies wholly on the better side of chance. None without validation.
+    /// Whether the panel was shown to predict. None without validation.
     pub fn has_signal(&self) -> Option<bool> {
-        let direction = self.headline.metric.direction();
-        Some(direction.merit(direction.worse_end(self.score()?)) > direction.merit(self.chance()))
+        Some(self.verdict? == Verdict::Signal)
     }
 
     /// For `compare`, the best setting.
@@ -134,6 +149,7 @@ impl Stored for Results {
             && self.input.samples.iter().all(|sample| is_class(sample.class))
             && self.input.positive.is_none_or(is_class);
         let validation = self.performance.is_some() == self.validation.is_some()
+            && self.performance.is_some() == self.verdict.is_some()
             && self.performance.iter().all(|scores| self.fits_outcome(scores))
             && self.validation.iter().all(|validation| self.fits_validation(validation));
         let panel = self.panel.iter().all(|f| {

@@ -108,6 +108,9 @@ pub struct PipelineRecord {
     /// How many of the inner folds were held out at most, if the study's size capped that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub most_held_out: Option<usize>,
+    /// How many other outer folds were an outer fold's inner folds, if it had none of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub borrowed_folds: Option<usize>,
 }
 
 crate::words! {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::Error as _;
 use serde_json::{Error, Map, Result, Value, json};
 
-use super::{FileKind, Glossary, PipelineRecord, SizeBy};
+use super::{Baseline, Estimate, FileKind, Glossary, PipelineRecord, SizeBy, Verdict};
 use crate::message::Note;
 
 const GLOSSARY: &str = include_str!("v1_glossary.json");
@@ -91,6 +91,18 @@ struct OldResults {
     input: OldInput,
     notes: Vec<String>,
     warnings: Vec<String>,
+    performance: Option<OldPerformance>,
+    validation: Option<OldValidation>,
+}
+
+#[derive(Deserialize)]
+struct OldPerformance {
+    balanced_accuracy: Estimate,
+}
+
+#[derive(Deserialize)]
+struct OldValidation {
+    covariates_alone: Option<Baseline>,
 }
 
 #[derive(Deserialize)]
@@ -108,7 +120,15 @@ struct OldInput {
 }
 
 fn upgrade_results(results: &mut Value) -> Result<()> {
-    let OldResults { settings, input, notes, warnings } = OldResults::deserialize(&*results)?;
+    let OldResults { settings, input, notes, warnings, performance, validation } =
+        OldResults::deserialize(&*results)?;
+    let chance = 1.0 / input.classes.len() as f64;
+    let verdict =
+        performance.zip(validation).map(|(own, validation)| match validation.covariates_alone {
+            _ if own.balanced_accuracy.low <= chance => Verdict::NoSignal,
+            Some(alone) if alone.gain.low <= 0.0 => Verdict::CovariatesOnly,
+            _ => Verdict::Signal,
+        });
     let pipelines =
         settings.pipelines.into_iter().map(|old| pipeline(old.into(), input.samples.len()));
     let pipelines = json!(pipelines.collect::<Result<Vec<_>>>()?);
@@ -126,13 +146,10 @@ fn upgrade_results(results: &mut Value) -> Result<()> {
     set("/input", "set_aside", json!([]))?;
     set("/input", "scale", json!(if input.counts { "log2(1 + CPM)" } else { "as given" }))?;
     set("", "findings", json!(findings.collect::<Vec<_>>()))?;
+    set("", "verdict", json!(verdict))?;
     set("", "preparation", json!(preparation(&input)))?;
     set("", "glossary", json!(serde_json::from_str::<Glossary>(GLOSSARY)?))?;
-    set(
-        "",
-        "headline",
-        json!({ "metric": "balanced_accuracy", "chance": 1.0 / input.classes.len() as f64 }),
-    )
+    set("", "headline", json!({ "metric": "balanced_accuracy", "chance": chance }))
 }
 
 fn preparation(&OldInput { counts, n_constant, n_faint, .. }: &OldInput) -> Vec<String> {
@@ -204,6 +221,7 @@ fn pipeline(mut old: Value, n_samples: usize) -> Result<PipelineRecord> {
         of_classifier: of_classifier.map(str::to_owned).into(),
         size_by,
         most_held_out: is_capped.then_some(cap),
+        borrowed_folds: None,
     })
 }
 

@@ -14,8 +14,14 @@ pub struct Validation {
     pub repeats: Vec<Repeat>,
     /// The size of the panel in each fold of each repeat.
     pub panel_sizes: Vec<usize>,
-    /// Nogueira's stability of those panels.
+    /// Nogueira's stability of the panels of disjoint halves. Without `instability`, it is that of the folds' panels.
     pub stability: Option<Estimate>,
+    /// The share of the variance of the halves' predictions that lies between their models. Version 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instability: Option<f64>,
+    /// The factor on the standard errors.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub widening: Option<f64>,
     /// The same model on all features.
     pub all_features: Baseline,
     /// The same model on the covariates alone.
@@ -25,6 +31,12 @@ pub struct Validation {
     /// For survival, the first repeat's samples by their risk group.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub risk_groups: Option<RiskGroups>,
+    /// The scores of the subjects' mean predictions, if each has one outcome.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_subject: Option<Performance>,
+    /// The scores within each given fold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cohorts: Vec<Batch>,
     /// The scores within each batch.
     pub batches: Vec<Batch>,
     /// The scores with shuffled labels.
@@ -47,6 +59,9 @@ pub struct Baseline {
     pub performance: Performance,
     /// The headline less the baseline's, paired by sample.
     pub gain: Estimate,
+    /// For classes, the same of the mean AUC, which has more power.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub auc_gain: Option<Estimate>,
 }
 
 /// The outcome of thresholds that each fold learned from its training rows.
@@ -60,7 +75,7 @@ pub struct AtSpecificity {
     pub sensitivity: Estimate,
 }
 
-/// The samples of one batch.
+/// The samples of one batch, or of one given fold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Batch {
     /// The batch's name.
@@ -107,6 +122,13 @@ pub struct Permutation {
     pub p_value: f64,
 }
 
+impl Permutation {
+    /// Whether no shuffle reached the headline, so that only more of them could lower the p-value.
+    pub fn is_smallest(&self) -> bool {
+        self.p_value * ((self.null.len() + 1) as f64) < 1.5
+    }
+}
+
 /// One row of a comparison.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ComparisonRow {
@@ -118,7 +140,7 @@ pub struct ComparisonRow {
     pub performance: Performance,
     /// Its mean number of features over the folds.
     pub panel_size: f64,
-    /// Nogueira's stability of its panels.
+    /// The stability of its panels.
     pub stability: Option<Estimate>,
     /// Its headline metric less the best setting's, paired by sample. None for the best itself.
     pub difference: Option<Estimate>,

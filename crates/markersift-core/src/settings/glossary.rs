@@ -5,7 +5,7 @@ use super::classifiers::ClassifierKind;
 use super::key::OptionValue;
 use super::papers::{NOGUEIRA, TSAMARDINOS, define};
 use super::regressors::RegressorKind;
-use crate::metrics::interval::WIDENING;
+
 use crate::schema::{Definition, Glossary, OutcomeKind, PipelineRecord};
 use crate::tune::Rule;
 
@@ -56,22 +56,18 @@ fn rule(rule: Rule) -> &'static str {
 }
 
 fn validation(outcome: OutcomeKind) -> impl Iterator<Item = (&'static str, Definition)> {
-    let widened =
-        format!("standard errors widened {WIDENING} times for the dependence between folds");
-    let interval = match outcome {
-        OutcomeKind::Classes => format!(
-            "The interval combines the classes' Wilson intervals, with {widened}, and its upper end allows for the final model's larger training set."
-        ),
-        _ => {
-            format!("The interval comes from each sample's influence on the score, with {widened}.")
-        }
-    };
+    let interval = "The interval comes from each sample's influence on the score. Its standard error was widened {widening} times for \
+        the dependence between folds, by how much models from disjoint halves of the samples disagreed, and its upper end allows for \
+        the final model's larger training set.";
     let risk_groups = "Each fold's held-out samples were split at the median risk score of its training samples. The variances of the log-rank \
         test and of the hazard ratio between those groups were doubled for the dependence between folds.";
     let correction = "The score of choosing the best setting was corrected for that choice by bootstrap (Tsamardinos et al. 2018).";
     [
-        ("interval", define(&interval, &[])),
-        ("stability", define("across folds (Nogueira et al. 2018)", &[NOGUEIRA])),
+        ("interval", define(interval, &[])),
+        (
+            "stability",
+            define("between disjoint halves of the samples (Nogueira et al. 2018)", &[NOGUEIRA]),
+        ),
         ("correction", define(correction, &[TSAMARDINOS])),
     ]
     .into_iter()

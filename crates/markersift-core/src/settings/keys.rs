@@ -11,7 +11,7 @@ use crate::schema::{AutoYesNo, Gaps};
 use crate::select::eliminate::Step;
 use crate::target::Balance;
 use crate::transform::bins::Binning;
-use crate::tune::Rule;
+use crate::tune::{InnerFolds, Rule};
 
 keys! {
     /// The options of how the outcome is read. `classes`, `merge` and `event-value` may be given repeatedly.
@@ -32,9 +32,10 @@ keys! {
     /// The options of how a run validates its pipelines.
     protocol_options:
     /// Folds of the outer cross-validation.
-    FOLDS("folds", "K"): usize = 5, in |&k| k >= 2 => "use at least 2";
-    /// How often the outer cross-validation is done, with new folds each time.
-    REPEATS("repeats", "R"): usize = 1, in |r| (1..=1000).contains(r) => "use 1 to 1,000";
+    FOLDS("folds", "K"): usize = 10, in |&k| k >= 2 => "use at least 2";
+    /// How often the outer cross-validation is done, with new folds each time. The default is once, or up to five
+/// times where a run is cheap.
+REPEATS("repeats", "R"): usize, in |r| (1..=1000).contains(r) => "use 1 to 1,000";
     /// Skip the outer cross-validation. The panel then has no honest score.
     NO_VALIDATION("no-validation", ""): bool = false;
     /// Rerun everything on this many shuffles of the outcomes, for a p-value.
@@ -90,7 +91,7 @@ METHOD("method", "M"): Method;
     /// For two classes: also find the sensitivity at this specificity, such as 0.95.
     SPECIFICITY("specificity", "SHARE"): f64, in |&s| s > 0.0 && s < 1.0 => "use a share between 0 and 1, such as 0.95";
     /// Folds for tuning within the training rows. Fewer, down to 3, when a class cannot fill them.
-    INNER_FOLDS("inner-folds", "K"): usize = 10, in |&k| k >= 3 => "use at least 3";
+    INNER_FOLDS("inner-folds", "K"): usize = InnerFolds::USUAL, in |&k| k >= 3 => "use at least 3";
     /// Features dropped in each step of elimination: a count, or a percentage of what remains. The default drops
     /// 20% down to 50 features, and then one at a time.
     DROP("drop", "STEP"): Step = Step::Auto;

@@ -140,6 +140,7 @@ impl Settings {
             let capped = pipeline.search.inner.filter(|inner| inner.most_held_out < inner.asked);
             PipelineRecord {
                 most_held_out: capped.map(|inner| inner.most_held_out),
+                borrowed_folds: pipeline.search.inner.and_then(|inner| inner.borrowed),
                 ..record.clone()
             }
         };
@@ -170,7 +171,7 @@ fn check_known(name: &str) -> Result<()> {
 fn read_protocol(options: &mut Reader, features: Vec<String>) -> Result<Protocol> {
     Ok(Protocol {
         folds: options.get(&FOLDS)?,
-        repeats: options.get(&REPEATS)?,
+        repeats: options.get_or(&REPEATS, 1)?,
         no_validation: options.get(&NO_VALIDATION)?,
         permutations: options.get(&PERMUTATIONS)?,
         counts: options.get(&COUNTS)?,

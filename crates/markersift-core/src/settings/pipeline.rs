@@ -34,7 +34,7 @@ pub fn read(options: &mut Reader) -> Result<(Pipeline, PipelineRecord)> {
     options.pass_over(&INNER_FOLDS, SETTLED);
     let tunes = specificity.is_some() || !matches!(sizing, Sizing::Given(_));
     let asked = tunes.then(|| options.get(&INNER_FOLDS)).transpose()?;
-    let inner = asked.map(|asked| InnerFolds { asked, most_held_out: asked });
+    let inner = asked.map(|asked| InnerFolds { asked, most_held_out: asked, borrowed: None });
 
     let search = SearchSpec { selector, balance, inner, for_vote };
     Ok((
@@ -99,5 +99,6 @@ fn record(options: &Reader, of_classifier: Vec<String>, sizing: Sizing) -> Pipel
             Sizing::Vote(_) => SizeBy::Vote,
         },
         most_held_out: None,
+        borrowed_folds: None,
     }
 }

@@ -117,16 +117,7 @@ impl Outcome {
 
     fn of_numbers(Observed { ids, column, .. }: Observed, notes: &mut Vec<Note>) -> Result<Self> {
         let mut numbers = numbers(column, ids)?;
-        let cells = Matrix::from_fn(ids.len(), 1, |row, _| {
-            numbers[row].map_or(f32::NAN, |number| number as f32)
-        });
-        for (row, _, code) in missing_codes(&cells) {
-            let (name, id) = (&column.name, &ids[row]);
-            notes.push(Note::Change(message![
-                "Taken as a code for a missing value: {code} in {name} of {id}."
-            ]));
-            numbers[row] = None;
-        }
+        empty_codes(&mut numbers, &column.name, ids, notes);
         let rows = rows_that_have(
             &format!("\"{}\"", column.name),
             ids,
@@ -144,13 +135,14 @@ impl Outcome {
         options: &LabelOptions,
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let numbers = numbers(times, ids)?;
+        let mut numbers = numbers(times, ids)?;
         if let Some(row) = numbers.iter().position(|time| time.is_some_and(|time| time < 0.0)) {
             let (id, cell, name) = (&ids[row], times.values[row].trim(), &times.name);
             return Err(Error::data(format!(
                 "the sample \"{id}\" has {cell} as its \"{name}\", and a time cannot be negative; correct it, or leave it empty"
             )));
         }
+        empty_codes(&mut numbers, &times.name, ids, notes);
         let is_whole = |row: usize| numbers[row].is_some() && !is_unknown(&column.values[row]);
         let rows = rows_that_have(
             &format!("\"{}\" or no \"{}\"", times.name, column.name),
@@ -202,6 +194,21 @@ fn numbers(column: &Annotation, ids: &[String]) -> Result<Vec<Option<f64>>> {
         _ => Ok(number),
     };
     column.numbers().into_iter().zip(&column.values).zip(ids).map(check).collect()
+}
+
+/// Takes out what stands for "no value" in the column called `name`.
+fn empty_codes(numbers: &mut [Option<f64>], name: &str, ids: &[String], notes: &mut Vec<Note>) {
+    let cells = Matrix::from_fn(ids.len(), 1, |row, _| {
+        numbers[row].map_or(f32::NAN, |number| number as f32)
+    });
+    let codes = missing_codes(&cells);
+    codes.iter().for_each(|&(row, ..)| numbers[row] = None);
+    let each =
+        list_some(codes.iter().map(|&(row, _, code)| format!("{code} in {name} of {}", ids[row])));
+    notes.extend(
+        (!codes.is_empty())
+            .then(|| Note::Change(message!["Taken as a code for a missing value: {each}."])),
+    );
 }
 
 fn rows_that_have(

@@ -38,6 +38,11 @@ impl Curve {
         self.0[..self.0.partition_point(|&(own, _)| own <= time)].last().map_or(1.0, |step| step.1)
     }
 
+    /// The share just before `time`.
+    pub fn before(&self, time: f64) -> f64 {
+        self.at(time.next_down())
+    }
+
     /// The first time by which it has fallen to a half, if it does.
     pub fn median(&self) -> Option<f64> {
         self.0.iter().find(|(_, share)| *share <= 0.5 + 1e-12).map(|&(time, _)| time)

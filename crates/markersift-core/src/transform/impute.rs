@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Values;
-use crate::data::{Column, Undetected, View, correlation, mean};
+use crate::data::{Column, Undetected, View, correlation, mean, rare_chi_squared};
 use crate::schema::Gaps;
 use crate::target::{Classes, Training};
 
@@ -129,14 +129,12 @@ pub fn gap_shares(column: Column, y: &Classes) -> Vec<f64> {
 
 /// Whether a feature's gaps differ by class, at the 1% level of the chi-squared test.
 pub fn gaps_follow_class(column: Column, y: &Classes) -> bool {
-    let (share, freedom) = (mean(gaps(column)), y.present().len() as f64 - 1.0);
+    let share = mean(gaps(column));
     let between = gap_shares(column, y)
         .into_iter()
         .zip(y.sizes())
         .map(|(own, size)| size as f64 * (own - share).powi(2));
-    // Wilson and Hilferty's quantile.
-    let bar =
-        freedom * (1.0 - 2.0 / (9.0 * freedom) + 2.326 * (2.0 / (9.0 * freedom)).sqrt()).powi(3);
+    let bar = rare_chi_squared(y.present().len().saturating_sub(1));
     between.sum::<f64>() > bar * share * (1.0 - share) && share > 0.0
 }
 

@@ -3,6 +3,7 @@
 //! A [`Preparation`] is the chain that a table goes through before any method sees it. Scales and bins are fitted by the
 //! methods that need them.
 
+pub mod adjust;
 pub mod bins;
 mod chain;
 pub mod covariates;

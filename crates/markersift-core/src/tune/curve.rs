@@ -1,6 +1,6 @@
 //! The tuning score against the panel's size, and the size that a rule picks from it.
 
-use super::search::Search;
+use super::search::{Inner, Search};
 use super::{Pipeline, Rule};
 use crate::data::mean;
 use crate::resample::{Split, map_parts};
@@ -23,15 +23,26 @@ pub fn sizes(data: &Training) -> Vec<usize> {
     sizes
 }
 
-/// The size that `rule` picks from the inner folds' mean curve.
+/// The size that `rule` picks from the inner folds' curve.
 pub fn pick_size(
     pipeline: &Pipeline,
     rule: Rule,
-    search: &Search,
+    inner: Inner,
     context: &Context,
 ) -> Result<(usize, Tuning)> {
-    let curve = average(&score_sizes(pipeline, search, &search.splits, context)?, search);
-    let tuning = record(curve, rule, Metric::headline(&search.data.y));
+    let (data, sizes) = (&inner.search.data, sizes(&inner.search.data));
+    let point = |place: usize| {
+        let held_out = inner.held_out(pipeline, Size::Total(sizes[place]), context)?;
+        let point = spread(
+            sizes[place],
+            &held_out.fold_scores(&data.y),
+            Metric::headline(&data.y),
+            held_out.rows.len(),
+        );
+        // A fold may lack a small class, so the folds' mean would slight it.
+        Ok(Point { mean: held_out.score(&data.y), ..point })
+    };
+    let tuning = record(map_parts(data, sizes.len(), point)?, rule, Metric::headline(&data.y));
     Ok((tuning.rules[0].size, tuning))
 }
 
@@ -55,19 +66,23 @@ pub fn score_sizes(
     Ok((0..splits.len()).map(of_fold).collect())
 }
 
-/// Averages `folds`, which have the same sizes. A single fold's error is that of its rows.
+/// Averages `folds`, which have the same sizes.
 pub fn average(folds: &[SizeScores], search: &Search) -> Vec<Point> {
     let point = |(place, &size): (usize, &usize)| {
-        let scores = || folds.iter().map(|fold| fold.scores[place]);
-        let centre = mean(scores());
-        let variance = match folds.len() {
-            1 => Metric::headline(&search.data.y)
-                .sampling_variance(centre, search.splits[0].test.n_rows()),
-            count => mean(scores().map(|score| (score - centre).powi(2))) / (count - 1) as f64,
-        };
-        Point { size, mean: centre, standard_error: variance.sqrt() }
+        let scores: Vec<f64> = folds.iter().map(|fold| fold.scores[place]).collect();
+        spread(size, &scores, Metric::headline(&search.data.y), search.splits[0].test.n_rows())
     };
     folds[0].sizes.iter().enumerate().map(point).collect()
+}
+
+/// The mean of some folds' `scores`, and its error. That of a single fold is the error of its `n_rows`.
+fn spread(size: usize, scores: &[f64], metric: Metric, n_rows: usize) -> Point {
+    let centre = mean(scores.iter().copied());
+    let variance = match scores.len() {
+        0 | 1 => metric.sampling_variance(centre, n_rows.max(1)),
+        count => mean(scores.iter().map(|score| (score - centre).powi(2))) / (count - 1) as f64,
+    };
+    Point { size, mean: centre, standard_error: variance.sqrt() }
 }
 
 /// The record of `curve`, with the pick of the rule that is `used` and then those of the usual ones.

@@ -35,6 +35,13 @@ pub struct SearchSpec {
     pub for_vote: bool,
 }
 
+impl SearchSpec {
+    /// The same search, for one ranking of all rows.
+    pub(super) fn untuned(&self) -> Self {
+        Self { inner: None, for_vote: false, ..self.clone() }
+    }
+}
+
 /// The folds that tune.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct InnerFolds {
@@ -42,9 +49,14 @@ pub struct InnerFolds {
     pub asked: usize,
     /// How many of them are held out, at most.
     pub most_held_out: usize,
+    /// If an outer fold takes other outer folds in their place: how many.
+    pub borrowed: Option<usize>,
 }
 
 impl InnerFolds {
+    /// The number that is asked for by default.
+    pub const USUAL: usize = 10;
+
     /// As many as asked for, and at least three, if each gets one of every class, or else three numbers or events.
     pub fn count(self, data: &Training) -> usize {
         let filled = match data.y {
@@ -73,25 +85,52 @@ pub enum Sizing {
 impl Pipeline {
     /// Holds out fewer inner folds in a study of many independent groups, where a few hold enough to tune on. A vote needs more of
     /// them, since they also choose the features. The whole study decides, so every fold does what the final fit does.
-    pub fn limit_effort(&mut self, n_groups: usize) {
+    ///
+    /// Where there are about as many outer folds as inner ones, they lend each other their rows. A ranking then serves two
+    /// folds but has more rows, so slightly fewer are held out.
+    pub fn limit_effort(&mut self, n_groups: usize, n_outer: usize) {
         let budget = if self.search.for_vote { 7500 } else { 2500 };
         if let Some(inner) = &mut self.search.inner {
             inner.most_held_out = (budget / n_groups).clamp(1, inner.asked);
+            let borrows = !self.search.for_vote
+                && inner.asked == InnerFolds::USUAL
+                && (8..=20).contains(&n_outer);
+            inner.borrowed = borrows.then(|| (inner.most_held_out * (n_outer - 1) * 7 / 90).max(1));
         }
+    }
+
+    /// About how many rankings one pass of so many outer folds makes.
+    pub fn n_rankings(&self, n_outer: usize) -> usize {
+        let inner =
+            |inner: InnerFolds| inner.borrowed.map_or(2 * inner.most_held_out, |partners| partners);
+        n_outer + n_outer * self.search.inner.map_or(0, inner) / 2
+    }
+
+    /// The size that needs no tuning, if there is one.
+    pub fn untuned_size(&self) -> Option<Size> {
+        match self.sizing {
+            Sizing::Given(size) => Some(size),
+            Sizing::VoteFor(size) => Some(Size::Total(size)),
+            Sizing::Curve(_) | Sizing::Vote(_) => None,
+        }
+    }
+
+    /// The sizes at which its inner folds are scored.
+    pub(super) fn tried_sizes(&self, data: &Training) -> Vec<Size> {
+        self.untuned_size().map_or_else(
+            || curve::sizes(data).into_iter().map(Size::Total).collect(),
+            |size| vec![size],
+        )
     }
 
     /// The number of features that the user has asked for, in all or for each class.
     pub fn given_size(&self) -> Option<usize> {
-        match self.sizing {
-            Sizing::Given(Size::Total(size) | Size::PerClass(size)) | Sizing::VoteFor(size) => {
-                Some(size)
-            }
-            _ => None,
-        }
+        let (Size::Total(size) | Size::PerClass(size)) = self.untuned_size()? else { return None };
+        Some(size)
     }
 
     /// How many places of a ranking it may use.
-    pub(super) fn depth(&self, data: &Training) -> usize {
+    pub fn depth(&self, data: &Training) -> usize {
         let tried = || curve::sizes(data).pop().unwrap_or(1);
         let depth = match self.sizing {
             Sizing::Given(Size::Own) => 1,
@@ -108,7 +147,7 @@ impl Pipeline {
     }
 
     /// The learner on the panel of `size`, for the rows that `selection` was made from.
-    pub(super) fn learner(&self, selection: &Selection, size: Size) -> OnPanel<AnyLearner> {
+    pub fn learner(&self, selection: &Selection, size: Size) -> OnPanel<AnyLearner> {
         let OnPanel { panel, learner } = self.learner_on(&selection.panel(size));
         let Some(vote) = self.class_vote else { return OnPanel { panel, learner } };
         let ensemble = OneVsRest { learner, vote, problems: selection.class_problems(size) };

@@ -6,6 +6,7 @@ use crate::metrics::OutOfFold;
 use crate::resample::{Folds, Split, map_parts};
 use crate::select::{Selection, Selector, Size, SizeScores};
 use crate::target::Training;
+use crate::transform::adjust::adjusted;
 use crate::{Context, Result};
 
 /// Rankings from some training rows.
@@ -27,6 +28,28 @@ pub struct InnerRanking {
     pub selection: Selection,
     /// For a vote, if the selector scores the sizes itself.
     pub size_scores: Option<SizeScores>,
+}
+
+/// Predictions of some training rows by models that saw neither them nor the rows to be scored, at each size that a
+/// pipeline tries. They stand in for those of its own inner folds.
+pub struct Lent(pub Vec<OutOfFold>);
+
+/// Where a pipeline's tuning scores come from.
+#[derive(Clone, Copy)]
+pub struct Inner<'a> {
+    pub search: &'a Search<'a>,
+    pub lent: Option<&'a Lent>,
+}
+
+impl Inner<'_> {
+    /// The inner folds' predictions with their own panels of `size`.
+    pub fn held_out(self, pipeline: &Pipeline, size: Size, context: &Context) -> Result<OutOfFold> {
+        let Some(Lent(by_size)) = self.lent else {
+            return self.search.cross_validate(pipeline, size, &self.search.splits, context);
+        };
+        let place = pipeline.tried_sizes(&self.search.data).iter().position(|&tried| tried == size);
+        Ok(by_size[place.unwrap_or(0).min(by_size.len() - 1)].clone())
+    }
 }
 
 impl<'a> Search<'a> {
@@ -70,7 +93,7 @@ impl<'a> Search<'a> {
         context.check()?;
         let select = |data: &Training, context| match spec.selector.traits().takes_covariates {
             true => spec.selector.select(data, depth, &context),
-            false => spec.selector.select(&data.candidates(), depth, &context),
+            false => adjusted(data, |data| spec.selector.select(data, depth, &context)),
         };
         let Some(split) = self.splits.get(part) else {
             let selection = select(&self.data, context.named("select"))?;
@@ -78,17 +101,13 @@ impl<'a> Search<'a> {
         };
         let context = context.named("trial").child(part);
         let (selection, size_scores) = if spec.for_vote {
-            let [scoring, within] = [1, 2].map(|apart| {
-                self.split_after(part, apart).map(|split| {
-                    if spec.selector.traits().takes_covariates { split } else { split.candidates() }
-                })
-            });
-            spec.selector.select_and_score(
-                &scoring.expect("there is a next fold"),
-                within.as_ref(),
-                depth,
-                &context,
-            )?
+            let [scoring, within] = [1, 2].map(|apart| self.split_after(part, apart));
+            let scoring = scoring.expect("there is a next fold");
+            // A selector's own scores would lack the covariates.
+            match self.data.n_covariates {
+                0 => spec.selector.select_and_score(&scoring, within.as_ref(), depth, &context)?,
+                _ => (select(&scoring.train, context)?, None),
+            }
         } else {
             (select(&split.train, context)?, None)
         };

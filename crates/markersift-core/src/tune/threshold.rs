@@ -1,7 +1,7 @@
 //! The threshold for a specificity, from the inner folds' held-out rows.
 
 use super::Pipeline;
-use super::search::Search;
+use super::search::Inner;
 use crate::select::Size;
 use crate::{Context, Result};
 
@@ -10,11 +10,10 @@ pub fn for_specificity(
     pipeline: &Pipeline,
     size: Size,
     specificity: f64,
-    search: &Search,
+    inner: Inner,
     context: &Context,
 ) -> Result<f64> {
-    let (y, held_out) =
-        (search.data.classes(), search.cross_validate(pipeline, size, &search.splits, context)?);
+    let (y, held_out) = (inner.search.data.classes(), inner.held_out(pipeline, size, context)?);
     let positive = y.positive.unwrap_or(1);
     let negatives = held_out
         .rows

@@ -84,6 +84,7 @@ const ALSO_GENES: &str = "chip dfs dss efs eid fu ids key lab lot mat mo mos no 
 
 /// In capitals these are endpoints. The genes are of flies and bacteria.
 const ENDPOINTS: [&str; 6] = ["DFS", "DSS", "OS", "PFS", "RFS", "TTP"];
+const CHANGES: &str = "amp amplification amplified codel del deletion fusion gain loss methylated mut mutant mutated mutation";
 const DEPTHS: &str = "depth libsize librarysize mappedreads ncount ncountatac ncountrna ncountsct ncounts ncountspatial \
     nfeature nfeatureatac nfeaturerna nfeaturesct nfeaturespatial ngene ngenes ngenesbycounts nreads numi pctcountsmt \
     percentmito percentmt readcount readdepth reads seqdepth sequencingdepth sizefactor totalcounts totalcountsmt \
@@ -170,6 +171,20 @@ pub fn is_of_assay(name: &str) -> bool {
         Some(Meaning::Clinical) => split_words(name).len() > 3,
         Some(_) => may_be_gene(name),
     }
+}
+
+/// Whether a name speaks of an endpoint among other things, as `cause_of_death` does.
+pub fn mentions_an_endpoint(name: &str) -> bool {
+    !may_be_gene(name) && senses(name).contains(&Some(Sense::Endpoint))
+}
+
+/// Whether a name is that of a prognostic factor: a clinical measure, a gene's symbol, or a change in a gene.
+pub fn is_of_marker(name: &str) -> bool {
+    let is_symbol = |word: &str| word.len() > 2 && !word.contains(char::is_lowercase);
+    let is_change = |word: &String| is_in(word, CHANGES);
+    meaning(name) == Some(Meaning::Clinical)
+        || name.split(|c: char| !c.is_alphanumeric()).any(is_symbol)
+        || split_words(name).iter().any(is_change)
 }
 
 /// Whether two names have a word in common, as `bmi` and `bmi_class` do.

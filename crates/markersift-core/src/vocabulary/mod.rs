@@ -7,7 +7,10 @@ mod status;
 pub mod tables;
 
 pub use cells::{MISSING_CODES, is_missing, is_no_cycle, is_undetected};
-pub use columns::{Meaning, is_of_assay, is_subject, may_be_gene, meaning, share_a_word};
+pub use columns::{
+    Meaning, is_of_assay, is_of_marker, is_subject, may_be_gene, meaning, mentions_an_endpoint,
+    share_a_word,
+};
 pub use labels::{Claim, claim, is_placeholder, is_quality_control};
 pub use status::{Status, counts_the_censored, status};
 

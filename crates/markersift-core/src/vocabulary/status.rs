@@ -20,26 +20,37 @@ pub enum Status {
     No,
 }
 
-/// What `value` says, if that is plain. cBioPortal writes a 0 or a 1 before the words.
+/// What `value` says, if that is plain. cBioPortal writes a 0 or a 1 before the words, which must not gainsay it.
 pub fn status(value: &str) -> Option<Status> {
     let words = split_words(value);
     let has = |list: &str| words.iter().any(|word| is_in(word, list));
+    let is_event = has(EVENTS) != has(NEGATIONS);
+    let by_words = (has(EVENTS) != has(CENSORED)).then_some(if is_event {
+        Status::Event
+    } else {
+        Status::Censored
+    });
     match value.trim() {
         value if is_in(value, "1 t true y yes") => Some(Status::Yes),
         value if is_in(value, "0 f false n no") => Some(Status::No),
-        value if value.starts_with("1:") => Some(Status::Event),
-        value if value.starts_with("0:") || is_in(&squeezed(value), "diseasefree") => {
-            Some(Status::Censored)
+        value if value.starts_with("1:") => {
+            Some(Status::Event).filter(|_| by_words != Some(Status::Censored))
         }
-        _ if has(EVENTS) == has(CENSORED) => None,
-        _ => Some(if has(EVENTS) != has(NEGATIONS) { Status::Event } else { Status::Censored }),
+        value if value.starts_with("0:") => {
+            Some(Status::Censored).filter(|_| by_words != Some(Status::Event))
+        }
+        value if is_in(&squeezed(value), "diseasefree") => Some(Status::Censored),
+        _ => by_words,
     }
 }
 
 /// Whether a "yes" in a column of this name may well mean that there was no event.
 pub fn counts_the_censored(name: &str) -> bool {
-    let is_sign = |word: &String| {
-        is_in(word, CENSORED) || is_in(word, "cens censoring censorship cnsr survive")
-    };
-    split_words(name).iter().any(is_sign)
+    let words = split_words(name);
+    let has = |list: &str| words.iter().any(|word| is_in(word, list));
+    // `relapse_free` asks for the opposite of `relapse_free_survival_status`.
+    let is_of_status = words.last().is_some_and(|last| is_in(last, "event ind indicator status"));
+    has(CENSORED)
+        || has("cens censoring censorship cnsr survive no non not without")
+        || has("free survival") && !is_of_status
 }

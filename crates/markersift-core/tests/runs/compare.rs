@@ -53,3 +53,42 @@ fn on_noise_every_sampler_and_filter_is_at_chance_and_so_is_the_headline() {
     assert!(mean(&score).abs() < 0.05, "{}", mean(&score));
     assert_eq!(runs[0].comparison.iter().filter(|row| row.is_baseline).count(), 2);
 }
+
+#[test]
+fn every_corrected_metric_is_at_chance_on_noise_and_keeps_a_real_signal() {
+    let words = "method=anova,mi,mrmr size=1,3,9 classifier=knn,logistic specificity=0.8 positive=c1 folds=5";
+    let means = |shift: f64| {
+        let each = (0..24).map(|seed| {
+            let results = compare(Simulated::new(&[20, 20], 80, 4, shift, seed).dataset(), words);
+            let (own, winner) = (results.performance.as_ref().unwrap(), results.winner().unwrap());
+            let at = results.validation.as_ref().unwrap().at_specificity.as_ref().unwrap();
+            let at_specificity = at.sensitivity.estimate.midpoint(at.specificity.estimate);
+            [
+                winner.performance.auc_macro.estimate,
+                score(&results),
+                own.auc_macro.estimate,
+                at_specificity,
+            ]
+        });
+        each.fold([0.0; 4], |sums, own| std::array::from_fn(|i| sums[i] + own[i] / 24.0))
+    };
+    let (noise, signal) = (means(0.0), means(2.0));
+    assert!(
+        noise[0] > 0.58 && noise[1..].iter().all(|mean| (mean - 0.5).abs() < 0.05),
+        "{noise:?}"
+    );
+    assert!(signal[2] > signal[0] - 0.03, "{signal:?}");
+}
+
+#[test]
+fn the_winners_panel_and_model_are_those_of_select() {
+    let dataset = Simulated::new(&[20, 20], 40, 4, 1.2, 2).dataset();
+    let settings = settings(Goal::Compare, "method=anova,mrmr size=2,6").unwrap();
+    let compared =
+        Plan::new(dataset.clone(), settings).unwrap().run(1, &Monitor::default()).unwrap();
+    let options = compared.results.pipeline().values();
+    let alone =
+        run(dataset, &options.map(|(name, value)| format!("{name}={value} ")).collect::<String>());
+    assert_eq!(panel(&compared.results), panel(&alone.results));
+    assert!(compared.predictor.is_some() && compared.predictor == alone.predictor);
+}

@@ -8,6 +8,7 @@ mod outcomes;
 mod properties;
 mod rf_rfe;
 mod stored;
+mod verdicts;
 
 use markersift_core::data::Annotation;
 use markersift_core::random::Seed;
@@ -23,15 +24,19 @@ fn settings(goal: Goal, words: &str) -> Result<Settings> {
     settings_for(OutcomeKind::Classes, goal, words)
 }
 
-/// Reads `name=value` words. Forests are small unless the words say otherwise.
+/// Reads `name=value` words. Forests are small and there is one repeat, unless the words say otherwise.
 fn settings_for(outcome: OutcomeKind, goal: Goal, words: &str) -> Result<Settings> {
-    let given: Vec<_> = words
+    let mut given: Vec<_> = words
         .split_whitespace()
         .map(|word| word.split_once('=').unwrap_or((word, "true")))
         .collect();
-    let settings = Settings::parse_for(outcome, goal, &given)?;
-    let small = Settings::parse_for(outcome, goal, &[&given[..], &[("trees", "60")]].concat());
-    Ok(small.ok().filter(|_| !words.contains("trees=")).unwrap_or(settings))
+    for saving in [("trees", "60"), ("repeats", "1")] {
+        let with = [&given[..], &[saving]].concat();
+        if !words.contains(saving.0) && Settings::parse_for(outcome, goal, &with).is_ok() {
+            given = with;
+        }
+    }
+    Settings::parse_for(outcome, goal, &given)
 }
 
 fn plan(dataset: Dataset, words: &str) -> Result<Plan> {

@@ -156,7 +156,7 @@ fn shuffles_batches_and_repeats_work_as_for_classes() {
                 .all(|batch| batch.performance.get(metric).unwrap().low > results.chance())
         );
         assert!(
-            validation.batches.len() == 2 && validation.stability.unwrap().estimate > 0.8,
+            validation.batches.len() == 2 && validation.stability.unwrap().estimate > 0.5,
             "{kind}"
         );
     }

@@ -21,10 +21,13 @@ pub fn scores(results: &Results) -> Option<Figure> {
     let alone =
         validation.covariates_alone.iter().filter_map(|alone| alone.performance.get(metric));
     rows.extend(alone.map(|score| ("The covariates alone".into(), score)));
-    let batches = validation.batches.iter().take(MAX_BATCHES);
-    rows.extend(batches.filter_map(|batch| {
-        Some((format!("Batch {}", batch.name), batch.performance.get(metric)?))
-    }));
+    let by_subject = validation.by_subject.iter().filter_map(|scores| scores.get(metric));
+    rows.extend(by_subject.map(|score| ("The panel, by subject".into(), score)));
+    for (kind, parts) in [("Fold", &validation.cohorts), ("Batch", &validation.batches)] {
+        rows.extend(parts.iter().take(MAX_BATCHES).filter_map(|part| {
+            Some((format!("{kind} {}", part.name), part.performance.get(metric)?))
+        }));
+    }
 
     let (count, chance) = (rows.len() as f64, results.chance());
     let x = Axis::of_metric(
@@ -53,7 +56,8 @@ pub fn scores(results: &Results) -> Option<Figure> {
     Some(Figure {
         title: "Score on new samples",
         reading: format!(
-            "Each dot is a score on held-out samples, and its line the 95% interval; a line that reaches chance shows no signal.{}",
+            "Each dot is a score on held-out samples, and its line the 95% interval; a line that reaches chance shows no signal.{}{}",
+            only(MAX_BATCHES, validation.cohorts.len(), "given folds"),
             only(MAX_BATCHES, validation.batches.len(), "batches")
         ),
         keys: vec![Drawing::key(
@@ -89,7 +93,7 @@ pub fn permutation(results: &Results) -> Option<Figure> {
         reading: "The bars are the scores of the whole procedure on shuffled labels; a real signal lies to their right.".into(),
         keys: vec![
             Drawing::key(Mark::Block, PALE, "Shuffled labels"),
-            Drawing::key(Mark::Line, INK, &format!("True labels, {}", numbers::permutation_p(test))),
+            Drawing::key(Mark::Line, INK, &format!("True labels, {}", numbers::marked_p(test))),
         ],
         charts: vec![chart],
     })

@@ -29,7 +29,10 @@ fn select_writes_its_files_and_predict_applies_the_model() {
     let [estimate, low, high] = ["estimate", "low", "high"]
         .map(|part| results["performance"]["balanced_accuracy"][part].as_f64());
     assert!(
-        Some(0.5) < low && low < estimate && estimate <= high && predictions.lines().count() == 43
+        Some(0.5) < low
+            && low < estimate
+            && estimate <= high
+            && predictions.lines().count() == 1 + 5 * 42
     );
 
     desk.write("new.csv", csv(&Simulated::new(&[9, 9, 9], 40, 3, 3.0, 2)));

@@ -30,7 +30,9 @@ fn force_replaces_only_the_products_own_files() {
     desk.run(QUICK).fails(1, "--force");
     assert_eq!(desk.files("out"), before);
     desk.ok("compare table.csv --label class --method anova --size 2,3 -o out --force");
-    assert!(!desk.path("out/model.json").exists() && !desk.path("out/panel.tsv").exists());
+    assert!(desk.path("out/comparison.tsv").exists());
+    desk.ok(&format!("{QUICK} --force"));
+    assert!(!desk.path("out/comparison.tsv").exists());
     assert_eq!(desk.read("out/figures/mine.png"), "mine");
 }
 
