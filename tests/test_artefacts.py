@@ -82,8 +82,8 @@ def test_a_column_of_subjects_gives_the_groups(select, name, in_sheet):
 
 def test_near_copies_share_a_fold_without_a_column(select):
     table, subjects = repeated(30, 2, within=0.2)
-    folds = select(table).predictions.set_index("sample")["fold"]
-    assert (folds[table.index].groupby(subjects).nunique() == 1).all()
+    folds = select(table).predictions.pivot(index="sample", columns="repeat", values="fold")
+    assert (folds.loc[table.index].groupby(subjects).nunique() == 1).all(axis=None)
 
 
 def test_given_folds_that_divide_near_copies_learn_nothing_from_them(select):

@@ -58,7 +58,7 @@ def test_python_and_the_command_agree(study, tmp_path, name, keywords, words):
 def test_a_result_has_tables_and_survives_pickling(study):
     result = pickle.loads(pickle.dumps(ms.select(*study, **QUICK)))
     assert set(result.panel.feature) == set(result.ranking.feature[:3]) == MARKERS
-    assert (len(result.ranking), len(result.predictions), len(result.comparison)) == (40, 60, 0)
+    assert (len(result.ranking), len(result.predictions), len(result.comparison)) == (40, 5 * 60, 0)
     right = result.predictions.predicted == result.predictions["class"]
     assert result.performance.estimate["accuracy"] == pytest.approx(right.mean())
     cohort, truth = make_study(seed=1)
@@ -75,11 +75,10 @@ def test_a_notebook_shows_names_as_text(study):
     assert "<img src=x" not in html
 
 
-def test_a_comparison_has_no_model(study):
-    result = ms.compare(*study, method="anova", size=[1, 3], quiet=True)
+def test_a_comparison_has_its_winners_model(study, tmp_path):
+    result = ms.compare(*study, method="anova", size=[1, 3], out=tmp_path, quiet=True)
     assert list(result.comparison.dropna(subset="size")["size"]) == [3, 1]
-    with pytest.raises(ms.SettingError, match="no model"):
-        result.predict(study[0])
+    assert ms.load(tmp_path).predict(study[0]).equals(ms.select(*study, **QUICK).predict(study[0]))
 
 
 def test_an_earlier_result_is_replaced_only_by_force(study, tmp_path):
@@ -117,7 +116,7 @@ def test_a_warning_points_at_the_call(study):
     X, y = study
     with pytest.warns(ms.DataWarning, match="Left out for having no") as caught:
         result = ms.select(X, y.mask(y.index == "s0"), **QUICK)
-    assert (caught[0].filename, len(result.predictions)) == (__file__, 59)
+    assert (caught[0].filename, len(result.predictions)) == (__file__, 5 * 59)
     assert result.warnings == [str(caught[0].message)]
 
 

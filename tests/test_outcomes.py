@@ -40,7 +40,7 @@ def select(tmp_path):
     """Runs a frame through Python and its file through the command, which must agree or refuse alike."""
 
     def run(table, **options):
-        options = {"size": 2, "trees": 40} | options
+        options = {"size": 2, "trees": 40, "repeats": 1} | options
         table.to_csv(tmp_path / "table.csv")
         done = command("select", tmp_path / "table.csv", *words(options), "-o", tmp_path / "out", "--force")
         try:
@@ -124,6 +124,7 @@ def test_few_events_get_fewer_folds_and_none_a_refusal(select):
 @pytest.mark.parametrize("options", [{"size": 1}, {"rule": "auto"}, {"size": 1, "method": "elastic-net"}])
 def test_a_gene_that_orders_the_deaths_has_a_concordance_of_one(options):
     table, _ = study(strength=0)
+    table["months"] += np.arange(90) / 1e4
     table["g7"] = np.sort(table["g7"])[(-table["months"]).rank(method="first").astype(int) - 1]
     result = ms.select(table, quiet=True, **SURVIVAL, **options)
     assert (list(result.panel["feature"]), score(result)) == (["g7"], 1)

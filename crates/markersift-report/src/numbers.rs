@@ -65,7 +65,7 @@ pub(crate) fn ratio(ratio: Estimate) -> String {
     format!("{estimate} ({low} to {high})")
 }
 
-/// `p = 0.010`, with as many digits as the shuffles can give, and a mark if it is the least that they can.
+/// `p = 0.010`, with as many digits as the shuffles can give.
 pub(crate) fn permutation_p(test: &Permutation) -> String {
     let digits = (test.null.len() + 1).ilog10() as usize + 1;
     format!("p = {:.digits$}", test.p_value)

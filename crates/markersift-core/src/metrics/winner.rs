@@ -1,7 +1,8 @@
 //! The score of "try many settings and keep the best", by bootstrap bias correction (Tsamardinos et al. 2018).
 //!
 //! Each bootstrap sample of the groups picks its winner from the stored predictions, and that winner is scored on the
-//! groups left out. No model is fitted again.
+//! groups left out. No model is fitted again. The groups left out did train those predictions, so a setting's luck is
+//! partly the same on both sides. That part is taken from its score before the winner is picked.
 
 use rayon::prelude::*;
 
@@ -20,21 +21,32 @@ pub struct Winners(Vec<Vec<usize>>);
 impl Winners {
     /// `settings` holds each setting's predictions, by repeat.
     pub fn new(
-        Evaluation { y, groups, .. }: Evaluation,
+        Evaluation { y, groups, widening, .. }: Evaluation,
         settings: &[Vec<OutOfFold>],
         seed: Seed,
     ) -> Self {
         let metric = Metric::headline(y);
         let rescore = metric.rescorer(y, settings);
         let n_groups = groups.iter().max().map_or(0, |&last| last as usize + 1);
+        let shared = shared_luck(widening);
         let draw = |draw: usize| {
             let (mut rng, mut times) = (seed.child(draw).rng(), vec![0.0; n_groups]);
             (0..n_groups).for_each(|_| times[rng.below(n_groups)] += 1.0);
-            let weights: Vec<f64> = groups.iter().map(|&group| times[group as usize]).collect();
-            let merits: Vec<f64> = rescore(&weights)
-                .into_iter()
-                .map(|score| metric.direction().merit(score))
-                .collect();
+            let [inside, outside] =
+                [|times| times, |times| f64::from(times == 0.0)].map(|weight: fn(f64) -> f64| {
+                    rescore(
+                        &groups
+                            .iter()
+                            .map(|&group| weight(times[group as usize]))
+                            .collect::<Vec<_>>(),
+                    )
+                });
+            let merit = |(own, other): (&f64, &f64)| {
+                metric
+                    .direction()
+                    .merit(own - shared * if other.is_finite() { *other } else { 0.0 })
+            };
+            let merits: Vec<f64> = inside.iter().zip(&outside).map(merit).collect();
             (first_max(&merits), times.iter().map(|&times| times == 0.0).collect())
         };
         // A group is left out of at least a quarter of the draws, so five times as many are enough.
@@ -73,6 +85,14 @@ impl Winners {
         };
         self.0.iter().zip((0..settings[0].len()).cycle()).map(mixed).collect()
     }
+}
+
+/// The slope of a setting's luck inside a draw on its luck among the rows left out, which trained the same models.
+fn shared_luck(widening: f64) -> f64 {
+    // The share of a score's variance that comes from pairs of rows, without the intervals' margin of safety.
+    let between_rows = 1.5 * (widening - 1.0);
+    // A draw leaves out one row in e.
+    between_rows / (std::f64::consts::E + between_rows)
 }
 
 /// Each score's mid-rank as a share, among the rows that it is compared with: all, or for survival those of its fold.

@@ -110,7 +110,7 @@ impl Predictor {
 
 /// A warning if the cohort's events come so much sooner or later than predicted that its times may be in another unit.
 fn other_unit(y: &Survival, scores: &Scores) -> Option<Note> {
-    const FAR: f64 = 4.0;
+    const FAR: f64 = 3.0;
     let (seen, expected) = (1.0 - y.kaplan_meier().at(y.horizon), mean(scores.column(RISK)));
     // Two events more on either side keep a small cohort from looking odd.
     let hazard = |risk: f64| 2.0 / y.times.len() as f64 - libm::log(1.0 - risk.min(0.999));
