@@ -137,6 +137,20 @@ def gain() -> None:
         row(2 * n, shift, 100 * verdicts.count("signal") / N_STUDIES)
 
 
+def winner() -> None:
+    """Comparisons of 18 settings on noise, where the truth is 50%."""
+    header("folds x repeats", "best setting", "corrected", "corrected AUC", "signal claimed")
+    grid = {"method": ["anova", "mi", "mrmr"], "size": [1, 3, 9], "classifier": ["knn", "logistic"], "quiet": True}
+    for folds, repeats in [(3, 1), (10, 1), (10, 3)]:
+        found = []
+        for seed in range(N_STUDIES):
+            result = markersift.compare(*simulate([24, 24], 100, 0, 0, seed), folds=folds, repeats=repeats, **grid)
+            best = result.comparison.dropna(subset="size")["balanced_accuracy"].max()
+            corrected = result.performance["estimate"][["balanced_accuracy", "auc_macro"]]
+            found.append([best, *corrected, result.record["verdict"] == "signal"])
+        row(f"{folds} x {repeats}", *100 * np.mean(found, axis=0))
+
+
 def noise() -> None:
     """Ten tables of pure noise in the shape of Chen's."""
     header("method", "mean headline on noise, %", "mean best tuning score, %")
@@ -163,6 +177,6 @@ def p_values() -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore", markersift.DataWarning)
     parts: dict[str, Callable[[], None]] = {"tuning": partial(intervals, TUNING), "apart": partial(intervals, APART)}
-    parts |= {"gain": gain, "noise": noise, "p-values": p_values}
+    parts |= {"gain": gain, "winner": winner, "noise": noise, "p-values": p_values}
     for part in arguments(__doc__, parts, data=False).only:
         parts[part]()

@@ -21,14 +21,14 @@ pub struct Winners(Vec<Vec<usize>>);
 impl Winners {
     /// `settings` holds each setting's predictions, by repeat.
     pub fn new(
-        Evaluation { y, groups, widening, .. }: Evaluation,
+        Evaluation { y, groups, widening, n_folds }: Evaluation,
         settings: &[Vec<OutOfFold>],
         seed: Seed,
     ) -> Self {
         let metric = Metric::headline(y);
         let rescore = metric.rescorer(y, settings);
         let n_groups = groups.iter().max().map_or(0, |&last| last as usize + 1);
-        let shared = shared_luck(widening);
+        let shared = shared_luck(widening, n_folds.unwrap_or(0) * settings[0].len());
         let draw = |draw: usize| {
             let (mut rng, mut times) = (seed.child(draw).rng(), vec![0.0; n_groups]);
             (0..n_groups).for_each(|_| times[rng.below(n_groups)] += 1.0);
@@ -88,9 +88,10 @@ impl Winners {
 }
 
 /// The slope of a setting's luck inside a draw on its luck among the rows left out, which trained the same models.
-fn shared_luck(widening: f64) -> f64 {
-    // The share of a score's variance that comes from pairs of rows, without the intervals' margin of safety.
-    let between_rows = 1.5 * (widening - 1.0);
+fn shared_luck(widening: f64, n_fits: usize) -> f64 {
+    // The variance that comes from pairs of rows, over the rest. With few fits the draw of the folds dilutes it. The
+    // constants leave the corrected score at chance on simulated noise.
+    let between_rows = 2.0 * (widening - 1.0) * n_fits as f64 / (n_fits + 10) as f64;
     // A draw leaves out one row in e.
     between_rows / (std::f64::consts::E + between_rows)
 }

@@ -56,7 +56,7 @@ fn on_noise_every_sampler_and_filter_is_at_chance_and_so_is_the_headline() {
 
 #[test]
 fn every_corrected_metric_is_at_chance_on_noise_and_keeps_a_real_signal() {
-    let words = "method=anova,mi,mrmr size=1,3,9 classifier=knn,logistic specificity=0.8 positive=c1 folds=5";
+    let words = "method=anova,mi,mrmr size=1,3,9 classifier=knn,logistic specificity=0.8 positive=c1 repeats=3";
     let means = |shift: f64| {
         let each = (0..24).map(|seed| {
             let results = compare(Simulated::new(&[20, 20], 80, 4, shift, seed).dataset(), words);

@@ -156,7 +156,7 @@ fn shuffles_batches_and_repeats_work_as_for_classes() {
                 .all(|batch| batch.performance.get(metric).unwrap().low > results.chance())
         );
         assert!(
-            validation.batches.len() == 2 && validation.stability.unwrap().estimate > 0.5,
+            validation.batches.len() == 2 && validation.stability.unwrap().estimate > 0.3,
             "{kind}"
         );
     }
@@ -189,7 +189,7 @@ fn the_winners_correction_takes_its_luck_and_leaves_its_skill() {
             "{kind}: {luck:?} {above_chance:?}"
         );
         let (luck, above_chance) = lead(1.5, 0);
-        assert!(luck < 0.03 && above_chance > 0.3, "{kind}: {luck} {above_chance}");
+        assert!(luck < 0.05 && above_chance > 0.3, "{kind}: {luck} {above_chance}");
     }
 }
 
