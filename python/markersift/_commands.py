@@ -50,7 +50,7 @@ def select(X: Any, y: Any = None, **options: Any) -> Result:
 
 
 def compare(X: Any, y: Any = None, **options: Any) -> Result:
-    """Scores several settings on the same folds, and fits the best. A method's options take lists, which are crossed."""
+    """Scores settings on the same folds, and fits the best. A method's options take lists, which are crossed."""
     with respelled(KEYWORDS):
         return _run("compare", X, y, **options)
 

@@ -129,8 +129,8 @@ impl Plan {
         let predictions: Vec<_> =
             pipelines.clone().map(|index| observed.predictions(index)).collect();
         results.comparison = comparison::rows(observed, &predictions);
-        let winners =
-            Winners::new(observed.evaluation(0), &predictions, self.outer.seed.named("winner"));
+        let evaluation = observed.within_cohorts(best_pipeline(results));
+        let winners = Winners::new(evaluation, &predictions, self.outer.seed.named("winner"));
         let calls: Option<Vec<_>> = pipelines.map(|index| observed.calls(index)).collect();
         (
             winners.corrected(&observed.y, &predictions),
