@@ -104,7 +104,9 @@ def test_a_word_among_numbers_is_refused_and_decimal_commas_are_read(select, tmp
     table.to_csv(tmp_path / "european.csv", sep=";", decimal=",", float_format="%.3f")
     table.T.to_csv(tmp_path / "turned.tsv", sep="\t")
     for name in ("european.csv", "turned.tsv"):
-        assert ms.select(tmp_path / name, size=2, trees=40, quiet=True, **NUMBER).performance.equals(plain.performance)
+        assert ms.select(tmp_path / name, size=2, trees=40, repeats=1, quiet=True, **NUMBER).performance.equals(
+            plain.performance
+        )
     with pytest.raises(ms.DataError, match='"s3" has ">10" as its "dose"'):
         select(table.assign(dose=table["dose"].astype(object).mask(table.index == "s3", ">10")), **NUMBER)
 
@@ -125,9 +127,10 @@ def test_few_events_get_fewer_folds_and_none_a_refusal(select):
 def test_a_gene_that_orders_the_deaths_has_a_concordance_of_one(options):
     table, _ = study(strength=0)
     table["months"] += np.arange(90) / 1e4
-    table["g7"] = np.sort(table["g7"])[(-table["months"]).rank(method="first").astype(int) - 1]
+    table["g7"] = np.linspace(-2, 2, 90)[(-table["months"]).rank(method="first").astype(int) - 1]
     result = ms.select(table, quiet=True, **SURVIVAL, **options)
-    assert (list(result.panel["feature"]), score(result)) == (["g7"], 1)
+    # On the scale of ranks, two samples beyond the training range tie.
+    assert (list(result.panel["feature"]), score(result)) == (["g7"], pytest.approx(1, abs=5e-4))
     assert np.isfinite(result.ranking["score"]).all()
     assert result.performance["low"]["concordance"] < 1
 
@@ -239,7 +242,7 @@ def test_covariates_are_unpenalised_and_their_own_score_is_shown(select, which, 
 
 @pytest.mark.parametrize("strength", [0, 1])
 def test_r2_comes_from_the_pooled_errors_and_can_be_negative(select, strength):
-    result = select(study(p=300, strength=strength)[1], **NUMBER)
+    result = select(study(p=300, seed=1, strength=strength)[1], **NUMBER)
     pairs = result.predictions["observed"], result.predictions["predicted"]
     expected = [metric(*pairs) for metric in (r2_score, root_mean_squared_error, mean_absolute_error)]
     assert list(result.performance["estimate"]) == pytest.approx(expected)
