@@ -32,12 +32,12 @@ impl<'a> Outcomes<'a> {
     }
 
     /// Whether a column only rises with the number or the time, or only falls.
-    pub fn is_followed_by(&self, column: Column) -> bool {
-        let rows = self.order.iter().map(|&row| (self.values[row], column.measured_at(row)));
-        let rows = rows.filter(|(_, value)| !value.is_nan());
+    fn is_followed_by(&self, column: Column) -> bool {
+        let rows =
+            self.order.iter().map(|&row| column.measured_at(row)).filter(|value| !value.is_nan());
         let (mut rises, mut falls) = (false, false);
         let is_monotone = rows.clone().zip(rows.clone().skip(1)).all(|(low, high)| {
-            (rises, falls) = (rises || high.1 > low.1, falls || high.1 < low.1);
+            (rises, falls) = (rises || high > low, falls || high < low);
             !(rises && falls)
         });
         // A rare flag could lie at one end by chance.

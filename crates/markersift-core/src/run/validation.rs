@@ -64,14 +64,11 @@ fn by_level(
     predictions: &[OutOfFold],
 ) -> Vec<Batch> {
     let (all, metric) = (pooled.plan.study.data(), pooled.metric());
+    let whole = pooled.within_cohorts(pipeline);
     let level = |(name, rows): (&String, Vec<usize>)| {
         let within: Vec<OutOfFold> = predictions.iter().map(|repeat| repeat.take(&rows)).collect();
         let data = all.with_rows(&rows);
-        let evaluation = Evaluation {
-            y: &data.y,
-            groups: &data.dense_groups().0,
-            ..pooled.within_cohorts(pipeline)
-        };
+        let evaluation = Evaluation { y: &data.y, groups: &data.dense_groups().0, ..whole };
         let strata =
             all.y.strata().with(rows.iter().map(|&row| all.y.strata().of_row[row]).collect());
         let performance =
