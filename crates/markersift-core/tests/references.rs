@@ -126,7 +126,7 @@ fn metrics_equal_scikit_survival_and_are_undefined_past_the_follow_up() {
 fn risk_groups_equal_coxph_and_survfit_on_a_new_cohort() {
     let (y, groups) = (survival(9.0), (0..N as u32).collect::<Vec<_>>());
     let evaluation = Evaluation::of_new_samples(&y, &groups);
-    let groups = evaluation.risk_groups(&predictions()).unwrap();
+    let groups = evaluation.risk_groups(&predictions(), None).unwrap();
     let ratio = groups.hazard_ratio.map(f64::ln);
     assert_near(
         [ratio.estimate, (ratio.high - ratio.estimate) / 1.959_964],

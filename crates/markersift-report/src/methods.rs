@@ -203,6 +203,9 @@ impl<'a> Writer<'a> {
             let (estimate, ends) =
                 (numbers::value(metric, score.estimate), numbers::interval(metric, score));
             self.say(format!("{what} was {estimate} (95% interval {ends}). {interval}"));
+            if !validation.cohorts.is_empty() {
+                self.say("That factor also allows for the spread between the cohorts' scores.");
+            }
         }
         if let Some(follow_up) = &self.results.input.follow_up {
             let horizon = follow_up.horizon;

@@ -4,7 +4,7 @@ use comfy_table::{Table, presets};
 use markersift_core::message;
 use markersift_core::message::{Message, Note, option, setting as with_value, switch};
 use markersift_core::schema::{
-    Batch, FollowUp, Input, Metric, OutcomeKind, Performance, PipelineRecord, RiskGroup,
+    Batch, Estimate, FollowUp, Input, Metric, OutcomeKind, Performance, PipelineRecord, RiskGroup,
     RiskGroups, Validation, Verdict,
 };
 use markersift_core::{Goal, Results};
@@ -94,9 +94,13 @@ fn scores(results: &Results) -> Vec<String> {
             "That is the score of choosing the best setting, corrected for the luck of winning. Each was redone"
         }
     };
+    let skill = results.score().map_or(0.0, |own| own.estimate - results.chance());
     let whose = match (&validation.covariates_alone, results.verdict) {
         (None, _) => "",
-        (_, Some(Verdict::CovariatesOnly)) => ", which the covariates carry",
+        (Some(alone), Some(Verdict::CovariatesOnly)) if alone.gain.estimate < skill / 10.0 => {
+            ", which the covariates carry"
+        }
+        (_, Some(Verdict::CovariatesOnly)) => ", with no gain over the covariates established",
         _ => ", with the covariates",
     };
     let mut lines = vec![format!(
@@ -122,6 +126,16 @@ pub(crate) fn doubt(results: &Results) -> Option<&'static str> {
         }
         Some(Verdict::TooFew) => {
             "There are too few subjects to tell: even a perfect score could not rule out chance. Do not rely on these features yet."
+        }
+        Some(Verdict::NoSignal)
+            if results
+                .validation
+                .as_ref()?
+                .within_cohorts
+                .is_some_and(|order| order.low <= 0.5)
+                && results.score()?.low > results.chance() =>
+        {
+            "No reliable signal was found within the cohorts: the score may come from differences between them. Do not rely on these features."
         }
         Some(Verdict::NoSignal) if results.score()?.low > results.chance() => {
             "No reliable signal was found: shuffled outcomes often score as well. Do not rely on these features."
@@ -237,6 +251,9 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
         metric,
         &validation.batches,
     )));
+    lines.extend(validation.within_cohorts.map(|order| {
+        format!("Within a cohort, pairs of samples are in order with a concordance of {}; chance is 0.50.", numbers::score(Metric::Concordance, Some(order)))
+    }));
     if let Some(test) = &validation.permutation {
         lines.push(format!(
             "Against {} shuffles of the labels: {}.",
@@ -251,13 +268,14 @@ fn by_level(name: &str, metric: Metric, levels: &[Batch]) -> Option<String> {
     let each = levels.iter().map(|level| {
         let score =
             level.performance.get(metric).map(|score| numbers::value(metric, score.estimate));
-        format!("{} {}", level.name, score.unwrap_or("undefined".into()))
+        let n: f64 = level.class_sizes.iter().map(|&size| size as f64).sum();
+        format!("{} {} (n = {n})", level.name, score.unwrap_or("undefined".into()))
     });
     (!levels.is_empty()).then(|| format!("By {name}: {}.", some_of(each.collect())))
 }
 
 fn stability(results: &Results, validation: &Validation) -> Option<String> {
-    let estimate = validation.stability?.estimate;
+    let Estimate { estimate, low, .. } = validation.stability?;
     let who = if validation.instability.is_some() {
         "disjoint halves of the samples"
     } else {
@@ -267,6 +285,10 @@ fn stability(results: &Results, validation: &Validation) -> Option<String> {
     let reading = match estimate {
         0.75.. => "choose nearly the same features".into(),
         0.2.. => "agree on a core, and differ on the rest".into(),
+        _ if low > 0.0 && validation.instability.is_some() => format!(
+            "share about {:.0} of the features, and differ on the rest, which may not recur in another study",
+            (estimate * results.panel.len() as f64).max(1.0)
+        ),
         _ if n_frequent > 0 && validation.instability.is_some() => format!(
             "choose largely different features, so these may not recur in another study. Most folds hold {n_frequent} of them, \
              but folds share their samples, and so agree on noise too"

@@ -12,6 +12,19 @@ use crate::transform::impute::censoring;
 const BEYOND: &str = "beyond the feature's measured range";
 
 pub fn describe(study: &mut Study, notes: &mut Vec<Note>) {
+    of_features(study, notes);
+    let (n, n_whole) = (study.ids.len(), study.rows_with_covariates().len());
+    if n_whole < n {
+        let said = format!(
+            "Where a covariate was missing ({} of the samples), it took its median in the training samples. The gain over the covariates was judged on the other {n_whole}.",
+            n - n_whole
+        );
+        notes.push(Note::Change(said.clone().into()));
+        study.preparation.push(said);
+    }
+}
+
+fn of_features(study: &mut Study, notes: &mut Vec<Note>) {
     let x = study.data().candidates().x;
     let count = |j: usize| {
         let gaps = x.column(j).measured().filter(|value| value.is_nan());

@@ -11,6 +11,7 @@ use super::forest::{Forest, ForestModel};
 use super::ridge::{Ridge, RidgeModel};
 use super::{Learner, Model};
 use crate::data::{SURVIVAL_SCORES, Scores, View, mean, median_of};
+use crate::metrics::interval::edge;
 use crate::target::{Survival, Target, Training};
 use crate::{Context, Result};
 
@@ -87,13 +88,9 @@ impl RegressorModel {
 impl Prognosis {
     fn new(y: &Survival, scores: &[f64]) -> Self {
         let wanted = 1.0 - y.kaplan_meier().at(y.horizon);
-        let (mut below, mut above) = (-100.0_f64, 100.0);
-        for _ in 0..32 {
-            let middle = below.midpoint(above);
-            let is_short = mean(scores.iter().map(|score| risk(middle + score))) < wanted;
-            *(if is_short { &mut below } else { &mut above }) = middle;
-        }
-        Self { log_hazard: below, cut: median_of(scores.iter().copied()) }
+        let is_short =
+            |log_hazard: f64| mean(scores.iter().map(|score| risk(log_hazard + score))) < wanted;
+        Self { log_hazard: edge(-100.0, 100.0, is_short), cut: median_of(scores.iter().copied()) }
     }
 }
 

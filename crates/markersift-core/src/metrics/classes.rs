@@ -1,6 +1,6 @@
 //! Metrics of predicted classes. Each repeat's predictions are pooled over its folds, and repeats are averaged.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::influence::Influence;
 use super::{Evaluation, OutOfFold};
@@ -96,15 +96,16 @@ pub(super) fn performance(
     let inverses =
         y.present().into_iter().map(|class| effective_size(evaluation, y, class).recip());
     let mcc = Estimate::proportion(confusion.mcc().midpoint(1.0), k * k / inverses.sum::<f64>());
+    let among_classes = |score: Estimate| if sizes.len() > 1 { score } else { Estimate::default() };
     Performance {
         balanced_accuracy: evaluation
             .estimate(Metric::BalancedAccuracy, repeats)
             .unwrap_or_default(),
         accuracy: evaluation.estimate(Metric::Accuracy, repeats).unwrap_or_default(),
-        mcc: mcc.map(|share| 2.0 * share - 1.0),
+        mcc: among_classes(mcc.map(|share| 2.0 * share - 1.0)),
         // Each pair of samples enters the AUCs of both of their classes.
-        auc_macro: Estimate::mean(&aucs, &equal, 2.0),
-        auc_weighted: Estimate::mean(&aucs, &sizes, 2.0),
+        auc_macro: among_classes(Estimate::mean(&aucs, &equal, 2.0)),
+        auc_weighted: among_classes(Estimate::mean(&aucs, &sizes, 2.0)),
         by_class,
         confusion: confusion.0,
         ..Performance::default()
@@ -122,10 +123,14 @@ fn by_class(
         let inside = effective_size(evaluation, y, class);
         let outside = evaluation.effective_n(|row| y.of_row[row] != class);
         let auc = mean(repeats.iter().map(|repeat| auc(y, repeat.order(), class.into(), &once)));
+        let if_others = |score: Estimate| if outside > 0.0 { score } else { Estimate::default() };
         ClassPerformance {
             sensitivity: Estimate::proportion(sensitivity, inside),
-            specificity: Estimate::proportion(specificities[usize::from(class)], outside),
-            auc: Estimate::auc(auc, inside, outside),
+            specificity: if_others(Estimate::proportion(
+                specificities[usize::from(class)],
+                outside,
+            )),
+            auc: if_others(Estimate::auc(auc, inside, outside)),
         }
     };
     let classes = (0..=u8::MAX).zip(confusion.sensitivities());
@@ -186,20 +191,27 @@ fn auc_influence(y: &Classes, scores: &Scores, class: u8) -> Option<Influence> {
     Some(Influence { score: auc, by_row: rows().map(of_row).collect() })
 }
 
-/// The ways to part groups of one class each into sets of the classes' sizes. Chance finds the true one once in so many.
-/// It is infinite if a group has several classes.
+/// The ways to deal the classes that a learner could tell apart: among the groups of one class each, and within each
+/// of the others. Chance finds the true one once in so many.
 pub(super) fn n_partitions(y: &Classes, groups: &[u32]) -> f64 {
-    let pairs: BTreeSet<(u32, u8)> = groups.iter().copied().zip(y.of_row.iter().copied()).collect();
-    if pairs.len() > groups.iter().collect::<BTreeSet<_>>().len() {
-        return f64::INFINITY;
-    }
-    let mut sizes = y.with(pairs.iter().map(|&(_, class)| class).collect()).sizes();
-    sizes.sort_unstable();
     let log_orders = |count: usize| libm::lgamma(count as f64 + 1.0);
-    let alike = sizes.chunk_by(usize::eq).map(<[usize]>::len);
-    libm::exp(
-        log_orders(pairs.len()) - sizes.iter().copied().chain(alike).map(log_orders).sum::<f64>(),
-    )
+    let log_ways = |classes: &[u8]| {
+        log_orders(classes.len())
+            - y.with(classes.into()).sizes().into_iter().map(log_orders).sum::<f64>()
+    };
+    let mut by_group: BTreeMap<u32, Vec<u8>> = BTreeMap::new();
+    groups
+        .iter()
+        .zip(y.of_row.iter())
+        .for_each(|(&group, &class)| by_group.entry(group).or_default().push(class));
+    let (pure, mixed): (Vec<_>, Vec<_>) =
+        by_group.into_values().partition(|own| own.iter().all(|&class| class == own[0]));
+    let pure: Vec<u8> = pure.iter().map(|own| own[0]).collect();
+    // Classes of one size may trade names.
+    let mut sizes = y.with([pure.clone(), mixed.concat()].concat().into()).sizes();
+    sizes.sort_unstable();
+    let trades: f64 = sizes.chunk_by(usize::eq).map(|alike| log_orders(alike.len())).sum();
+    libm::exp(log_ways(&pure) + mixed.iter().map(|own| log_ways(own)).sum::<f64>() - trades)
 }
 
 /// For each row, the share of `repeats` that classified it correctly.

@@ -1,11 +1,13 @@
 //! Scores with each row's influence on them, from which their intervals and those of paired differences follow
 //! (the infinitesimal jackknife; Efron 1982).
 
+use std::collections::BTreeMap;
+
 use super::interval::Z;
 use super::{Evaluation, classes, squared_sums};
 use crate::data::mean;
 use crate::schema::{Estimate, Metric};
-use crate::target::Target;
+use crate::target::{Classes, Target};
 
 /// A score, and how fast it changes with the weight of each row.
 #[derive(Clone, Debug)]
@@ -39,13 +41,10 @@ impl Influence {
 
     /// The interval of `metric`, which this is.
     pub fn interval(&self, metric: Metric, evaluation: Evaluation) -> Estimate {
-        let n = match evaluation.y {
-            Target::Classes(y) => {
-                return self.of_hits(evaluation, &classes::row_weights(metric, y));
-            }
-            Target::Numeric(_) => evaluation.effective_n(|_| true),
-            Target::Survival(y) => evaluation.effective_n(|row| y.events[row]),
-        };
+        if let Target::Classes(y) = evaluation.y {
+            return self.of_hits(evaluation, y, metric);
+        }
+        let n = evaluation.n_telling();
         let (score, error) = (self.score, self.standard_error(evaluation));
         // A mean of errors is skewed, and its logarithm much less. A few samples can agree by chance.
         let of_errors = |errors: f64| {
@@ -60,18 +59,27 @@ impl Influence {
             }
             Metric::Rmse | Metric::Mae => of_errors(score),
             Metric::Brier => of_errors(score).map(|end| end.min(score.max(1.0))),
-            // Without signal an event counts as three cases at most. That bound keeps the interval of a perfect score open.
-            _ => {
-                Estimate::proportion(score, (score * (1.0 - score) / (error * error)).min(3.0 * n))
-            }
+            _ => self.of_pairs(evaluation, n),
         }
     }
 
-    /// The interval of a share of hits, in which the rows have these `weights`. A group's rows are taken to err
-    /// together, until enough hits and misses show how far they do.
-    fn of_hits(&self, evaluation: Evaluation, weights: &[f64]) -> Estimate {
+    /// The interval of a share of pairs that rest on `n` rows. Without signal each counts as three cases at most, and
+    /// that bound keeps the interval of a perfect score open.
+    pub fn of_pairs(&self, evaluation: Evaluation, n: f64) -> Estimate {
+        let (score, error) = (self.score, self.standard_error(evaluation));
+        Estimate::proportion(score, (score * (1.0 - score) / (error * error)).min(3.0 * n))
+    }
+
+    /// The interval of a share of hits. A group's rows of one class are taken to err together, until enough hits and
+    /// misses show how far its rows do. What pushes a pair towards one class makes only one of the two wrong.
+    fn of_hits(&self, evaluation: Evaluation, y: &Classes, metric: Metric) -> Estimate {
         const PRIOR: f64 = 5.0;
-        let n = evaluation.weighted_n(weights.iter().copied());
+        let weights = classes::row_weights(metric, y);
+        let mut first_rows = BTreeMap::new();
+        let cells = (0..).zip(evaluation.groups.iter().zip(y.of_row.iter()));
+        let groups: Vec<u32> =
+            cells.map(|(row, cell)| *first_rows.entry(cell).or_insert(row)).collect();
+        let n = Evaluation { groups: &groups, ..evaluation }.weighted_n(weights.into_iter());
         let spread = self.score * (1.0 - self.score);
         let (seen, evidence) =
             (self.standard_error(evaluation).powi(2) * n, 2.0 * n * evaluation.widening.powi(2));

@@ -16,7 +16,7 @@ pub fn widening(instability: f64) -> f64 {
 }
 
 /// The first value on the way from `inside` to `outside` at which `holds` no longer does, by bisection.
-pub(super) fn edge(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+pub(crate) fn edge(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..50 {
         let middle = inside.midpoint(outside);
         *(if holds(middle) { &mut inside } else { &mut outside }) = middle;

@@ -5,6 +5,7 @@ mod influence;
 pub mod interval;
 mod metric;
 mod numeric;
+mod order;
 mod out_of_fold;
 mod risk_groups;
 pub mod stability;
@@ -52,6 +53,9 @@ impl<'a> Evaluation<'a> {
 
     /// One metric that has an influence, with its interval.
     pub fn estimate(self, metric: Metric, repeats: &[OutOfFold]) -> Option<Estimate> {
+        if metric == Metric::BalancedAccuracy && self.y.classes().present().len() < 2 {
+            return None;
+        }
         let estimate = self.influence(metric, repeats)?.interval(metric, self);
         let grows = metric == Metric::headline(self.y) || metric == Metric::Accuracy;
         let (Some(n_folds), true) = (self.n_folds, grows) else { return Some(estimate) };
@@ -60,10 +64,12 @@ impl<'a> Evaluation<'a> {
         Some(Estimate { low, ..estimate }.with_more_rows(n_folds, chance))
     }
 
-    /// The `metric` of `first` less that of `second`, paired by sample. Both must have one.
+    /// The `metric` of `first` less that of `second`, paired by sample. Where it is undefined, it is anything.
     pub fn difference(self, metric: Metric, first: &[OutOfFold], second: &[OutOfFold]) -> Estimate {
         let [first, second] = [first, second].map(|repeats| self.influence(metric, repeats));
-        first.zip(second).map(|(first, second)| first.less(&second, self)).unwrap_or_default()
+        let most = if matches!(self.y, Target::Numeric(_)) { f64::MAX } else { 1.0 };
+        let gain = first.zip(second).map(|(first, second)| first.less(&second, self));
+        gain.unwrap_or(Estimate::around(0.0, 1.0)).map(|end| end.clamp(-most, most))
     }
 
     /// The same evaluation, widened as far as the headline of `held_out` differs between its folds, which are cohorts.

@@ -15,19 +15,32 @@ const WIDENING: f64 = SQRT_2;
 const FAR: f64 = 7.0;
 
 impl Evaluation<'_> {
-    /// None unless the outcome is survival, and both groups have samples.
-    pub fn risk_groups(self, held_out: &OutOfFold) -> Option<RiskGroups> {
+    /// None unless the outcome is survival, and both groups have samples. The ratio and the test are stratified by
+    /// `cohorts`, which are sets of rows, if there are any.
+    pub fn risk_groups(
+        self,
+        held_out: &OutOfFold,
+        cohorts: Option<Vec<Vec<usize>>>,
+    ) -> Option<RiskGroups> {
         let Target::Survival(y) = self.y else { return None };
         let is_high: Vec<f64> = held_out.scores.column(IS_HIGH_RISK).collect();
         let (high, low): (Vec<usize>, Vec<usize>) =
             (0..is_high.len()).partition(|&row| is_high[row] > 0.0);
         low.first().and(high.first())?;
+        let cohorts = cohorts.unwrap_or_else(|| vec![held_out.rows.clone()]);
+        let cohorts: Vec<(Survival, Vec<usize>)> =
+            cohorts.into_iter().map(|rows| (y.take(&rows), rows)).collect();
         let slope = |log_ratio: f64| {
-            let ratio = libm::exp(log_ratio);
-            let hazards: Vec<f64> =
-                is_high.iter().map(|&is_high| if is_high > 0.0 { ratio } else { 1.0 }).collect();
-            let residuals = y.cox_derivatives(&hazards).0;
-            high.iter().map(|&row| residuals[row]).sum::<f64>()
+            let within = |(y, rows): &(Survival, Vec<usize>)| {
+                let hazards: Vec<f64> =
+                    rows.iter().map(|&row| libm::exp(log_ratio * is_high[row])).collect();
+                let residuals = y.cox_derivatives(&hazards).0;
+                rows.iter()
+                    .zip(residuals)
+                    .map(|(&row, residual)| is_high[row] * residual)
+                    .sum::<f64>()
+            };
+            cohorts.iter().map(within).sum::<f64>()
         };
         let information = |at: f64| ((slope(at - 1e-4) - slope(at + 1e-4)) / 2e-4).max(1e-9);
         let log_ratio = edge(-FAR, FAR, |at| slope(at) > 0.0);

@@ -12,12 +12,7 @@ use crate::target::Target;
 pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Validation {
     let (study, evaluation) = (&pooled.plan.study, pooled.evaluation(pipeline));
     let predictions = pooled.predictions(pipeline);
-    let baseline = |other: Vec<OutOfFold>| Baseline {
-        performance: evaluation.performance(&other),
-        gain: evaluation.difference(pooled.metric(), headline, &other),
-        auc_gain: matches!(study.y, Target::Classes(_))
-            .then(|| evaluation.difference(Metric::AucMacro, headline, &other)),
-    };
+    let every_row: Vec<usize> = (0..study.ids.len()).collect();
     let numbers = || (1..=pooled.plan.outer.count).map(|fold| fold.to_string()).collect();
     let within = |levels: &Option<Levels>| {
         levels.iter().flat_map(|levels| by_level(pooled, pipeline, levels, headline)).collect()
@@ -28,24 +23,56 @@ pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Valid
         stability: pooled.stability(pipeline),
         instability: Some(pooled.halves.instability(pipeline)),
         widening: Some(evaluation.widening),
-        all_features: baseline(pooled.all_features(pipeline)),
-        covariates_alone: pooled.covariates_alone(pipeline).map(baseline),
+        all_features: baseline(
+            pooled,
+            evaluation,
+            headline,
+            &pooled.all_features(pipeline),
+            &every_row,
+        ),
+        covariates_alone: pooled.covariates_alone(pipeline).map(|alone| {
+            baseline(pooled, evaluation, headline, &alone, &study.rows_with_covariates())
+        }),
         at_specificity: None,
         // A winner's groups would be flattered by its luck.
         risk_groups: evaluation
-            .risk_groups(&predictions[0])
+            .risk_groups(&predictions[0], study.folds.as_ref().map(Levels::rows_by_level))
             .filter(|_| pooled.plan.settings.goal == Goal::Select),
         by_subject: study
             .subjects
             .as_ref()
             .and_then(|subjects| by_subject(evaluation, subjects, headline)),
         cohorts: within(&study.folds),
+        within_cohorts: study
+            .folds
+            .as_ref()
+            .and_then(|_| pooled.within_cohorts(pipeline).concordance(headline)),
         batches: within(&study.batches),
         permutation: None,
         repeats: predictions
             .into_iter()
             .map(|OutOfFold { folds, scores, .. }| Repeat { folds, scores })
             .collect(),
+    }
+}
+
+/// The scores of `other`, and what `headline` gains on it in `rows`.
+fn baseline(
+    pooled: &Pooled,
+    evaluation: Evaluation,
+    headline: &[OutOfFold],
+    other: &[OutOfFold],
+    rows: &[usize],
+) -> Baseline {
+    let data = pooled.plan.study.data().with_rows(rows);
+    let within = Evaluation { y: &data.y, groups: &data.dense_groups().0, ..evaluation };
+    let [own, others] = [headline, other]
+        .map(|repeats| repeats.iter().map(|repeat| repeat.take(rows)).collect::<Vec<_>>());
+    let gain = |metric| within.difference(metric, &own, &others);
+    Baseline {
+        performance: evaluation.performance(other),
+        gain: gain(pooled.metric()),
+        auc_gain: matches!(data.y, Target::Classes(_)).then(|| gain(Metric::AucMacro)),
     }
 }
 

@@ -25,6 +25,8 @@ pub fn judge(
             !is_too_small && (clears(own) || validation.by_subject.as_ref().is_some_and(clears))
         }
     };
+    // Cohorts that differ in both their values and their outcomes make any feature predict across them.
+    let has_signal = has_signal && validation.within_cohorts.is_none_or(|order| order.low > 0.5);
     match &validation.covariates_alone {
         _ if !has_signal && is_too_small => Verdict::TooFew,
         _ if !has_signal => Verdict::NoSignal,

@@ -177,6 +177,9 @@ impl Estimate {
 /// As a percentage: `84.2% (76.0 to 90.1)`.
 impl std::fmt::Display for Estimate {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if self.is_undefined() {
+            return write!(f, "undefined");
+        }
         let Self { estimate, low, high } = self.map(|share| 100.0 * share);
         write!(f, "{estimate:.1}% ({low:.1} to {high:.1})")
     }
@@ -188,7 +191,9 @@ pub struct ClassPerformance {
     /// The share of the class that was recognised.
     pub sensitivity: Estimate,
     /// The share of the rest that was not taken for the class.
+    #[serde(default, skip_serializing_if = "Estimate::is_undefined")]
     pub specificity: Estimate,
     /// The chance that a member scores higher for the class than another sample. Ties count half.
+    #[serde(default, skip_serializing_if = "Estimate::is_undefined")]
     pub auc: Estimate,
 }

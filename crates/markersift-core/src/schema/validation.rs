@@ -37,6 +37,9 @@ pub struct Validation {
     /// The scores within each given fold.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cohorts: Vec<Batch>,
+    /// How well the predictions order the outcomes within the given folds, where a half is chance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within_cohorts: Option<Estimate>,
     /// The scores within each batch.
     pub batches: Vec<Batch>,
     /// The scores with shuffled labels.

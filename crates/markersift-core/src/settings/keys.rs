@@ -34,8 +34,8 @@ keys! {
     /// Folds of the outer cross-validation.
     FOLDS("folds", "K"): usize = 10, in |&k| k >= 2 => "use at least 2";
     /// How often the outer cross-validation is done, with new folds each time. The default is once, or up to five
-/// times where a run is cheap.
-REPEATS("repeats", "R"): usize, in |r| (1..=1000).contains(r) => "use 1 to 1,000";
+    /// times where a run is cheap.
+    REPEATS("repeats", "R"): usize, in |r| (1..=1000).contains(r) => "use 1 to 1,000";
     /// Skip the outer cross-validation. The panel then has no honest score.
     NO_VALIDATION("no-validation", ""): bool = false;
     /// Rerun everything on this many shuffles of the outcomes, for a p-value.
@@ -62,7 +62,7 @@ keys! {
     /// The options of how a panel and its model are learned.
     pipeline_options:
     /// How features are ranked. The default is consensus for classes, and otherwise preconditioned.
-METHOD("method", "M"): Method;
+    METHOD("method", "M"): Method;
     /// The model on the panel, for classes. The default is the method's own.
     CLASSIFIER("classifier", "C"): ClassifierKind;
     /// The model on the panel, for a number or survival. The default is the method's own.

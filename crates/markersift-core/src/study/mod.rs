@@ -150,6 +150,16 @@ impl Study {
         }
     }
 
+    /// The rows that have every covariate, or all if fewer than two do. In the others, a feature that goes with a
+    /// covariate would seem to add to it.
+    pub fn rows_with_covariates(&self) -> Vec<usize> {
+        let x = self.data().with_panel(&[]).x;
+        let is_whole =
+            |&row: &usize| (0..x.n_columns()).all(|j| !x.column(j).measured_at(row).is_nan());
+        let rows: Vec<usize> = (0..x.n_rows()).filter(is_whole).collect();
+        if rows.len() > 1 { rows } else { (0..x.n_rows()).collect() }
+    }
+
     /// Every column of the table, those that do not vary included.
     pub fn table(&self) -> View<'_> {
         View::new(&self.matrix)

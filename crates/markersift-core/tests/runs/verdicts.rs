@@ -157,3 +157,48 @@ fn a_permutation_test_with_shuffles_enough_decides() {
     let verdicts = |runs: &[Results]| runs.iter().map(|own| own.verdict).collect::<Vec<_>>();
     assert_ne!(verdicts(&tested), verdicts(&weak("method=anova size=2")));
 }
+
+#[test]
+fn four_pairs_are_too_few_and_ten_are_enough() {
+    let verdicts = [4, 10].map(|n| {
+        let dataset = Simulated::new(&[n, n], 20, 4, 8.0, 8).dataset();
+        let groups = Some(column("patient", 2 * n, |row| row % n));
+        select(Dataset { groups, ..dataset }, "method=anova size=4").verdict.unwrap()
+    });
+    assert_eq!(verdicts, [Verdict::TooFew, Verdict::Signal]);
+}
+
+#[test]
+fn gaps_in_a_covariate_earn_its_proxies_no_credit() {
+    let mut dataset = study(OutcomeKind::Numeric, [150, 20], 0.0, 9);
+    let (ages, mut rng) = (dataset.labels.numbers(), Seed(90).rng());
+    let age = |row: usize| ages[row].unwrap();
+    dataset.table.values = Matrix::from_fn(150, 20, |row, _| (age(row) + rng.normal()) as f32);
+    let noise: Vec<f64> = (0..150).map(|_| rng.normal()).collect();
+    dataset.labels = column("y", 150, |row| 2.0 * age(row) + noise[row]);
+    let cell =
+        |row: usize| if row.is_multiple_of(3) { String::new() } else { age(row).to_string() };
+    let results = select(
+        Dataset { covariates: vec![column("age", 150, cell)], ..dataset },
+        "method=anova size=5",
+    );
+    assert_eq!(results.verdict, Some(Verdict::CovariatesOnly));
+    assert!(mentions(&results.notes, "judged on the other 100"));
+}
+
+#[test]
+fn differences_between_cohorts_are_no_signal() {
+    for outcome in OTHER_OUTCOMES {
+        let mut dataset = in_folds(study(outcome, [240, 10], 0.0, 10), 6);
+        let column_of_numbers = dataset.times.as_mut().unwrap_or(&mut dataset.labels);
+        let numbers = column_of_numbers.numbers();
+        let moved = |row: usize| (numbers[row].unwrap() + 5.0) * (1 + row % 6).pow(2) as f64;
+        *column_of_numbers = column("y", 240, moved);
+        for j in 0..10 {
+            (0..240).for_each(|row| dataset.table.values.column_mut(j)[row] += (row % 6) as f32);
+        }
+        let results = select(dataset, "method=anova size=5 features=all counts=no");
+        assert_eq!(results.verdict, Some(Verdict::NoSignal));
+        assert!(validation(&results).risk_groups.iter().all(|groups| groups.p_value > 0.05));
+    }
+}
