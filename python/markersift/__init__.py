@@ -1,6 +1,6 @@
 """Finds small biomarker panels in wide biological tables, with an honest score.
 
-`select` and `compare` mirror the commands. The classes are scikit-learn estimators.
+`select`, `compare` and `validate` mirror the commands. The classes are scikit-learn estimators.
 """
 
 from importlib import import_module
@@ -11,9 +11,9 @@ from ._messages import DataError, DataWarning, FormatError, MarkersiftError, Set
 
 if TYPE_CHECKING:
     from ._classifiers import IEFS, PanelClassifier, RandomForestClassifier
-    from ._commands import compare, select
+    from ._commands import compare, select, validate
     from ._regressors import PanelRegressor, PanelSurvival, RandomForestRegressor, RandomSurvivalForest
-    from ._result import Result, load
+    from ._result import Result, Validation, load
     from ._selectors import (
         FCBF,
         JMI,
@@ -60,9 +60,11 @@ __all__ = [
     "Result",
     "RidgeRFE",
     "SettingError",
+    "Validation",
     "compare",
     "load",
     "select",
+    "validate",
 ]
 
 

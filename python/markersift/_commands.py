@@ -1,4 +1,4 @@
-"""`select` and `compare`."""
+"""`select`, `compare` and `validate`."""
 
 import os
 from typing import Any
@@ -7,12 +7,14 @@ from joblib import effective_n_jobs
 
 from . import _core
 from ._cluster import Work, run_jobs
+from ._cohort import read_cohort
 from ._input import KEYWORDS, OUTCOME, READING, gather, outcome_columns
 from ._messages import SettingError, progress_bar, respelled, tell
 from ._options import as_text, document, thread_count
-from ._result import Result
+from ._result import Result, Validation
 
 DESIGN = ("groups", "batch", "fold_column", "keep")
+DATA = ("model", "X", "depth", "align_on", *OUTCOME, *DESIGN, *READING)
 
 SHARED_HELP = """
     Parameters
@@ -60,6 +62,44 @@ for _command in (select, compare):
     document(_command, KEYWORDS)
 
 
+def validate(
+    model: Result | str | os.PathLike[str],
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    out: str | os.PathLike[str] | None = None,
+    force: bool = False,
+    quiet: bool = False,
+    **options: Any,
+) -> Validation:
+    """Scores a locked model on an independent cohort, both as it is given and aligned without its outcomes.
+
+    `model` is what `select` or `compare` returned, its folder, or its `model.json`. The outcomes and the other keywords
+    are those of `Result.evaluate`, and `groups`, `out`, `force` and `quiet` those of `select`.
+    """
+    with respelled(KEYWORDS):
+        command = _as_typed("validate", {"model": model, "X": X, "label": y, "groups": groups, **options})
+        _, outcome = outcome_columns(y, {role: options.pop(role, None) for role in OUTCOME})
+        locked, n_features = _locked(model)
+        data, how = read_cohort(locked, n_features, X, outcome | {"groups": groups}, options)
+        record = locked.validate(data, how, command)
+    tell(record.notes, KEYWORDS, quiet=quiet)
+    validation = Validation(record)
+    if out is not None:
+        validation.save(out, force=force)
+    return validation
+
+
+def _locked(model: Any) -> tuple[_core.Model, int | None]:
+    """The model, and the width of its training table if that is known."""
+    if isinstance(model, str | os.PathLike):
+        return _core.Model.load(model), None
+    if not isinstance(model, Result):
+        raise SettingError("model: give what select or compare returned, its folder, or its model.json")
+    return model._locked()
+
+
 def _run(
     command: str,
     X: Any,
@@ -103,7 +143,7 @@ def _as_typed(command: str, arguments: dict[str, Any]) -> str:
         if isinstance(value, os.PathLike):
             return repr(os.fspath(value))
         is_names = isinstance(value, list | tuple) and keyword in ("keep", "ignore")
-        is_data = keyword in ("X", *OUTCOME, *DESIGN, *READING) and not is_names and not isinstance(value, str)
+        is_data = keyword in DATA and not is_names and not isinstance(value, str)
         return f"<{type(value).__name__}>" if is_data else repr(value)
 
     given = (f"{KEYWORDS.get(key, key)}={shown(key, value)}" for key, value in arguments.items() if value is not None)

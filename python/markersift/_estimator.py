@@ -30,7 +30,7 @@ KEYWORDS = {
 # An estimator's X and y are what its caller has chosen, and its caller validates it.
 AS_GIVEN = {"features": "all", "no_validation": True}
 # The parameters that are no settings of the core.
-OWN = ("n_jobs", "verbose", "any_scale", "max_samples", "outcome")
+OWN = ("n_jobs", "verbose", "any_scale", "align", "max_samples", "outcome")
 
 Class = TypeVar("Class", bound="type[Estimator]")
 

@@ -16,7 +16,7 @@ from ._tables import as_table, column_at, column_names, is_frame, to_data
 # The options that have another name in Python.
 KEYWORDS = {"label": "y"}
 OUTCOME = ("label", "outcome", "time", "event")
-ROLES = (*OUTCOME, "groups", "batch", "fold_column", "depth")
+ROLES = (*OUTCOME, "groups", "batch", "fold_column", "depth", "align_on")
 # The keywords that say how to read the data.
 READING = ("samples", "ignore", "id", "orientation", "worksheet")
 

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
 from ._annotations import by_position
+from ._cohort import taking
 from ._estimator import Estimator, PanelEstimator, estimator
 from ._input import gather
 from ._messages import DataError, progress_bar, respelled, setting_error, tell
@@ -88,6 +89,10 @@ class PanelModel(Model, PanelEstimator):
     size: int | None = None
     n_estimators: int | None = None
     window: int | None = None
+    portable: bool = False
+    reference: Any = None
+    ct: bool = False
+    align: str | None = None
     any_scale: bool = False
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
@@ -109,12 +114,13 @@ class PanelModel(Model, PanelEstimator):
         X = as_table(X)
         is_named = self._is_named(X)
         with respelled(self._keywords):
-            is_summed = self._model.takes_counts and depth is None
+            is_summed = self.align or (self._model.takes_counts and depth is None)
             panel = self._model.features if is_named and not is_summed else ()
             data = gather(X, {"depth": by_position(depth)}, panel)
             if not is_named:
                 data.features = self._features
-            scores, notes = self._model.scores(data, self.any_scale, self._threads())
+            how = taking(any_scale=self.any_scale, align=self.align)
+            scores, notes = self._model.scores(data, how, self._threads())
         tell(notes, self._keywords, quiet=not self.verbose)
         return scores
 

@@ -12,14 +12,47 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._annotations import index_of
-from ._input import KEYWORDS, OUTCOME, READING, gather, outcome_columns
-from ._messages import DataError, SettingError, respelled, spell, tell
-from ._options import as_list
-from ._tables import as_table, is_frame
+from ._cohort import read_cohort
+from ._input import KEYWORDS, OUTCOME, outcome_columns
+from ._messages import SettingError, respelled, spell, tell
 
 
-class Result:
+class Record:
+    """What a `results.json` holds."""
+
+    _results: _core.Results | _core.Validation
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """The content of `results.json`."""
+        return dict(json.loads(self._results.json()))
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """A row a held-out sample, in each repeat of a cross-validation. Empty without validation."""
+        return pd.DataFrame(dict(self._results.predictions()))
+
+    @property
+    def warnings(self) -> list[str]:
+        """Reasons for doubt."""
+        return [spell(message, KEYWORDS) for is_warning, message in self._results.notes if is_warning]
+
+    @property
+    def notes(self) -> list[str]:
+        """Choices that were made for you."""
+        return [spell(message, KEYWORDS) for is_warning, message in self._results.notes if not is_warning]
+
+    def __repr__(self) -> str:
+        return spell(self._results.summary(), KEYWORDS)
+
+    def _repr_html_(self) -> str:
+        return self._results.html()
+
+
+class Result(Record):
     """What `select`, `compare` and `load` return. Its tables are those of the command's files."""
+
+    _results: _core.Results
 
     def __init__(
         self,
@@ -30,19 +63,9 @@ class Result:
         self._results, self._model, self._ranking = results, model, ranking
 
     @cached_property
-    def record(self) -> dict[str, Any]:
-        """The content of `results.json`."""
-        return dict(json.loads(self._results.json()))
-
-    @cached_property
     def panel(self) -> pd.DataFrame:
         """A row a feature of the panel, best first. For `compare`, that of the best setting."""
         return pd.DataFrame(dict(self._results.panel()))
-
-    @cached_property
-    def predictions(self) -> pd.DataFrame:
-        """The out-of-fold predictions: a row for each sample in each repeat. Empty without validation."""
-        return pd.DataFrame(dict(self._results.predictions()))
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
@@ -62,40 +85,34 @@ class Result:
         names, order, scores = self._ranking
         return pd.DataFrame({"feature": [names[column] for column in order], "score": scores})
 
-    @property
-    def warnings(self) -> list[str]:
-        """Reasons for doubt."""
-        return [spell(message, KEYWORDS) for is_warning, message in self._results.notes if is_warning]
-
-    @property
-    def notes(self) -> list[str]:
-        """Choices that were made for you."""
-        return [spell(message, KEYWORDS) for is_warning, message in self._results.notes if not is_warning]
-
-    def predict(self, X: Any, *, any_scale: bool = False, **columns: Any) -> pd.DataFrame:
+    def predict(self, X: Any, **options: Any) -> pd.DataFrame:
         """A row for each sample of a new cohort: `predicted` and any classes' scores, or `risk_score` for survival.
 
         Features and covariates are matched by name, and `X` needs no others. It is read as in `select`, with
         `samples`, `keep`, `ignore`, `id`, `orientation` and `worksheet`. A model of sequencing counts needs the
-        whole table, or each sample's total count as `depth`. `any_scale=True` accepts values on another scale.
+        whole table, or each sample's total count as `depth`. With `absent="zero"` a feature that it lacks had no reads,
+        and with `ct=True` the values are qPCR cycles.
+
+        A cohort whose shift would bias the predictions is refused. `align="cohort"` maps it onto the training values,
+        `align_on="COLUMN=CLASS"` or `align_on=(labels, CLASS)` does so by the samples of one class, and
+        `any_scale=True` takes it as it is.
         """
         with respelled(KEYWORDS):
-            model, data = self._cohort(X, {}, columns)
-            table, notes = model.predict(data, any_scale)
+            model, n_features = self._locked()
+            table, notes = model.predict(*read_cohort(model, n_features, X, {}, options))
         tell(notes, KEYWORDS, quiet=True)
         return pd.DataFrame(dict(table), index=index_of(X))
 
-    def evaluate(
-        self, X: Any, y: Any = None, *, event_value: Any = None, any_scale: bool = False, **columns: Any
-    ) -> pd.DataFrame:
-        """The model's `performance` on a new cohort whose outcomes are known.
+    def evaluate(self, X: Any, y: Any = None, **options: Any) -> pd.DataFrame:
+        """The model's `performance` on a new cohort whose outcomes are known. `markersift.validate` tells more.
 
-        They are `y`, or `outcome`, or `time` with `event`. The other keywords are those of `predict`.
+        They are `y`, or `outcome`, or `time` with `event` and any `event_value`. The other keywords are those of
+        `predict`.
         """
         with respelled(KEYWORDS):
-            _, outcome = outcome_columns(y, {role: columns.pop(role, None) for role in OUTCOME})
-            model, data = self._cohort(X, outcome, columns)
-            performance, notes = model.evaluate(data, any_scale, list(map(str, as_list(event_value))))
+            _, outcome = outcome_columns(y, {role: options.pop(role, None) for role in OUTCOME})
+            model, n_features = self._locked()
+            performance, notes = model.evaluate(*read_cohort(model, n_features, X, outcome, options))
         tell(notes, KEYWORDS, quiet=True)
         return _by_metric(performance)
 
@@ -104,28 +121,38 @@ class Result:
         with respelled(KEYWORDS):
             _core.Folder(folder, force).save(self._results, self._model)
 
-    def _cohort(self, X: Any, outcome: dict[str, Any], columns: dict[str, Any]) -> tuple[_core.Model, _core.Data]:
-        if (model := self._model) is None:
+    def _locked(self) -> tuple[_core.Model, int]:
+        """The model, and the width of its training table."""
+        if self._model is None:
             raise SettingError("a comparison of release 0.1.0 has no model; run it again")
-        if unknown := sorted(set(columns) - {"depth", "keep", *READING}):
-            raise SettingError(f"{unknown[0]}: there is no such option; use depth, keep, {', '.join(READING)}")
-        is_path, n_features = isinstance(X, str | os.PathLike), self.record["input"]["n_features"]
-        if not (is_path or is_frame(X)) and as_table(X).shape[1] != n_features:
-            raise DataError(f"X has no column names, so it needs all {n_features} features in their first order")
-        # A sample's depth may be summed over all features.
-        is_summed = model.takes_counts and columns.get("depth") is None and not is_path
-        given = {**outcome, "keep": model.covariates, **columns}
-        return model, gather(X, given, () if is_summed else model.features)
-
-    def __repr__(self) -> str:
-        return spell(self._results.summary(), KEYWORDS)
-
-    def _repr_html_(self) -> str:
-        return self._results.html()
+        return self._model, self.record["input"]["n_features"]
 
 
-def load(folder: str | os.PathLike[str]) -> Result:
-    """Reads the folder of a result, whether Python or the command wrote it."""
+class Validation(Record):
+    """What `validate` returns: a model's scores on an independent cohort."""
+
+    _results: _core.Validation
+
+    def __init__(self, results: _core.Validation) -> None:
+        self._results = results
+        # Each has a row a metric, as a result's `performance` has, or is empty. The first is the one that leads.
+        self.performance, self.as_given, self.aligned, self.discovery = map(_by_metric, results.performances())
+
+    @cached_property
+    def markers(self) -> pd.DataFrame:
+        """A row a feature of the panel: its shift, its effect, and whether that replicated."""
+        return pd.DataFrame(dict(self._results.markers()))
+
+    def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes the files that the command writes. `force=True` replaces an earlier validation."""
+        with respelled(KEYWORDS):
+            self._results.save(folder, force)
+
+
+def load(folder: str | os.PathLike[str]) -> Any:
+    """Reads a `Result` or a `Validation` from its folder, whether Python or the command wrote it."""
+    if validation := _core.Validation.load(folder):
+        return Validation(validation)
     results, path = _core.Results.load(folder), Path(folder)
     return Result(results, _core.Model.load(path.parent if path.is_file() else path) if results.has_panel else None)
 

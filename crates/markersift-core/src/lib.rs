@@ -30,9 +30,9 @@ mod words;
 pub use context::{Context, Monitor};
 pub use data::{Dataset, Matrix, OutcomeKind, Table};
 pub use error::{Error, Result, did_you_mean};
-pub use predict::{Cohort, Predictions, Predictor};
+pub use predict::{Align, Cohort, Labelled, Predictions, Predictor};
 pub use run::{Plan, Run};
-pub use schema::{Goal, Results, Stored};
+pub use schema::{ExternalValidation, Goal, Results, Stored};
 pub use settings::Settings;
 pub(crate) use words::{Word, words};
 

@@ -32,7 +32,7 @@ fn fit(data: &Training, selection: &Selection, size: Size, vote: ClassVote) -> i
         vote,
         problems: selection.class_problems(size),
     };
-    OnPanel { panel: selection.panel(size), learner }
+    OnPanel { panel: selection.panel(size), learner, on_ranks: false }
         .fit(&data.weighted(Balance::None), &Context::new(1))
         .unwrap()
 }

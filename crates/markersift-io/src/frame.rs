@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use markersift_core::data::Annotation;
+use markersift_core::data::unversioned;
 use markersift_core::message::Note;
 use markersift_core::vocabulary::is_subject;
 
@@ -114,8 +115,8 @@ fn keep_expected(features: &mut Vec<usize>, table: &[String], expected: &[String
     let forms = expected
         .iter()
         .flat_map(|name| [&**name, name.rsplit_once('#').map_or(&**name, |(stem, _)| stem)]);
-    let wanted: HashSet<String> = forms.map(str::to_lowercase).collect();
-    let is_wanted = |j: &usize| wanted.contains(&table[*j].to_lowercase());
+    let wanted: HashSet<String> = forms.map(|name| unversioned(name).to_lowercase()).collect();
+    let is_wanted = |j: &usize| wanted.contains(&unversioned(&table[*j]).to_lowercase());
     if !wanted.is_empty() && features.iter().any(is_wanted) {
         features.retain(is_wanted);
     }

@@ -38,6 +38,8 @@ pub struct Input {
     pub independent: bool,
     /// The column `depth`: a positive number for each sample.
     pub depths: Option<Vec<f64>>,
+    /// The column `align_on`.
+    pub align_on: Option<Annotation>,
     /// What the user should know: columns set aside, unmatched ids, repeated ids.
     pub notes: Vec<Note>,
     /// How the file was understood.

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use markersift_core::data::is_missing;
+use markersift_core::data::unversioned;
 
 use crate::cell::WORD;
 use crate::error::{Result, no_such_column};
@@ -118,7 +119,7 @@ impl<'a> Layout<'a> {
 
     fn sort_fields(&mut self, fields: Vectors, sheet: Option<&Sheet>, options: &ReadOptions) {
         let expected: HashSet<&str> =
-            options.expected_features.iter().map(String::as_str).collect();
+            options.expected_features.iter().map(|name| unversioned(name)).collect();
 
         let is_exact = |typed: &str| (0..fields.side.len()).any(|field| self.name(field) == typed);
         let in_sheet = |typed: &str| {
@@ -131,7 +132,7 @@ impl<'a> Layout<'a> {
             let is_header = field == 0 && fields.side.is_rows;
             if is_header || asked.contains(&name) {
                 self.annotations.push((field, None));
-            } else if expected.contains(&*name) && !fields.is_declared(field)
+            } else if expected.contains(unversioned(&name)) && !fields.is_declared(field)
                 || options.features.iter().any(|typed| same_name(&name, typed))
             {
                 self.features.push(field);

@@ -17,6 +17,7 @@
 
 mod assemble;
 mod cell;
+mod cohort;
 mod error;
 mod formats;
 mod frame;
@@ -40,6 +41,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+pub use cohort::CohortOptions;
 pub use error::Error;
 pub use frame::FrameLayout;
 pub use input::{Input, Reading, Reason, SetAside};

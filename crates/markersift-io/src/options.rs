@@ -59,6 +59,8 @@ pub struct ReadOptions {
     pub keep: Vec<String>,
     /// The column of sequencing depths.
     pub depth: Option<String>,
+    /// The column that marks the samples to align on.
+    pub align_on: Option<String>,
     /// Columns or rows that are features, whatever they look like.
     pub features: Vec<String>,
     /// Columns or rows to set aside.
@@ -129,6 +131,7 @@ impl ReadOptions {
             (Role::Batch, &self.batch),
             (Role::FoldColumn, &self.fold_column),
             (Role::Depth, &self.depth),
+            (Role::AlignOn, &self.align_on),
             (Role::Id, &self.id),
         ];
         let single =

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use markersift_core::data::list_some;
+use markersift_core::data::unversioned;
 use markersift_core::message;
 use markersift_core::message::{Note, option};
 
@@ -60,9 +61,10 @@ fn stronger(samples_in_rows: usize, features_in_rows: usize) -> Option<Orientati
 }
 
 fn by_features(grid: &Grid, names: usize, expected: &[String]) -> Option<Orientation> {
-    let expected: HashSet<&str> = expected.iter().map(String::as_str).collect();
-    let count =
-        |side: Side, place| side.texts_at(place).filter(|name| expected.contains(&**name)).count();
+    let expected: HashSet<&str> = expected.iter().map(|name| unversioned(name)).collect();
+    let count = |side: Side, place| {
+        side.texts_at(place).filter(|name| expected.contains(unversioned(name))).count()
+    };
     (!expected.is_empty()).then(|| stronger(count(grid.columns(), 0), count(grid.rows(), names)))?
 }
 

@@ -21,6 +21,7 @@ pub enum Role {
     Batch,
     FoldColumn,
     Depth,
+    AlignOn,
     Id,
     Keep,
     /// The same, for a column that stood among the features.
@@ -116,6 +117,7 @@ impl Input {
                 self.kept_from_table.push(column.name.clone());
                 self.covariates.push(column);
             }
+            Role::AlignOn => self.align_on = Some(column),
             Role::Other => self.others.push(column),
             Role::Depth => self.depths = Some(depths(&column, &self.table.samples)?),
             // The table has its ids before anything is joined on them.

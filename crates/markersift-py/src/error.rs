@@ -54,6 +54,7 @@ impl From<folder::Error> for Raised {
         let text = error.to_string();
         Self(match error {
             folder::Error::Exists(_) => ResultExistsError::new_err((parts(&error.message()),)),
+            folder::Error::HoldsModel(_) => ResultExistsError::new_err((parts(&error.message()),)),
             folder::Error::Io { cause, .. } => io::Error::new(cause.kind(), text).into(),
             folder::Error::Stored(..) => FormatError::new_err(text),
         })

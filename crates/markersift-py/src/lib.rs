@@ -3,6 +3,7 @@
 mod convert;
 mod data;
 mod error;
+mod external;
 mod forest;
 mod model;
 mod plan;
@@ -21,6 +22,7 @@ mod _core {
     #[pymodule_export]
     use crate::{
         data::{Data, lay_out, outcome_kind},
+        external::Validation,
         forest::{Forest, grow_forest},
         model::{Model, concordance},
         plan::{Plan, Settings},

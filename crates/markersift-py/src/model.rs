@@ -8,8 +8,8 @@ use markersift_core::metrics::OutOfFold;
 use markersift_core::run::on_threads;
 use markersift_core::schema::Metric;
 use markersift_core::target::{Survival, Target};
-use markersift_core::{Cohort, Error, Predictions, Predictor, Stored};
-use markersift_io::Input;
+use markersift_core::{Error, ExternalValidation, Predictions, Predictor, Stored};
+use markersift_io::CohortOptions;
 use markersift_report::tables;
 use numpy::PyArray2;
 use pyo3::prelude::*;
@@ -17,6 +17,25 @@ use pyo3::prelude::*;
 use crate::convert::{self, Columns, Notes};
 use crate::data::Data;
 use crate::error::Result;
+use crate::external::Validation;
+
+/// [`CohortOptions`], from a dict.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Taking {
+    any_scale: bool,
+    align: Option<String>,
+    align_on: Option<String>,
+    ct: bool,
+    absent: Option<String>,
+    event_value: Vec<String>,
+}
+
+impl From<Taking> for CohortOptions {
+    fn from(Taking { any_scale, align, align_on, ct, absent, event_value }: Taking) -> Self {
+        Self { any_scale, align, align_on, ct, absent, event_value }
+    }
+}
 
 #[pyclass(module = "markersift._core", frozen)]
 pub struct Model(pub Predictor);
@@ -66,37 +85,42 @@ impl Model {
         &self,
         py: Python<'py>,
         data: &Data,
-        any_scale: bool,
+        how: Taking,
         threads: usize,
     ) -> Result<(Bound<'py, PyArray2<f64>>, Notes)> {
-        let found = self.apply(py, data, any_scale, threads)?;
+        let found = self.apply(py, data, &how.into(), threads)?;
         Ok((convert::scores(py, &found.scores), convert::notes(&found.notes)))
     }
 
     /// The table that the command prints.
-    fn predict(&self, py: Python, data: &Data, any_scale: bool) -> Result<(Columns, Notes)> {
-        let found = self.apply(py, data, any_scale, 0)?;
+    fn predict(&self, py: Python, data: &Data, how: Taking) -> Result<(Columns, Notes)> {
+        let found = self.apply(py, data, &how.into(), 0)?;
         let table = tables::cohort(&self.0, &data.0.table.samples, &found);
         Ok((convert::columns(py, table)?, convert::notes(&found.notes)))
     }
 
     /// The scores against the cohort's outcomes.
-    fn evaluate(
-        &self,
-        py: Python,
-        data: &Data,
-        any_scale: bool,
-        event_values: Vec<String>,
-    ) -> Result<(Columns, Notes)> {
-        let Predictions { scores, mut notes, .. } = self.apply(py, data, any_scale, 0)?;
-        let observed = data
-            .0
-            .observed()
-            .ok_or_else(|| Error::setting("label", "give each sample's outcome"))?;
-        let evaluate = || self.0.evaluate_outcome(&scores, observed, &event_values, &mut notes);
+    fn evaluate(&self, py: Python, data: &Data, how: Taking) -> Result<(Columns, Notes)> {
+        let how = CohortOptions::from(how);
+        let Predictions { scores, mut notes, .. } = self.apply(py, data, &how, 0)?;
+        let observed = how.known(&data.0)?.observed;
+        let evaluate = || self.0.evaluate_outcome(&scores, observed, &how.event_value, &mut notes);
         let performance = py.detach(|| on_threads(0, evaluate))?;
         let table = tables::performance(self.0.outcome, Some(&performance), self.0.classes.iter());
         Ok((convert::columns(py, table)?, convert::notes(&notes)))
+    }
+
+    fn validate(
+        &self,
+        py: Python,
+        data: &Data,
+        how: Taking,
+        command: String,
+    ) -> Result<Validation> {
+        let (how, input) = (CohortOptions::from(how), &data.0);
+        let validate =
+            || self.0.validate(how.cohort(input)?, how.known(input)?, input.notes.clone());
+        Ok(Validation(ExternalValidation { command, ..py.detach(|| on_threads(0, validate))? }))
     }
 }
 
@@ -105,13 +129,11 @@ impl Model {
         &self,
         py: Python,
         data: &Data,
-        any_scale: bool,
+        how: &CohortOptions,
         threads: usize,
     ) -> Result<Predictions> {
-        let Input { table, covariates, depths, notes, .. } = &data.0;
-        let cohort = Cohort { table, covariates, depths: depths.as_deref(), any_scale };
-        let found = py.detach(|| on_threads(threads, || self.0.predict(cohort)))?;
-        Ok(Predictions { notes: [&notes[..], &found.notes].concat(), ..found })
+        let found = py.detach(|| on_threads(threads, || self.0.predict(how.cohort(&data.0)?)))?;
+        Ok(Predictions { notes: [&data.0.notes[..], &found.notes].concat(), ..found })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Presents a run's results, from the record alone: as a few lines of text, as tables, and as a page with figures.
 
 mod draw;
+pub mod external;
 mod figures;
 mod listings;
 mod methods;
@@ -18,8 +19,12 @@ const PAGE: &str = "report.html";
 /// The page, and each figure as SVG and PNG, by their paths within a result's folder.
 pub fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
     let figures = figures::all(results);
-    let mut files = vec![(PAGE.to_owned(), page::html(results, &figures).into())];
-    for (name, figure) in &figures {
+    with_figures(page::html(results, &figures), &figures)
+}
+
+fn with_figures(page: String, figures: &[(&str, figures::Figure)]) -> Vec<(String, Vec<u8>)> {
+    let mut files = vec![(PAGE.to_owned(), page.into())];
+    for (name, figure) in figures {
         let ([svg, png], sheet) = (figure_paths(name), figure.sheet());
         files.extend([(svg, sheet.to_string().into()), (png, sheet.to_png())]);
     }

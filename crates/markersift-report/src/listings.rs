@@ -36,11 +36,11 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn words(text: impl ToString) -> Self {
+    pub fn words(text: impl ToString) -> Self {
         Self { text: text.to_string(), ..Self::default() }
     }
 
-    fn number(number: f64, text: impl ToString) -> Self {
+    pub fn number(number: f64, text: impl ToString) -> Self {
         Self { number: Some(number), ..Self::words(text) }
     }
 
@@ -48,11 +48,11 @@ impl Entry {
         Self::number(count as f64, count)
     }
 
-    fn value(metric: Metric, value: f64) -> Self {
+    pub fn value(metric: Metric, value: f64) -> Self {
         Self::number(value, numbers::value(metric, value))
     }
 
-    fn score(metric: Metric, score: Estimate) -> Self {
+    pub fn score(metric: Metric, score: Estimate) -> Self {
         Self::number(score.estimate, numbers::score(metric, Some(score)))
     }
 
@@ -67,12 +67,12 @@ impl Entry {
 }
 
 impl Listing {
-    fn new(id: &'static str, title: &'static str, reading: impl Into<String>) -> Self {
+    pub fn new(id: &'static str, title: &'static str, reading: impl Into<String>) -> Self {
         Self { id, title, reading: reading.into(), ..Self::default() }
     }
 
     /// Adds a column, unless it is empty throughout.
-    fn add<T: Into<Option<Entry>>>(&mut self, name: &str, entries: impl Iterator<Item = T>) {
+    pub fn add<T: Into<Option<Entry>>>(&mut self, name: &str, entries: impl Iterator<Item = T>) {
         let entries: Vec<Entry> = entries.map(|entry| entry.into().unwrap_or_default()).collect();
         if entries.iter().any(|entry| !entry.text.is_empty()) {
             self.columns.push((name.into(), entries.iter().any(|entry| entry.number.is_some())));
@@ -81,7 +81,7 @@ impl Listing {
         }
     }
 
-    fn unless_empty(self) -> Option<Self> {
+    pub fn unless_empty(self) -> Option<Self> {
         (!self.rows.is_empty()).then_some(self)
     }
 }

@@ -10,59 +10,69 @@ use crate::{methods, numbers, printable, summary};
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
-    results: &'a Results,
-    overview: Overview,
-    sections: Vec<Section<'a>>,
-    methods: &'a str,
-    references: &'a [&'a str],
+pub(crate) struct Page<'a> {
+    pub overview: Overview,
+    pub sections: Vec<Section<'a>>,
+    pub methods: &'a str,
+    pub references: &'a [&'a str],
+    pub notes: &'a [String],
+    /// What identifies the run: a name and a value each.
+    pub provenance: Vec<(&'static str, String)>,
 }
 
 #[derive(Template)]
 #[template(path = "notebook.html")]
-struct Fragment {
-    overview: Overview,
-    listing: Option<Listing>,
+pub(crate) struct Fragment {
+    pub overview: Overview,
+    pub listing: Option<Listing>,
 }
 
 /// What a reader needs first.
-struct Overview {
-    title: String,
-    data: String,
+pub(crate) struct Overview {
+    pub title: String,
+    pub data: String,
     /// A name, a value and a remark each.
-    cards: Vec<[String; 3]>,
-    warnings: Vec<String>,
-    findings: Vec<String>,
+    pub cards: Vec<[String; 3]>,
+    pub warnings: Vec<String>,
+    pub findings: Vec<String>,
 }
 
 #[derive(Default)]
-struct Section<'a> {
+pub(crate) struct Section<'a> {
     title: &'static str,
     /// Sets the section apart as one whose scores are not validated.
     caution: Option<&'static str>,
     blocks: Vec<Block<'a>>,
 }
 
-enum Block<'a> {
+pub(crate) enum Block<'a> {
     Figure(&'a str, &'a Figure),
     Listing(Listing),
+}
+
+impl<'a> Section<'a> {
+    /// Those of `blocks` that there are. A section without any is not shown.
+    pub fn new(title: &'static str, blocks: Vec<Option<Block<'a>>>) -> Self {
+        Self { title, blocks: blocks.into_iter().flatten().collect(), ..Self::default() }
+    }
+}
+
+impl<'a> Block<'a> {
+    pub fn figure(figures: &'a [(&'static str, Figure)], wanted: &str) -> Option<Self> {
+        figures
+            .iter()
+            .find(|(name, _)| *name == wanted)
+            .map(|(name, figure)| Self::Figure(name, figure))
+    }
 }
 
 const TUNING: &str = "Tuning scores helped to choose the panel, so they are optimistic. Do not report them as its performance.";
 
 /// The whole report, which needs no other file.
 pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
-    let figure = |wanted: &str| {
-        let (name, figure) = figures.iter().find(|(name, _)| *name == wanted)?;
-        Some(Block::Figure(name, figure))
-    };
+    let (figure, section) = (|name| Block::figure(figures, name), Section::new);
     let table = |listing: Option<Listing>| listing.map(Block::Listing);
-    let section = |title, blocks: Vec<Option<_>>| Section {
-        title,
-        blocks: blocks.into_iter().flatten().collect(),
-        ..Section::default()
-    };
-    let mut sections = vec![
+    let sections = vec![
         section(
             "The settings",
             vec![
@@ -105,9 +115,22 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
             )
         },
     ];
-    sections.retain(|section| !section.blocks.is_empty());
+
     let (methods, references) = &methods::section(results);
-    render(&Page { results, overview: Overview::new(results), sections, methods, references })
+    let provenance = vec![
+        ("Command", results.command.clone()),
+        ("Version", format!("markersift {}", results.version)),
+        ("Seed", results.settings.protocol.seed.to_string()),
+        ("Input digest", results.input.digest.clone()),
+    ];
+    render(&Page {
+        overview: Overview::new(results),
+        sections,
+        methods,
+        references,
+        notes: &results.notes,
+        provenance,
+    })
 }
 
 /// The summary and the head of the panel or of the leaders, as HTML whose styles touch nothing else on a page.
@@ -116,7 +139,7 @@ pub fn notebook(results: &Results) -> String {
     render(&Fragment { overview: Overview::new(results), listing })
 }
 
-fn render(template: &impl Template) -> String {
+pub(crate) fn render(template: &impl Template) -> String {
     printable(&template.render().expect("memory takes any page"))
 }
 

@@ -197,7 +197,7 @@ pub fn other_metrics(
     }
 }
 
-fn risk_groups(RiskGroups { low, high, hazard_ratio, p_value }: &RiskGroups) -> String {
+pub(crate) fn risk_groups(RiskGroups { low, high, hazard_ratio, p_value }: &RiskGroups) -> String {
     let [high, low] = [high, low].map(|RiskGroup { times, n_events, median, .. }| {
         let median = median.map_or("not reached".into(), numbers::significant);
         format!("events in {n_events} of {} samples, median {median}", times.len())
@@ -308,6 +308,7 @@ fn advice(results: &Results) -> Vec<Message> {
         ),
         (
             has_model
+                && !results.settings.protocol.portable
                 && (results.input.counts
                     || results.input.scale.to_lowercase().contains("normalised")),
             message![
@@ -391,7 +392,7 @@ pub(crate) fn setting<'a>(options: impl IntoIterator<Item = &'a (String, String)
     options.into_iter().map(words).collect::<Vec<_>>().join(", ")
 }
 
-fn some_of(items: Vec<String>) -> String {
+pub(crate) fn some_of(items: Vec<String>) -> String {
     match items.len().saturating_sub(LISTED) {
         0 => items.join(", "),
         more => format!("{} and {more} more", items[..LISTED].join(", ")),

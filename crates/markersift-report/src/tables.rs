@@ -2,7 +2,7 @@
 
 use markersift_core::data::{IS_HIGH_RISK, RISK, RISK_SCORE, Scores};
 use markersift_core::schema::{
-    ComparisonRow, Estimate, Metric, OutcomeKind, PanelFeature, Performance,
+    ComparisonRow, Estimate, Input, Metric, OutcomeKind, PanelFeature, Performance,
 };
 
 use markersift_core::{Predictions, Predictor, Results};
@@ -78,12 +78,16 @@ impl Cell {
 }
 
 impl Frame {
-    fn add<T: Into<Cell>>(&mut self, name: &str, cells: impl IntoIterator<Item = T>) {
+    pub(crate) fn add<T: Into<Cell>>(&mut self, name: &str, cells: impl IntoIterator<Item = T>) {
         self.0.push((name.to_owned(), cells.into_iter().map(Into::into).collect()));
     }
 
     /// Adds a column unless it is empty throughout.
-    fn add_any<T: Into<Cell>>(&mut self, name: &str, cells: impl IntoIterator<Item = T>) {
+    pub(crate) fn add_any<T: Into<Cell>>(
+        &mut self,
+        name: &str,
+        cells: impl IntoIterator<Item = T>,
+    ) {
         self.add(name, cells);
         self.0.pop_if(|(_, cells)| cells.iter().all(|cell| *cell == Cell::Empty));
     }
@@ -109,6 +113,36 @@ impl Frame {
             "risk_group",
             column(IS_HIGH_RISK).map(|is_high| if is_high > 0.0 { "high" } else { "low" }),
         );
+    }
+
+    /// Adds one model's predictions, for any outcome.
+    pub(crate) fn add_calls(
+        &mut self,
+        outcome: OutcomeKind,
+        classes: &[String],
+        has_risks: bool,
+        scores: &Scores,
+    ) {
+        match outcome {
+            OutcomeKind::Classes => self.add(
+                "predicted",
+                scores.predicted().into_iter().map(|class| &*classes[class as usize]),
+            ),
+            other => self.add_predictions(other, has_risks, &[scores]),
+        }
+        self.add_scores(classes.iter(), &[scores]);
+    }
+
+    /// Adds what came of the samples, so many `times` over.
+    pub(crate) fn add_outcomes(&mut self, input: &Input, times: usize) {
+        let samples = || (0..times).flat_map(|_| &input.samples);
+        match input.outcome {
+            OutcomeKind::Classes => self
+                .add("class", samples().map(|sample| &*input.classes[sample.class as usize].name)),
+            OutcomeKind::Numeric => self.add("observed", samples().map(|sample| sample.value)),
+            OutcomeKind::Survival => self.add("time", samples().map(|sample| sample.value)),
+        }
+        self.add_any("event", samples().map(|sample| sample.event.map(usize::from)));
     }
 
     /// Tab-separated text with a header.
@@ -185,16 +219,11 @@ pub fn predictions(results: &Results) -> Option<Frame> {
     let scores: Vec<&Scores> = repeats().map(|repeat| &repeat.scores).collect();
     if input.outcome == OutcomeKind::Classes {
         frame.add("predicted", scores.iter().flat_map(|scores| scores.predicted()).map(name));
-        frame.add("class", samples().map(|sample| name(sample.class)));
     } else {
         let has_risks = results.performance.as_ref()?.get(Metric::Brier).is_some();
         frame.add_predictions(input.outcome, has_risks, &scores);
-        frame.add(
-            if input.follow_up.is_some() { "time" } else { "observed" },
-            samples().map(|sample| sample.value),
-        );
-        frame.add_any("event", samples().map(|sample| sample.event.map(usize::from)));
     }
+    frame.add_outcomes(input, scores.len());
     frame.add("fold", repeats().flat_map(|repeat| &repeat.folds).map(fold));
     frame.add(
         "repeat",
@@ -215,13 +244,12 @@ pub fn predictions(results: &Results) -> Option<Frame> {
 pub fn cohort(predictor: &Predictor, samples: &[String], predictions: &Predictions) -> Frame {
     let (mut frame, name) = (Frame::default(), |class: u8| &*predictor.classes[class as usize]);
     frame.add("sample", samples.iter().map(String::as_str));
-    match predictor.outcome {
-        OutcomeKind::Classes => {
-            frame.add("predicted", predictions.scores.predicted().into_iter().map(name))
-        }
-        other => frame.add_predictions(other, predictor.horizon.is_some(), &[&predictions.scores]),
-    }
-    frame.add_scores(predictor.classes.iter(), &[&predictions.scores]);
+    frame.add_calls(
+        predictor.outcome,
+        &predictor.classes,
+        predictor.horizon.is_some(),
+        &predictions.scores,
+    );
     frame.add_any("at_specificity", predictions.at_specificity.iter().flatten().copied().map(name));
     frame.add_any("flag", predictions.flags.iter().copied());
     frame

@@ -5,8 +5,12 @@ use std::collections::BTreeSet;
 use markersift_core::data::Annotation;
 use markersift_core::settings::Method;
 use markersift_core::simulate::Simulated;
-use markersift_core::{Dataset, Goal, Monitor, OutcomeKind, Plan, Results, Settings, Stored};
-use markersift_report::{files, html, notebook, paths};
+use markersift_core::target::Observed;
+use markersift_core::{
+    Cohort, Dataset, ExternalValidation, Goal, Labelled, Monitor, OutcomeKind, Plan, Results,
+    Settings, Stored,
+};
+use markersift_report::{external, files, html, notebook, paths};
 use resvg::usvg::roxmltree;
 use serde_json::{Value, json};
 
@@ -27,8 +31,32 @@ fn run(goal: Goal, words: &str) -> Results {
     run_on(study(), goal, words)
 }
 
-/// The first feature is the number, or rises with the time.
 fn run_for(outcome: OutcomeKind, goal: Goal, words: &str) -> Results {
+    run_on(study_of(outcome), goal, words)
+}
+
+/// A model on its own samples, whose names are markup.
+fn validation(outcome: OutcomeKind) -> ExternalValidation {
+    let mut dataset = if outcome == OutcomeKind::Classes { study() } else { study_of(outcome) };
+    dataset.table.features.iter_mut().for_each(|name| name.insert_str(0, "<i>"));
+    let settings = Settings::parse_for(
+        outcome,
+        Goal::Select,
+        &[("method", "anova"), ("size", "3"), ("folds", "2")],
+    );
+    let run =
+        Plan::new(dataset.clone(), settings.unwrap()).unwrap().run(1, &Monitor::default()).unwrap();
+    let observed = Observed {
+        ids: &dataset.table.samples,
+        column: &dataset.labels,
+        times: dataset.times.as_ref(),
+    };
+    let known = Labelled { observed, event_values: &[], groups: None, others: &[] };
+    run.predictor.unwrap().validate(Cohort::new(&dataset.table), known, Vec::new()).unwrap()
+}
+
+/// The first feature is the number, or rises with the time.
+fn study_of(outcome: OutcomeKind) -> Dataset {
     let (mut dataset, column) = (study(), |values| Annotation { name: "y".into(), values });
     let numbers = dataset
         .table
@@ -42,7 +70,7 @@ fn run_for(outcome: OutcomeKind, goal: Goal, words: &str) -> Results {
         let events = column((0..24).map(|row| (row % 4 > 0).to_string()).collect());
         dataset.times = Some(std::mem::replace(&mut dataset.labels, events));
     }
-    run_on(Dataset { outcome, ..dataset }, goal, words)
+    Dataset { outcome, ..dataset }
 }
 
 /// Between them, they have every figure.
@@ -65,10 +93,10 @@ fn methods(results: &Results) -> String {
 #[test]
 fn each_kind_of_run_has_its_figures_and_the_list_of_paths_has_all() {
     let expected = [
-        "scores heatmap values roc confusion permutation size votes",
+        "scores heatmap values permutation size votes roc confusion",
         "heatmap values agreement",
         "scores heatmap values balanced-accuracy accuracy auc",
-        "scores heatmap values predicted permutation size votes",
+        "scores heatmap values permutation size votes predicted",
         "scores heatmap values risk-groups",
         "scores heatmap values r2",
         "scores heatmap values concordance",
@@ -81,6 +109,14 @@ fn each_kind_of_run_has_its_figures_and_the_list_of_paths_has_all() {
             .filter_map(|(path, _)| path.strip_prefix("figures/")?.strip_suffix(".svg"));
         assert_eq!(names.collect::<Vec<_>>().join(" "), expected);
         assert!(expected.split(' ').all(|name| page.contains(&format!("<figure id=\"{name}\""))));
+        written.extend(files.into_iter().map(|(path, _)| path));
+    }
+    for outcome in [OutcomeKind::Classes, OutcomeKind::Numeric, OutcomeKind::Survival] {
+        let files = external::files(&validation(outcome));
+        let page = str::from_utf8(&files[0].1).unwrap();
+        assert!(
+            page.contains("-aligned\"") && page.contains("&#60;i&#62;") && !page.contains("<i>")
+        );
         written.extend(files.into_iter().map(|(path, _)| path));
     }
     assert_eq!(written, paths().into_iter().collect());

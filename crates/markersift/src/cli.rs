@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use clap::{CommandFactory, Parser, Subcommand};
 use markersift_core::{Error, Goal};
 
-use crate::commands::{inspect, predict, report, run, tell};
+use crate::commands::{inspect, predict, report, run, tell, validate};
 use crate::lock;
 
 const FAILED: u8 = 1;
@@ -22,7 +22,8 @@ Examples:
   markersift select counts.tsv --samples sheet.csv --label condition -o out
   markersift select table.csv --time months --event status -o out
   markersift compare table.csv --label class --method mrmr,svm-rfe --size 5:30:5 -o out
-  markersift predict out/model.json cohort.csv";
+  markersift predict out/model.json cohort.csv
+  markersift validate out/model.json cohort.csv --label class -o checked";
 
 /// Finds small biomarker panels in wide tables, with an honest score.
 #[derive(Parser)]
@@ -40,6 +41,8 @@ enum Command {
     Compare(run::Args),
     /// Apply a saved model to new samples
     Predict(predict::Args),
+    /// Score a saved model on an independent cohort whose outcomes are known, and save a report
+    Validate(validate::Args),
     /// Draw a result's report and figures again, from its results.json
     Report(report::Args),
     /// Show how a file is read, before any long run
@@ -72,6 +75,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Select(options) => run::run(Goal::Select, options, &args),
         Command::Compare(options) => run::run(Goal::Compare, options, &args),
         Command::Predict(options) => predict::run(options),
+        Command::Validate(options) => validate::run(options, &args),
         Command::Report(options) => report::run(options),
         Command::Inspect(options) => inspect::run(options),
         Command::Completions { shell } => {

@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use markersift_core::message::{Message, switch};
-use markersift_core::{Predictor, Results, Stored, message};
-use markersift_report::tables;
+use markersift_core::{ExternalValidation, Predictor, Results, Stored, message};
+use markersift_report::{external, tables};
 
 use crate::lock::Lock;
 
 const RESULTS: &str = "results.json";
 const MODEL: &str = "model.json";
+const REPLICATION: &str = "replication.tsv";
 /// Holds the earlier result for the moment in which the files trade places.
 const EARLIER: &str = ".markersift-earlier";
 /// Lists, once the earlier files have all left, the names under which new ones may have arrived.
@@ -25,6 +26,9 @@ pub enum Error {
     /// The folder holds an earlier result.
     #[error("{}", self.message())]
     Exists(PathBuf),
+    /// The folder holds a model, which a validation must not replace.
+    #[error("{} holds a model; save the validation in another folder", .0.display())]
+    HoldsModel(PathBuf),
     /// The system refused.
     #[error("cannot {action} {}: {cause}", path.display())]
     Io {
@@ -58,7 +62,8 @@ fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error 
 
 /// Every file that a result may have, ending with the one that marks it as finished.
 fn own_files() -> Vec<String> {
-    let tables = ["panel.tsv", "comparison.tsv", "predictions.tsv", MODEL].map(str::to_owned);
+    let tables =
+        ["panel.tsv", "comparison.tsv", "predictions.tsv", REPLICATION, MODEL].map(str::to_owned);
     [tables.into(), markersift_report::paths(), vec![RESULTS.into()]].concat()
 }
 
@@ -85,6 +90,14 @@ impl Folder {
             .and_then(|probe| fill(probe, b"probe"))
             .map_err(failed("write in", &folder.path))?;
         Ok(folder)
+    }
+
+    /// The same for a validation, which never takes a model's place.
+    pub fn claim_for_validation(path: impl AsRef<Path>, force: bool) -> Result<Self, Error> {
+        match path.as_ref().join(MODEL).exists() {
+            true => Err(Error::HoldsModel(path.as_ref().to_owned())),
+            false => Self::claim(path, force),
+        }
     }
 
     /// Waits until no other run writes here, tidies up after any that was killed, and checks that there is room.
@@ -127,10 +140,24 @@ impl Folder {
         files.extend(predictor.map(|predictor| (MODEL.into(), predictor.to_json().into())));
         files.push((RESULTS.into(), results.to_json().into()));
         files.extend(markersift_report::files(results));
+        self.save_files(&files)
+    }
+
+    /// The same for a validation.
+    pub fn save_validation(&self, record: &ExternalValidation) -> Result<Vec<String>, Error> {
+        let files = vec![
+            (REPLICATION.into(), external::markers(record).to_tsv()),
+            ("predictions.tsv".into(), external::predictions(record).to_tsv()),
+            (RESULTS.into(), record.to_json().into()),
+        ];
+        self.save_files(&[files, external::files(record)].concat())
+    }
+
+    fn save_files(&self, files: &[(String, Vec<u8>)]) -> Result<Vec<String>, Error> {
         fs::create_dir_all(&self.path).map_err(failed("write in", &self.path))?;
         // Another run may have finished here in the meantime.
         let _lock = self.lock()?;
-        self.put(&files, &own_files())
+        self.put(files, &own_files())
     }
 
     /// Puts `files` in the place of those called `names`. The caller holds the lock.
@@ -217,7 +244,10 @@ fn move_files<'a>(
 pub fn redraw(path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
     let folder = Folder { path: path.as_ref().to_owned(), force: true };
     let _lock = folder.path.is_dir().then(|| folder.lock()).transpose()?;
-    let files = markersift_report::files(&load_results(folder.path.join(RESULTS))?);
+    let files = match load_validation(folder.path.join(RESULTS))? {
+        Some(record) => external::files(&record),
+        None => markersift_report::files(&load_results(&folder.path)?),
+    };
     folder.put(&files, &[markersift_report::paths(), vec![RESULTS.into()]].concat())
 }
 
@@ -226,13 +256,32 @@ pub fn load_results(path: impl AsRef<Path>) -> Result<Results, Error> {
     load(path.as_ref(), RESULTS)
 }
 
-/// Reads a `model.json`, given the file or its folder.
+/// Reads the `results.json` of `validate`, given the file or its folder. None if it is that of a run.
+pub fn load_validation(path: impl AsRef<Path>) -> Result<Option<ExternalValidation>, Error> {
+    let (_, text) = read(path.as_ref(), RESULTS)?;
+    ExternalValidation::is_in(&text).then(|| load(path.as_ref(), RESULTS)).transpose()
+}
+
+/// Reads a `model.json`, given the file or its folder. One of format version 1 takes what it lacks from the
+/// `results.json` beside it.
 pub fn load_model(path: impl AsRef<Path>) -> Result<Predictor, Error> {
-    load(path.as_ref(), MODEL)
+    let path = path.as_ref();
+    let mut model: Predictor = load(path, MODEL)?;
+    let beside = if path.is_dir() { path.join(RESULTS) } else { path.with_file_name(RESULTS) };
+    if !model.knows_its_population()
+        && let Ok(results) = load_results(beside)
+    {
+        model.recall(&results);
+    }
+    Ok(model)
 }
 
 fn load<T: Stored>(path: &Path, name: &str) -> Result<T, Error> {
+    let (path, text) = read(path, name)?;
+    T::from_json(&text).map_err(|error| Error::Stored(path, error))
+}
+
+fn read(path: &Path, name: &str) -> Result<(PathBuf, Vec<u8>), Error> {
     let path = if path.is_dir() { path.join(name) } else { path.to_owned() };
-    T::from_json(&fs::read(&path).map_err(failed("read", &path))?)
-        .map_err(|error| Error::Stored(path, error))
+    fs::read(&path).map_err(failed("read", &path)).map(|text| (path, text))
 }

@@ -5,8 +5,22 @@ use crate::message::{Note, option};
 use crate::random::Seed;
 use crate::resample::permute::{p_value, shuffled};
 use crate::schema::Confounding;
-use crate::study::Study;
+use crate::select::batches::are_comparable;
+use crate::study::{Levels, Study};
 use crate::target::{Target, Training};
+
+/// Says how the batches enter the choice of features.
+pub fn describe(study: &mut Study, notes: &mut Vec<Note>) {
+    let Some(Levels { column, .. }) = &study.batches else { return };
+    if !are_comparable(&study.data()) {
+        return notes.push(Note::info(format!("The outcome varies too little within the batches of \"{column}\" for them to help choose features.")));
+    }
+    let said = format!(
+        "Features whose effects agreed across the batches of \"{column}\" (random-effects meta-analysis, p < 0.1) came first, and were ranked without the batches' own levels."
+    );
+    notes.push(Note::Change(said.clone().into()));
+    study.preparation.push(said);
+}
 
 /// Measures the link between batch and outcome, and warns if it is serious.
 pub fn confounding(study: &Study, seed: Seed, notes: &mut Vec<Note>) -> Option<Confounding> {

@@ -29,10 +29,10 @@ pub fn recipe(x: &View) -> Recipe {
     }
     let is_wide = positive.len() >= MIN_COLUMNS;
     if is_wide && are_counts(&x, is_whole) {
-        return Recipe { are_counts: true, are_amounts: false, log: true };
+        return Recipe { are_counts: true, log: true, ..Recipe::default() };
     }
     let log = is_skewed(&x);
-    Recipe { are_counts: false, are_amounts: is_wide && (log || spreads_with_its_mean(&x)), log }
+    Recipe { are_amounts: is_wide && (log || spreads_with_its_mean(&x)), log, ..Recipe::default() }
 }
 
 fn columns<'a>(x: &'a View) -> impl Iterator<Item = Column<'a>> + Clone {

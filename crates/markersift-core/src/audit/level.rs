@@ -17,7 +17,8 @@ const SAMPLED: usize = 400;
 /// Refuses them, unless the user has vouched for the values or has named the batches, which are then reported.
 pub fn check(study: &Study, protocol: &Protocol) -> Result<()> {
     let (data, recipe) = (study.data().candidates(), study.recipe);
-    let is_settled = protocol.counts != AutoYesNo::Auto || study.batches.is_some();
+    let is_settled =
+        protocol.counts != AutoYesNo::Auto || study.batches.is_some() || protocol.portable;
     if is_settled || recipe.are_counts || recipe.are_amounts || data.n_features() < MIN_FEATURES {
         return Ok(());
     }

@@ -12,13 +12,14 @@ mod extremes;
 mod folds;
 mod gaps;
 mod inspect;
-mod kind;
+pub(crate) mod kind;
 mod label_copy;
 mod level;
 mod likeness;
 mod near_copies;
 mod outcome_copy;
 mod pipelines;
+mod portable;
 mod scale;
 mod scaled_counts;
 mod strangers;
@@ -91,6 +92,7 @@ pub(crate) fn design(
         Error::Data(problem) if found_groups => Error::Data(explain_groups(problem, why)),
         other => other,
     })?;
+    batch::describe(study, notes);
     Ok((outer, batch::confounding(study, outer.seed, notes)))
 }
 

@@ -1,10 +1,11 @@
 //! Settles the transforms that the values need, and says what they are.
 
-use super::kind;
+use super::{kind, portable};
 use crate::data::list_some;
 use crate::message;
-use crate::message::{Message, Note, setting};
+use crate::message::{Message, Note, setting, switch};
 use crate::schema::{AutoYesNo, Protocol};
+use crate::settings::within_sample;
 use crate::study::Study;
 
 use crate::transform::Recipe;
@@ -13,7 +14,14 @@ use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
 
 pub fn settle(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> Result<()> {
-    let recipe = choose(study, protocol)?;
+    let recipe = if protocol.ct {
+        take_as_cycles(study, protocol, notes)?
+    } else {
+        choose(study, protocol)?
+    };
+    if let Some(within) = within_sample(protocol) {
+        return portable::settle(study, recipe, within, &protocol.reference, notes);
+    }
     study.set_recipe(recipe);
     // Each fold settles these for itself. What all rows give is what the final model does.
     let normalise = recipe.normalise(&study.data(), &study.assay());
@@ -47,6 +55,21 @@ pub fn settle(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> 
     Ok(())
 }
 
+fn take_as_cycles(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> Result<Recipe> {
+    if let Some((name, _)) = [("counts", protocol.counts), ("log", protocol.log)]
+        .into_iter()
+        .find(|(_, choice)| *choice == AutoYesNo::Yes)
+    {
+        return Err(Error::setting(name, message!["it does not go with ", switch("ct")]));
+    }
+    let said = "The values were taken as qPCR cycles and negated, so that more is higher.";
+    study.take_as_cycles();
+    study.scale = "−Ct";
+    study.preparation.push(said.into());
+    notes.push(Note::Change(said.into()));
+    Ok(Recipe::default())
+}
+
 fn choose(study: &Study, protocol: &Protocol) -> Result<Recipe> {
     let table = study.table();
     let measured: Vec<usize> = study
@@ -69,7 +92,7 @@ fn choose(study: &Study, protocol: &Protocol) -> Result<Recipe> {
     }
     let mut recipe = match protocol.counts {
         AutoYesNo::Auto => kind::recipe(&table.with_columns(&measured)),
-        AutoYesNo::Yes => Recipe { are_counts: true, are_amounts: false, log: true },
+        AutoYesNo::Yes => Recipe { are_counts: true, are_amounts: false, log: true, within: None },
         AutoYesNo::No => Recipe::default(),
     };
     recipe.log = protocol.log == AutoYesNo::Yes || recipe.log && protocol.log == AutoYesNo::Auto;

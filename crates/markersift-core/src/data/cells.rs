@@ -33,6 +33,13 @@ pub fn typed_number(cell: &str, are_commas_decimal: bool) -> Option<f64> {
     (number as f32).is_finite().then_some(number + 0.0)
 }
 
+/// Turns qPCR cycles into log2 amounts, but for a constant.
+pub fn negate_cycles(cycles: &mut [f32]) {
+    for value in cycles {
+        *value = Undetected::of(*value).map_or(0.0 - *value, |_| Undetected::Amount.value());
+    }
+}
+
 /// A cell that says that there was too little to measure. In a matrix it is a NaN of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Undetected {

@@ -10,11 +10,11 @@ mod statistics;
 mod view;
 
 pub use crate::vocabulary::is_missing;
-pub use cells::{Undetected, level_key, level_number, typed_number};
+pub use cells::{Undetected, level_key, level_number, negate_cycles, typed_number};
 pub use codes::missing_codes;
 pub use dataset::{Annotation, Dataset, OutcomeKind, Table};
 pub use matrix::Matrix;
-pub use names::{list_some, list_up_to, unique_names, with_repeats};
+pub use names::{list_some, list_up_to, unique_names, unversioned, with_repeats};
 pub use scores::{IS_HIGH_RISK, RISK, RISK_SCORE, SURVIVAL_SCORES, Scores, first_max};
-pub use statistics::{correlation, mean, median_of, quantile_of, rare_chi_squared};
+pub use statistics::{chi_squared_at, correlation, mean, median_of, quantile_of, rare_chi_squared};
 pub use view::{Column, View};

@@ -46,6 +46,17 @@ pub fn with_repeats(names: &[String], unique: &[String]) -> Vec<bool> {
     names.iter().map(|name| !renamed.is_empty() && renamed.contains(name)).collect()
 }
 
+/// An Ensembl id without its version, as in `ENSG00000141510.18`. Any other name is itself.
+pub fn unversioned(name: &str) -> &str {
+    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_id = |id: &str| {
+        id.starts_with("ENS") && id.len() >= 15 && id.get(id.len() - 11..).is_some_and(is_number)
+    };
+    name.rsplit_once('.')
+        .filter(|(id, version)| is_id(id) && is_number(version))
+        .map_or(name, |(id, _)| id)
+}
+
 /// The first few of `names` in quotes, for a message: `"a", "b" and 12 more`.
 pub fn list_some(names: impl IntoIterator<Item = impl Display>) -> String {
     list_up_to(8, names)

@@ -21,8 +21,13 @@ pub fn median_of(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// What a chi-squared variable exceeds once in a hundred, by Wilson and Hilferty's formula.
 pub fn rare_chi_squared(freedom: usize) -> f64 {
-    let spread = 2.0 / (9.0 * freedom as f64);
-    freedom as f64 * (1.0 - spread + 2.326 * spread.sqrt()).powi(3)
+    chi_squared_at(freedom as f64, 2.326)
+}
+
+/// The same, as rarely as a normal variable exceeds `z`.
+pub fn chi_squared_at(freedom: f64, z: f64) -> f64 {
+    let spread = 2.0 / (9.0 * freedom);
+    freedom * (1.0 - spread + z * spread.sqrt()).powi(3)
 }
 
 /// Pearson's correlation, or 0 if a side is constant.

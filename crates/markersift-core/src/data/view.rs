@@ -83,6 +83,11 @@ impl<'a> View<'a> {
         Self { columns: columns.collect(), ..self.clone() }
     }
 
+    /// The same cells, with their gaps open.
+    pub fn without_fills(&self) -> Self {
+        self.with_fills(&vec![f32::NAN; self.n_columns()])
+    }
+
     /// `count` new columns for [`Self::beside`]. `write(j, values)` sets column `j` in the rows of this view, which are distinct.
     pub fn annex(&self, count: usize, mut write: impl FnMut(usize, &mut [f32])) -> Matrix {
         let (n, mut values) = (self.matrix.n_rows(), vec![0.0; self.n_rows()]);

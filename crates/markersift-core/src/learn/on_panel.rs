@@ -3,6 +3,7 @@
 use super::{Learner, Model};
 use crate::data::{Scores, View};
 use crate::target::Training;
+use crate::transform::Preparation;
 use crate::{Context, Result};
 
 /// Learns from some of the candidates, and from the covariates.
@@ -12,6 +13,8 @@ pub struct OnPanel<L> {
     pub panel: Vec<usize>,
     /// What is fitted to them.
     pub learner: L,
+    /// Whether that sees their ranks within each sample.
+    pub on_ranks: bool,
 }
 
 /// A model of some of a table's columns.
@@ -19,6 +22,8 @@ pub struct OnPanel<L> {
 pub struct PanelModel<M> {
     /// The panel, then the covariates.
     pub columns: Vec<usize>,
+    /// What makes ranks of those, if anything.
+    pub ranks: Option<Preparation>,
     /// The model of those.
     pub model: M,
 }
@@ -27,14 +32,21 @@ impl<L: Learner> Learner for OnPanel<L> {
     type Model = PanelModel<L::Model>;
 
     fn fit(&self, data: &Training, context: &Context) -> Result<Self::Model> {
-        let model = self.learner.fit(&data.with_panel(&self.panel), &context.named("learn"))?;
-        Ok(PanelModel { columns: data.model_columns(&self.panel), model })
+        let panel = data.with_panel(&self.panel);
+        let (ranks, values) = self.on_ranks.then(|| Preparation::of_ranks(&panel)).unzip();
+        let x = values.as_ref().map_or_else(|| panel.x.clone(), View::new);
+        let model = self.learner.fit(&panel.with_values(x), &context.named("learn"))?;
+        Ok(PanelModel { columns: data.model_columns(&self.panel), ranks, model })
     }
 }
 
 impl<M: Model> Model for PanelModel<M> {
     fn scores(&self, x: &View) -> Scores {
-        self.model.scores(&x.with_columns(&self.columns))
+        let x = x.with_columns(&self.columns);
+        match &self.ranks {
+            Some(ranks) => self.model.scores(&ranks.filled(&ranks.apply_alone(&x))),
+            None => self.model.scores(&x),
+        }
     }
 
     fn is_sound(&self, n_features: usize, width: usize) -> bool {

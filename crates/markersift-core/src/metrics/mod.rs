@@ -9,6 +9,7 @@ mod order;
 mod out_of_fold;
 mod risk_groups;
 pub mod stability;
+mod subjects;
 mod survival;
 pub mod winner;
 

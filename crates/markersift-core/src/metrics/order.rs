@@ -3,7 +3,7 @@
 
 use super::influence::Influence;
 use super::{Evaluation, OutOfFold};
-use crate::data::Scores;
+use crate::data::{Column, Scores};
 use crate::schema::{Estimate, Metric};
 use crate::target::{Survival, Target};
 
@@ -19,10 +19,14 @@ impl Evaluation<'_> {
         Some(Influence::average(&each)?.of_pairs(self, self.n_telling()))
     }
 
-    /// That of one feature's `values`, with `class` as the high one.
-    pub fn effect(self, values: Vec<f64>, class: u8) -> Option<Estimate> {
-        let one_fold = vec![0; values.len()];
-        Some(self.order(values, &one_fold, class)?.of_pairs(self, self.n_telling()))
+    /// That of one feature where it was measured, with `class` as the high one.
+    pub fn effect(self, feature: Column, class: u8) -> Option<Estimate> {
+        // A gap is a fold of its own, and so in no pair.
+        let cells = feature.measured().enumerate().map(|(row, value)| {
+            if value.is_nan() { (0.0, row) } else { (value.into(), self.groups.len()) }
+        });
+        let (values, folds): (Vec<f64>, Vec<usize>) = cells.unzip();
+        Some(self.order(values, &folds, class)?.of_pairs(self, self.n_telling()))
     }
 
     fn order(self, values: Vec<f64>, folds: &[usize], class: u8) -> Option<Influence> {
@@ -61,13 +65,21 @@ mod tests {
 
     #[test]
     fn it_is_the_share_of_pairs_in_order() {
-        let effect =
-            |y| Evaluation::of_new_samples(&y, &[0, 1, 2, 3]).effect(vec![1.0, 3.0, 2.0, 4.0], 1);
-        assert_eq!(effect(Target::Classes(Classes::new(&[0, 0, 1, 1], 2))).unwrap().estimate, 0.75);
+        let x = crate::data::Matrix::new(5, 1, vec![1.0, 3.0, 2.0, 4.0, f32::NAN]);
+        let effect = |y| {
+            Evaluation::of_new_samples(&y, &[0, 1, 2, 3, 4])
+                .effect(crate::data::View::new(&x).column(0), 1)
+        };
         assert_eq!(
-            effect(Target::Numeric(Numeric::new([-1.0, 0.0, 5.0, 9.0].into()))).unwrap().estimate,
+            effect(Target::Classes(Classes::new(&[0, 0, 1, 1, 1], 2))).unwrap().estimate,
+            0.75
+        );
+        assert_eq!(
+            effect(Target::Numeric(Numeric::new([-1.0, 0.0, 5.0, 9.0, 2.0].into())))
+                .unwrap()
+                .estimate,
             5.0 / 6.0
         );
-        assert_eq!(effect(Target::Classes(Classes::new(&[1; 4], 2))), None);
+        assert_eq!(effect(Target::Classes(Classes::new(&[1; 5], 2))), None);
     }
 }

@@ -1,13 +1,13 @@
 //! A model's performance on a cohort whose outcomes are known.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::Predictor;
 use crate::data::{Annotation, RISK, Scores, is_missing, level_key, list_some, mean};
 use crate::message::Note;
 use crate::metrics::{Evaluation, OutOfFold};
 use crate::schema::{LabelOptions, OutcomeKind, Performance};
-use crate::target::{Classes, Observed, Outcome, Survival, Target};
+use crate::target::{Classes, Label, Observed, Outcome, Survival, Target};
 use crate::{Error, Result};
 
 impl Predictor {
@@ -36,51 +36,58 @@ impl Predictor {
         event_values: &[String],
         notes: &mut Vec<Note>,
     ) -> Result<Performance> {
-        [observed.column]
-            .into_iter()
-            .chain(observed.times)
-            .try_for_each(|column| column.check(scores.rows().len()))?;
-        let (rows, y) = if self.outcome == OutcomeKind::Classes && observed.times.is_none() {
-            self.known_classes(observed.column, notes)?
-        } else {
-            let occurs = |value: &&String| {
-                observed.column.values.iter().any(|cell| level_key(cell) == level_key(value))
-            };
-            let of_training = self.event_values.iter().filter(occurs).cloned().collect();
-            let event_values =
-                if event_values.is_empty() { of_training } else { event_values.to_vec() };
-            // Without a horizon there are no risks to score.
-            let horizon = Some(self.horizon.unwrap_or(f64::INFINITY));
-            let options = LabelOptions { event_values, horizon, ..LabelOptions::default() };
-            let Outcome { rows, y, label } =
-                Outcome::read(self.outcome, observed, &options, notes)?;
-            if let Target::Survival(y) = &y {
-                let (count, values) = (y.n_events(), list_some(&label.event_values));
-                notes.push(Note::info(
-                    format!("Events in the cohort: {count} ({values}).").replace(" ()", ""),
-                ));
-                notes.extend(self.horizon.and_then(|_| other_unit(y, &scores.with_rows(&rows))));
-            }
-            (rows, y)
-        };
+        let Outcome { rows, y, .. } = self.outcome_of(scores, observed, event_values, notes)?;
         let groups: Vec<u32> = (0..rows.len() as u32).collect();
         let predictions = OutOfFold::of_one_model(scores.with_rows(&rows));
         Ok(Evaluation::of_new_samples(&y, &groups).performance(&[predictions]))
     }
 
-    fn known_classes(
+    /// The outcomes of the samples that have `scores`, in the model's terms.
+    pub(super) fn outcome_of(
         &self,
-        labels: &Annotation,
+        scores: &Scores,
+        observed: Observed,
+        event_values: &[String],
         notes: &mut Vec<Note>,
-    ) -> Result<(Vec<usize>, Target)> {
-        let classes: HashMap<String, u8> = self
-            .classes
-            .iter()
-            .map(|name| level_key(name))
-            .zip(0..=u8::MAX)
-            .chain(self.merged.clone())
-            .collect();
-        let class = |cell: &String| classes.get(&level_key(cell)).copied();
+    ) -> Result<Outcome> {
+        [observed.column]
+            .into_iter()
+            .chain(observed.times)
+            .try_for_each(|column| column.check(scores.rows().len()))?;
+        if self.outcome == OutcomeKind::Classes && observed.times.is_none() {
+            return self.known_classes(observed.column, notes);
+        }
+        let occurs = |value: &&String| {
+            observed.column.values.iter().any(|cell| level_key(cell) == level_key(value))
+        };
+        let of_training = self.event_values.iter().filter(occurs).cloned().collect();
+        let event_values =
+            if event_values.is_empty() { of_training } else { event_values.to_vec() };
+        // Without a horizon there are no risks to score.
+        let horizon = Some(self.horizon.unwrap_or(f64::MAX));
+        let options = LabelOptions { event_values, horizon, ..LabelOptions::default() };
+        let outcome = Outcome::read(self.outcome, observed, &options, notes)?;
+        if let Target::Survival(y) = &outcome.y {
+            let (count, values) = (y.n_events(), list_some(&outcome.label.event_values));
+            notes.push(Note::info(
+                format!("Events in the cohort: {count} ({values}).").replace(" ()", ""),
+            ));
+            notes
+                .extend(self.horizon.and_then(|_| other_unit(y, &scores.with_rows(&outcome.rows))));
+        }
+        Ok(outcome)
+    }
+
+    /// The class that a label stands for.
+    pub(super) fn class_of(&self, label: &str) -> Option<u8> {
+        let key = level_key(label);
+        let named =
+            || self.classes.iter().position(|name| level_key(name) == key).map(|class| class as u8);
+        self.merged.get(&key).copied().or_else(named)
+    }
+
+    fn known_classes(&self, labels: &Annotation, notes: &mut Vec<Note>) -> Result<Outcome> {
+        let class = |cell: &String| self.class_of(cell);
         let (rows, y): (Vec<usize>, Vec<u8>) = labels
             .values
             .iter()
@@ -104,7 +111,11 @@ impl Predictor {
             };
             notes.push(Note::warning(format!("Not scored, for having no class that the model knows{such}: {n_left_out} of the samples.")));
         }
-        Ok((rows, Target::Classes(Classes::new(&y, self.classes.len()))))
+        let mut y = Classes::new(&y, self.classes.len());
+        y.positive = self.positive;
+        let label =
+            Label { name: labels.name.clone(), classes: self.classes.clone(), ..Label::default() };
+        Ok(Outcome { rows, y: Target::Classes(y), label })
     }
 }
 

@@ -1,27 +1,41 @@
 //! The stored model, as `model.json` holds it, and its use on a new cohort.
 
+mod align;
+mod distribution;
 mod evaluate;
+mod guard;
 mod names;
+mod population;
 mod range;
 mod raw;
+mod seen;
+mod shift;
+mod validate;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use align::Align;
+pub(crate) use population::NegativeControls;
 pub use range::ModelFeature;
+pub(crate) use seen::Seen;
+pub use validate::Labelled;
 
 use crate::data::{
     Annotation, Matrix, Scores, Table, View, is_missing, level_key, list_some, missing_codes,
+    negate_cycles,
 };
 use crate::learn::Model;
 use crate::learn::any::AnyModel;
 use crate::message;
-use crate::message::{Note, switch};
+use crate::message::Note;
 use crate::schema::{FileKind, OutcomeKind, Stored};
+use crate::transform::Preparation;
 use crate::transform::covariates::Covariate;
-use crate::transform::{Preparation, Values, WholeTable};
+use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
+use population::Population;
 
 /// All that is needed to predict for new samples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +76,17 @@ pub struct Predictor {
     /// What those columns go through before the classifier.
     pub(crate) preparation: Preparation,
     pub(crate) classifier: AnyModel,
+    /// Whether it was trained on qPCR cycles, and so takes those.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) takes_cycles: bool,
+
+    /// What a cohort is held against. Models of format version 1 have none of these.
+    #[serde(default)]
+    pub(crate) population: Option<Population>,
+    #[serde(default)]
+    pub(crate) negative_controls: Option<NegativeControls>,
+    #[serde(default)]
+    pub(crate) seen: Seen,
 }
 
 /// Samples to predict for.
@@ -73,14 +98,39 @@ pub struct Cohort<'a> {
     pub covariates: &'a [Annotation],
     /// For counts, each sample's total. Without it the table must be whole.
     pub depths: Option<&'a [f64]>,
-    /// Only warn of values that are plainly on another scale.
+    /// Take the values as they are, and only warn if they are shifted or on another scale.
     pub any_scale: bool,
+    /// Map the values onto those of training.
+    pub align: Option<Align<'a>>,
+    /// The values are qPCR cycles.
+    pub are_cycles: bool,
+    /// A feature that the table lacks had no reads.
+    pub absent_is_zero: bool,
 }
 
 impl<'a> Cohort<'a> {
     /// A table that needs no covariates and no depths.
     pub fn new(table: &'a Table) -> Self {
-        Self { table, covariates: &[], depths: None, any_scale: false }
+        Self {
+            table,
+            covariates: &[],
+            depths: None,
+            any_scale: false,
+            align: None,
+            are_cycles: false,
+            absent_is_zero: false,
+        }
+    }
+
+    fn check(self) -> Result<()> {
+        let fit = |depths: &[f64]| {
+            depths.len() == self.table.samples.len()
+                && depths.iter().all(|depth| depth.is_finite() && *depth > 0.0)
+        };
+        if !self.depths.is_none_or(fit) {
+            return Err(Error::setting("depth", "give a positive total count for each sample"));
+        }
+        self.table.check()
     }
 }
 
@@ -97,36 +147,59 @@ pub struct Predictions {
     pub notes: Vec<Note>,
 }
 
+/// A cohort after the model's own preparation, with its gaps open.
+struct AsGiven {
+    /// The panel, and then the covariates.
+    panel: Matrix,
+    /// The negative controls, if it has enough of them.
+    controls: Option<Matrix>,
+}
+
 impl Predictor {
-    /// Predicts for `cohort`, matching features by name.
+    /// Predicts for `cohort`, matching features by name. It refuses one whose shift would bias the predictions.
     pub fn predict(&self, cohort: Cohort) -> Result<Predictions> {
         let mut notes = Vec::new();
+        let table = self.matched(cohort, &mut notes)?;
+        let cohort = Cohort { table: &table, ..cohort };
         let given = self.columns(cohort, &mut notes)?;
-        self.check_raw(cohort, &given)?;
-        let table = WholeTable {
-            view: View::new(&cohort.table.values),
-            names: &cohort.table.features,
-            depths: cohort.depths,
+        let open = match cohort.align {
+            Some(how) => {
+                let (aligned, assumed) = self.aligned(cohort, &given, how)?;
+                notes.push(Note::Change(assumed));
+                notes.extend(self.upside_down(cohort, &given).map(|problem| {
+                    Note::Warning(message!["Check the direction of the values: {problem}."])
+                }));
+                aligned
+            }
+            None => {
+                let values = self.as_given(cohort, &given, &mut notes)?;
+                self.guard(cohort, &given, &values, &mut notes)?;
+                values.panel
+            }
         };
-        let mut values = Values::new(View::new(&given), table);
-        self.preparation.apply(&mut values)?;
-        let x = values.view();
-        self.check_scale(&x, cohort.any_scale, &mut notes)?;
-        let flags = self.flags(&x, &cohort.table.samples, &mut notes);
+        self.check_covariates(&open, cohort.any_scale, &mut notes)?;
+        Ok(self.call(&open, &table.samples, notes))
+    }
+
+    /// The predictions for prepared values.
+    fn call(&self, open: &Matrix, ids: &[String], mut notes: Vec<Note>) -> Predictions {
+        let x = self.preparation.filled(open);
+        let flags = self.flags(&x, ids, &mut notes);
         let scores = self.classifier.scores(&x);
         let at_specificity = self
             .positive
             .zip(self.threshold)
             .map(|(positive, threshold)| scores.predicted_at(positive, threshold));
-        Ok(Predictions { scores, at_specificity, flags, notes })
+        Predictions { scores, at_specificity, flags, notes }
     }
 
-    /// The features that it looks for: the panel, and any that tell a sample's depth.
+    /// The features that it looks for: the panel, any that tell a sample's depth, and any that show a shift.
     pub fn wanted_features(&self) -> Vec<String> {
         self.features
             .iter()
             .map(|feature| &*feature.name)
             .chain(self.preparation.reference())
+            .chain(self.negative_controls.iter().flat_map(|own| &own.names).map(String::as_str))
             .map(str::to_owned)
             .collect()
     }
@@ -139,10 +212,9 @@ impl Predictor {
     /// The panel's columns, and then the covariates'.
     fn columns(
         &self,
-        Cohort { table, covariates, .. }: Cohort,
+        cohort @ Cohort { table, covariates, .. }: Cohort,
         notes: &mut Vec<Note>,
     ) -> Result<Matrix> {
-        table.check()?;
         let columns = self.find_features(table, notes)?;
         let mut matrix = View::new(&table.values).with_columns(&columns).to_matrix();
         for (row, column, code) in missing_codes(&table.values) {
@@ -153,6 +225,11 @@ impl Predictor {
                     "Taken as a code for a missing value: {code} in {feature} of {sample}."
                 ]));
             }
+        }
+        for j in (0..columns.len())
+            .filter(|&j| self.has_cycles(cohort) && is_of_assay(&self.features[j].name))
+        {
+            negate_cycles(matrix.column_mut(j));
         }
         for covariate in &self.covariates {
             let column = covariates
@@ -171,18 +248,6 @@ impl Predictor {
             covariate.encode(&column.values)?.iter().for_each(|values| matrix.push_column(values));
         }
         Ok(matrix)
-    }
-
-    fn check_scale(&self, x: &View, any_scale: bool, notes: &mut Vec<Note>) -> Result<()> {
-        let Some(problem) = self.scale_problem(x) else { return Ok(()) };
-        if !any_scale {
-            return Err(Error::Data(message![
-                "{problem}. Prepare it as the training table was, or insist with ",
-                switch("any-scale")
-            ]));
-        }
-        notes.push(Note::warning(format!("Predicted as asked, although {problem}.")));
-        Ok(())
     }
 
     fn flags(&self, x: &View, ids: &[String], notes: &mut Vec<Note>) -> Vec<Option<&'static str>> {
@@ -216,6 +281,10 @@ impl Stored for Predictor {
             && self.merged.values().all(|&class| usize::from(class) < n_classes)
             && !self.features.is_empty()
             && self.features.len() + self.covariate_ranges.len() <= n_columns
+            && self
+                .population
+                .as_ref()
+                .map_or(self.negative_controls.is_none(), |own| own.is_sound(self))
             && self.preparation.is_sound(n_columns)
             && self.classifier.is_sound(n_columns, self.outcome.n_scores(n_classes))
     }

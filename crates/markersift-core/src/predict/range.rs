@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Predictor;
 use crate::data::{Column, View, mean};
+use crate::message::Note;
 use crate::transform::impute::median;
 
 /// A panel feature, with enough of its training values to notice another scale.
@@ -37,6 +38,16 @@ impl ModelFeature {
         }
     }
 
+    /// Whether `column` could be its training values.
+    pub(super) fn spans(&self, column: Column) -> bool {
+        let ends = [f32::min, f32::max].map(|pick| column.measured().fold(f32::NAN, pick));
+        if column.measured().any(f32::is_nan) {
+            !ends.iter().any(|&end| self.is_outside(end, 0.0))
+        } else {
+            ends == [self.low, self.high]
+        }
+    }
+
     /// Whether the middle of `column` is outside by `margin`, or it varies far less than in training.
     fn is_off(&self, column: Column, margin: f32) -> bool {
         let (n, spread) = count_and_spread(column.measured());
@@ -61,17 +72,31 @@ impl ModelFeature {
 }
 
 impl Predictor {
-    /// What is wrong if a covariate, or most features, lie elsewhere than in training or vary far less.
-    pub(super) fn scale_problem(&self, view: &View) -> Option<String> {
-        let covariates = self.covariate_ranges.iter().zip(self.features.len()..);
+    /// What is wrong if a covariate lies elsewhere than in training, or varies far less.
+    pub(super) fn covariate_problem(&self, view: &View) -> Option<String> {
+        let mut covariates = self.covariate_ranges.iter().zip(self.features.len()..);
         // A cohort may well be older, or all of one sex.
-        let mut odd = covariates.filter(|(covariate, j)| covariate.is_off(view.column(*j), 0.5));
-        if let Some((covariate, j)) = odd.next() {
-            return Some(format!(
-                "a covariate is on another scale than in the training table: {}",
-                covariate.against(view.column(j))
-            ));
-        }
+        let (covariate, j) =
+            covariates.find(|(covariate, j)| covariate.is_off(view.column(*j), 0.5))?;
+        Some(format!(
+            "a covariate is on another scale than in the training table: {}",
+            covariate.against(view.column(j))
+        ))
+    }
+
+    /// A warning if many values lie outside the training range, which is all that a model of format version 1 knows.
+    pub(super) fn beyond_range(&self, view: &View) -> Option<Note> {
+        let cells = self.features.iter().enumerate().flat_map(|(j, feature)| {
+            view.column(j).iter().map(move |value| feature.is_outside(value, 0.0))
+        });
+        let share = 100.0 * mean(cells.map(f64::from));
+        (view.n_rows() >= 10 && share > 15.0).then(|| Note::warning(format!(
+            "Of the panel's values, {share:.0}% lie outside their training range, so the cohort may be shifted and its calls biased. With its results.json beside the model, that can be tested and mended."
+        )))
+    }
+
+    /// What is wrong if most features lie elsewhere than in training, or vary far less.
+    pub(super) fn scale_problem(&self, view: &View) -> Option<String> {
         let off: Vec<_> = self
             .features
             .iter()

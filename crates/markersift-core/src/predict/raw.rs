@@ -1,14 +1,69 @@
-//! Whether a cohort has the raw values that a model's preparation takes.
+//! Takes a cohort through the model's own preparation, if it has the raw values that this takes.
 
-use super::{Cohort, Predictor};
-use crate::data::{Matrix, View};
+use super::{AsGiven, Cohort, Predictor};
+use crate::data::{Matrix, View, mean, median_of};
 use crate::message;
-use crate::message::{option, switch};
+use crate::message::{Note, option, setting, switch};
+use crate::transform::{Preparation, Values, WholeTable};
+use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
 
 impl Predictor {
     /// `given` has the model's columns of `cohort`.
-    pub(super) fn check_raw(
+    pub(super) fn as_given(
+        &self,
+        cohort: Cohort,
+        given: &Matrix,
+        notes: &mut Vec<Note>,
+    ) -> Result<AsGiven> {
+        let has_cycles = self.has_cycles(cohort);
+        if !has_cycles {
+            self.check_raw(cohort, given)?;
+        }
+        let prepare = |chain: &Preparation, given: &Matrix| {
+            if has_cycles {
+                return Ok(chain.for_logs().apply_alone(&View::new(given)));
+            }
+            let Cohort { table, depths, .. } = cohort;
+            let whole =
+                WholeTable { view: View::new(&table.values), names: &table.features, depths };
+            let mut values = Values::new(View::new(given), whole);
+            chain.apply(&mut values).map(|()| values.into_open())
+        };
+        let controls = self
+            .negative_controls
+            .as_ref()
+            .and_then(|own| prepare(&own.preparation, &self.find_controls(own, cohort)?).ok());
+        let mut values = AsGiven { panel: prepare(&self.preparation, given)?, controls };
+        if has_cycles && !self.takes_cycles {
+            notes.extend(self.level_cycles(&mut values));
+        }
+        Ok(values)
+    }
+
+    pub(super) fn has_cycles(&self, cohort: Cohort) -> bool {
+        self.takes_cycles || cohort.are_cycles
+    }
+
+    /// Cycles tell logarithms but for a constant, which the negative controls give.
+    fn level_cycles(&self, values: &mut AsGiven) -> Option<Note> {
+        let (controls, training) =
+            (values.controls.as_mut()?, &self.negative_controls.as_ref()?.features.each);
+        let x = View::new(controls);
+        let measured = (0..x.n_columns()).filter(|&j| x.column(j).numbers().next().is_some());
+        let constant = median_of(
+            measured.map(|j| mean(training[j].by_class().flatten()) - mean(x.column(j).numbers())),
+        ) as f32;
+        controls.values_mut().iter_mut().for_each(|value| *value += constant);
+        for j in (0..self.features.len()).filter(|&j| is_of_assay(&self.features[j].name)) {
+            values.panel.column_mut(j).iter_mut().for_each(|value| *value += constant);
+        }
+        Some(Note::Change(message![
+            "The cycles were taken from {constant:.2}, which puts features unrelated to the outcome at their training level."
+        ]))
+    }
+
+    fn check_raw(
         &self,
         Cohort { table, depths, any_scale, .. }: Cohort,
         given: &Matrix,
@@ -16,12 +71,6 @@ impl Predictor {
         match depths {
             Some(_) if !self.takes_counts() => {
                 return Err(Error::setting("depth", "this model does not take sequencing counts"));
-            }
-            Some(depths)
-                if depths.len() != table.samples.len()
-                    || !depths.iter().all(|depth| depth.is_finite() && *depth > 0.0) =>
-            {
-                return Err(Error::setting("depth", "give a positive total count for each sample"));
             }
             _ if any_scale => return Ok(()),
             _ => {}
@@ -40,7 +89,9 @@ impl Predictor {
         }
         let insist = |takes| {
             Err(Error::Data(message![
-                "the model takes {takes}, and these values are on another scale; give the raw values, or insist with ",
+                "the model takes {takes}, and these values are on another scale; give the raw values, map these with ",
+                setting("align", "cohort"),
+                ", or insist with ",
                 switch("any-scale")
             ]))
         };

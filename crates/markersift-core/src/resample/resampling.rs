@@ -28,7 +28,14 @@ impl Resampled {
     /// The rows as a learner takes them.
     pub fn training(&self) -> Training<'_> {
         let (y, groups) = (self.y.clone(), self.groups.clone());
-        Training { x: View::new(&self.x), y, groups, n_covariates: 0, gaps: Gaps::Median }
+        Training {
+            x: View::new(&self.x),
+            y,
+            groups,
+            batches: None,
+            n_covariates: 0,
+            gaps: Gaps::Median,
+        }
     }
 }
 

@@ -2,16 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::model::predictor;
 use super::stand_ins;
-use crate::data::{Matrix, View, correlation, first_max, list_some};
-use crate::learn::any::AnyModel;
+use crate::data::{Column, Matrix, View, correlation, first_max, list_some};
+
 use crate::message::Note;
 use crate::metrics::classes::mann_whitney;
-use crate::predict::{ModelFeature, Predictor};
-use crate::schema::{FORMAT_VERSION, PanelFeature, StandIn, Tuning};
+use crate::predict::Predictor;
+use crate::schema::{PanelFeature, StandIn, Tuning};
 use crate::select::{Selection, Size};
 use crate::study::Prepared;
-use crate::target::{Classes, Target, Training};
+use crate::target::{Classes, Training};
 use crate::transform::impute::{gap_shares, gaps_follow_class, median};
 use crate::transform::scale::Scaling;
 use crate::tune::{Choice, Fit};
@@ -43,8 +44,12 @@ impl FinalFit {
     ) -> Result<Self> {
         let (data, panel, selection) =
             (prepared.data().candidates(), choice.panel(), &*choice.selection);
-        let mut rows: Vec<PanelFeature> =
-            panel.iter().map(|&j| describe(prepared, &data, selection, j)).collect();
+        let columns = prepared.data().x.with_columns(&model.columns);
+        let ranked = model.ranks.clone().map(|ranks| (ranks.apply_alone(&columns), ranks));
+        let x = ranked.as_ref().map_or(columns, |(open, ranks)| ranks.filled(open));
+        let row =
+            |(place, &j): (usize, &usize)| describe(prepared, &data, selection, j, x.column(place));
+        let mut rows: Vec<PanelFeature> = panel.iter().enumerate().map(row).collect();
         for (row, similar) in rows.iter_mut().zip(stand_ins::find(
             &data.x,
             &panel[..panel.len().min(WITH_STAND_INS)],
@@ -55,7 +60,7 @@ impl FinalFit {
             row.stand_ins = similar.into_iter().map(stand_in).collect();
         }
         Ok(Self {
-            predictor: predictor(prepared, &data, &panel, model.model, threshold)?,
+            predictor: predictor(prepared, &panel, &x, model, threshold)?,
 
             features: panel.iter().map(|&j| prepared.usable[j]).collect(),
             panel: rows,
@@ -67,61 +72,8 @@ impl FinalFit {
     }
 }
 
-fn name(prepared: &Prepared, feature: usize) -> String {
+pub fn name(prepared: &Prepared, feature: usize) -> String {
     prepared.study.names[prepared.column(feature)].clone()
-}
-
-fn predictor(
-    prepared: &Prepared,
-    data: &Training,
-    panel: &[usize],
-    classifier: AnyModel,
-    threshold: Option<f64>,
-) -> Result<Predictor> {
-    let (study, y) = (prepared.study, data.y.strata());
-    let (classes, horizon) = match &data.y {
-        Target::Classes(_) => (study.label.classes.clone(), None),
-        Target::Numeric(_) => (Vec::new(), None),
-        Target::Survival(y) => (Vec::new(), y.outlasts_horizon().then_some(y.horizon)),
-    };
-    let feature = |&j: &usize| {
-        ModelFeature::new(
-            name(prepared, j),
-            study.is_ambiguous[prepared.column(j)],
-            data.x.column(j),
-            &y.of_row,
-        )
-    };
-    let names =
-        study.covariates.iter().flat_map(|own| std::iter::repeat_n(&own.name, own.n_columns()));
-    let covariates = prepared.data().with_panel(&[]);
-    let range = |(j, name): (usize, &String)| {
-        ModelFeature::new(name.clone(), false, covariates.x.column(j), &y.of_row)
-    };
-    Ok(Predictor {
-        format_version: FORMAT_VERSION,
-        version: crate::VERSION.into(),
-        label: study.label.name.clone(),
-        outcome: data.y.kind(),
-        classes,
-        horizon,
-        event_values: study
-            .label
-            .event_values
-            .iter()
-            .filter(|_| study.label.are_events_named)
-            .cloned()
-            .collect(),
-        merged: study.label.merged.clone(),
-        positive: y.positive,
-        threshold,
-        features: panel.iter().map(feature).collect(),
-        matches_by_order: false,
-        covariates: study.covariates.clone(),
-        covariate_ranges: names.enumerate().map(range).collect(),
-        preparation: prepared.preparation_of(panel)?,
-        classifier,
-    })
 }
 
 fn notes(prepared: &Prepared, panel: &[usize], choice: &Choice) -> Vec<Note> {
@@ -145,7 +97,7 @@ fn notes(prepared: &Prepared, panel: &[usize], choice: &Choice) -> Vec<Note> {
 
 /// How often a feature is missing in each class, if that differs.
 fn telling_gaps(prepared: &Prepared, feature: usize) -> Option<String> {
-    let (study, x) = (prepared.study, prepared.as_given(feature));
+    let (study, x) = (prepared.study, prepared.as_given(&[feature]));
     let shares = gap_shares(x.column(0), study.y.strata()).into_iter().zip(&study.label.classes);
     let each: Vec<String> =
         shares.map(|(share, class)| format!("{:.0}% of {class}", 100.0 * share)).collect();
@@ -153,12 +105,13 @@ fn telling_gaps(prepared: &Prepared, feature: usize) -> Option<String> {
         .then(|| format!("its gaps carry signal: missing in {}", each.join(", ")))
 }
 
-/// A feature's row of the panel's table, as far as the feature alone tells it.
+/// A feature's row of the panel's table, as far as the feature alone tells it. The model saw its `values`.
 fn describe(
     prepared: &Prepared,
     data: &Training,
     selection: &Selection,
     feature: usize,
+    values: Column,
 ) -> PanelFeature {
     let x = data.x.with_columns(&[feature]);
     let (marks, up) = match data.y.for_selection().residuals() {
@@ -193,9 +146,7 @@ fn describe(
         remark: (!remarks.is_empty()).then(|| remarks.join("; ")),
         ranks: selection.members.iter().map(rank).collect(),
         stand_ins: Vec::new(),
-        values: data
-            .x
-            .column(feature)
+        values: values
             .measured()
             .map(|value| Some(value).filter(|value| !value.is_nan()))
             .collect(),

@@ -132,7 +132,11 @@ impl Plan {
     ) -> Result<Vec<Scores>> {
         let test = |(learner, balance)| {
             let split = Split { train: split.train.weighted(balance), ..split.clone() };
-            fit_predict(&OnPanel { panel: panel.clone(), learner }, &split, context)
+            fit_predict(
+                &OnPanel { panel: panel.clone(), learner, on_ranks: false },
+                &split,
+                context,
+            )
         };
         self.baselines.iter().cloned().map(test).collect()
     }

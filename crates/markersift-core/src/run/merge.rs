@@ -147,6 +147,7 @@ impl Plan {
         let results = &mut run.results;
         fit.notes.into_iter().for_each(|note| results.note(note));
         (results.panel, results.members, results.tuning) = (fit.panel, fit.members, fit.tuning);
+        fit.predictor.recall(results);
         (run.predictor, run.ranking) = (Some(fit.predictor), fit.ranking);
     }
 }

@@ -7,6 +7,7 @@ mod forest;
 mod halves;
 mod job;
 mod merge;
+mod model;
 mod pooled;
 mod rank;
 mod shared;

@@ -1,10 +1,10 @@
 //! What the outer folds show of one pipeline, besides its score.
 
 use super::pooled::Pooled;
-use crate::data::{Scores, mean};
+
 use crate::metrics::{Evaluation, OutOfFold};
 use crate::resample::permute::p_value;
-use crate::schema::{Baseline, Batch, Goal, Metric, Performance, Permutation, Repeat, Validation};
+use crate::schema::{Baseline, Batch, Goal, Metric, Permutation, Repeat, Validation};
 use crate::study::Levels;
 use crate::target::Target;
 
@@ -41,7 +41,7 @@ pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Valid
         by_subject: study
             .subjects
             .as_ref()
-            .and_then(|subjects| by_subject(evaluation, subjects, headline)),
+            .and_then(|subjects| evaluation.by_subject(&subjects.rows_by_level(), headline)),
         cohorts: within(&study.folds),
         within_cohorts: study
             .folds
@@ -103,43 +103,4 @@ fn by_level(
         Batch { name: name.clone(), class_sizes: strata.sizes(), performance }
     };
     levels.names.iter().zip(levels.rows_by_level()).map(level).collect()
-}
-
-/// The scores of the subjects' mean predictions, if some have several samples and each has one outcome.
-fn by_subject(
-    evaluation: Evaluation,
-    subjects: &Levels,
-    predictions: &[OutOfFold],
-) -> Option<Performance> {
-    let sets = subjects.rows_by_level();
-    let has_one_outcome =
-        |rows: &Vec<usize>| rows.iter().all(|&row| evaluation.y.is_same(row, rows[0]));
-    (sets.len() < subjects.of_row.len() && sets.iter().all(has_one_outcome)).then_some(())?;
-    let firsts: Vec<usize> = sets.iter().map(|rows| rows[0]).collect();
-    let means = |scores: &Scores| {
-        let of_subject = |rows: &Vec<usize>| {
-            (0..scores.n_classes())
-                .map(|column| mean(rows.iter().map(|&row| scores.row(row)[column])))
-                .collect::<Vec<_>>()
-        };
-        Scores::new(scores.n_classes(), sets.iter().flat_map(of_subject).collect())
-    };
-    let averaged = |own: &OutOfFold| OutOfFold {
-        scores: means(&own.scores),
-        ranks: own.ranks.as_ref().map(means),
-        ..own.take(&firsts)
-    };
-    // Copies may have joined some subjects.
-    let group = |&row: &usize| {
-        firsts
-            .iter()
-            .position(|&other| evaluation.groups[other] == evaluation.groups[row])
-            .unwrap_or(0) as u32
-    };
-    let (y, groups): (_, Vec<u32>) =
-        (evaluation.y.take(&firsts), firsts.iter().map(group).collect());
-    Some(
-        Evaluation { y: &y, groups: &groups, ..evaluation }
-            .performance(&predictions.iter().map(averaged).collect::<Vec<_>>()),
-    )
 }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::OutcomeKind;
+use super::{OutcomeKind, Performance};
 
 /// The data as the run saw it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Input {
     /// A hash of the ids, names, labels and values that ignores their order and the file's format.
     pub digest: String,
@@ -43,6 +43,38 @@ pub struct Input {
     pub covariates: Vec<String>,
     /// The samples that have an outcome, in the order of their ids.
     pub samples: Vec<Sample>,
+}
+
+impl Input {
+    /// The number of classes that have scores of their own.
+    pub(super) fn n_scored_classes(&self) -> usize {
+        if self.outcome == OutcomeKind::Classes { self.classes.len() } else { 0 }
+    }
+
+    /// Whether `scores` have a place for each of those.
+    pub(super) fn fits(&self, scores: &Performance) -> bool {
+        let k = self.n_scored_classes();
+        scores.by_class.len() == k
+            && scores.confusion.len() == k
+            && scores.confusion.iter().all(|row| row.len() == k)
+    }
+
+    /// Whether its parts fit together.
+    pub(super) fn is_sound(&self) -> bool {
+        let (has_classes, is_survival) =
+            (self.outcome == OutcomeKind::Classes, self.outcome == OutcomeKind::Survival);
+        let is_class = |class: u8| usize::from(class) < self.classes.len();
+        let has_outcome = |sample: &Sample| {
+            is_class(sample.class)
+                && sample.value.is_some() != has_classes
+                && sample.event.is_some() == is_survival
+        };
+        self.classes.len() > usize::from(has_classes)
+            && !self.samples.is_empty()
+            && self.follow_up.is_some() == is_survival
+            && self.samples.iter().all(has_outcome)
+            && self.positive.is_none_or(is_class)
+    }
 }
 
 /// The events of a survival study.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ComparisonRow, Confounding, Estimate, FileKind, Glossary, Goal, Headline, Input, OutcomeKind,
-    PanelFeature, Performance, PipelineRecord, SettingsRecord, Stored, Tuning, Validation,
+    ComparisonRow, Confounding, Estimate, FileKind, Glossary, Goal, Headline, Input, PanelFeature,
+    Performance, PipelineRecord, SettingsRecord, Stored, Tuning, Validation,
 };
 use crate::message::Note;
 
@@ -99,17 +99,8 @@ impl Results {
         self.findings.push(note);
     }
 
-    /// The number of classes that have scores of their own.
-    fn n_scored_classes(&self) -> usize {
-        if self.input.outcome == OutcomeKind::Classes { self.input.classes.len() } else { 0 }
-    }
-
     fn fits_outcome(&self, scores: &Performance) -> bool {
-        let k = self.n_scored_classes();
-        scores.get(self.headline.metric).is_some()
-            && scores.by_class.len() == k
-            && scores.confusion.len() == k
-            && scores.confusion.iter().all(|row| row.len() == k)
+        scores.get(self.headline.metric).is_some() && self.input.fits(scores)
     }
 
     fn fits_validation(&self, validation: &Validation) -> bool {
@@ -136,18 +127,8 @@ impl Stored for Results {
     fn is_sound(&self) -> bool {
         let (n, k) = (self.input.samples.len(), self.input.classes.len());
         let is_class = |class: u8| usize::from(class) < k;
-        let (outcome, has_classes) = (self.input.outcome, self.n_scored_classes() > 0);
-        let has_outcome = |sample: &super::Sample| {
-            sample.value.is_some() != has_classes
-                && sample.event.is_some() == (outcome == OutcomeKind::Survival)
-        };
-        let input = k > usize::from(has_classes)
-            && n > 0
-            && self.headline.metric == outcome.metrics()[0]
-            && self.input.follow_up.is_some() == (outcome == OutcomeKind::Survival)
-            && self.input.samples.iter().all(has_outcome)
-            && self.input.samples.iter().all(|sample| is_class(sample.class))
-            && self.input.positive.is_none_or(is_class);
+        let input =
+            self.input.is_sound() && self.headline.metric == self.input.outcome.metrics()[0];
         let validation = self.performance.is_some() == self.validation.is_some()
             && self.performance.is_some() == self.verdict.is_some()
             && self.performance.iter().all(|scores| self.fits_outcome(scores))
@@ -155,10 +136,9 @@ impl Stored for Results {
         let panel = self.panel.iter().all(|f| {
             is_class(f.marks) && f.values.len() == n && f.ranks.len() == self.members.len()
         });
-        let tuning =
-            self.tuning.iter().flat_map(|tuning| &tuning.thresholds).all(|row| {
-                row.sensitivities.len() == self.n_scored_classes() && row.scores.len() == 1
-            });
+        let tuning = self.tuning.iter().flat_map(|tuning| &tuning.thresholds).all(|row| {
+            row.sensitivities.len() == self.input.n_scored_classes() && row.scores.len() == 1
+        });
         let n_pipelines = self.settings.pipelines.len();
         let comparison = self
             .comparison

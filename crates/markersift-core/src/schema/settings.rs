@@ -47,6 +47,15 @@ pub struct Protocol {
     pub gaps: Gaps,
     /// Columns that are features, whatever they look like; or `all`.
     pub features: Vec<String>,
+    /// Whether the values are qPCR cycles.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ct: bool,
+    /// Whether the model compares features within a sample.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub portable: bool,
+    /// The features that it compares them with, if not with each other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reference: Vec<String>,
     /// The seed of every random choice.
     pub seed: u64,
 }

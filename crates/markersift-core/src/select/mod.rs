@@ -2,6 +2,7 @@
 
 pub mod anova;
 mod any;
+pub mod batches;
 pub mod boruta;
 pub mod consensus;
 pub mod correlations;
@@ -14,6 +15,7 @@ pub mod iefs;
 pub mod jmi;
 pub mod mi;
 pub mod mrmr;
+pub mod portable;
 pub mod preconditioned;
 pub mod rf_rfe;
 pub mod ridge_rfe;

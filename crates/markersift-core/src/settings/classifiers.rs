@@ -30,6 +30,11 @@ impl ClassifierKind {
             Self::Forest => AnyLearner::Forest(forest(options)?),
             Self::Knn => AnyLearner::Knn(Knn { neighbours: options.get(&NEIGHBOURS)? }),
             Self::Svm => AnyLearner::Svm(Svm { cost: options.get(&COST)? }),
+            // On another platform ranks are rough, so the penalty is strong, and a rank that hardly varies is not stretched.
+            Self::Logistic if options.is_on_ranks() => AnyLearner::Logistic(Logistic {
+                cost: options.get_or(&COST, 0.3)?,
+                scaling: Scaling::Range,
+            }),
             Self::Logistic => AnyLearner::Logistic(Logistic {
                 cost: options.get(&COST)?,
                 scaling: Scaling::Standard,

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::pipeline;
-use super::reader::{Given, Reader};
+use super::reader::{Given, Purpose, Reader};
 use crate::message;
 use crate::message::setting;
-use crate::schema::{Goal, OutcomeKind, PipelineRecord};
+use crate::schema::{Goal, PipelineRecord};
 use crate::tune::Pipeline;
 use crate::{Error, Result};
 
@@ -15,7 +15,7 @@ const TOO_MANY: &str = "the lists make more than 20,000 settings; shorten them";
 
 /// Every pipeline that `given` describes, ordered by the options' declaration and then by their lists.
 pub fn cross(
-    outcome: OutcomeKind,
+    purpose: Purpose,
     goal: Goal,
     mut given: Given,
 ) -> Result<Vec<(Pipeline, PipelineRecord)>> {
@@ -28,7 +28,7 @@ pub fn cross(
     }
     let (mut pipelines, mut picks) = (BTreeMap::new(), Some(Vec::new()));
     while let Some(start) = picks {
-        let mut reader = Reader::new(outcome, &given, start);
+        let mut reader = Reader::new(purpose, &given, start);
         let read = pipeline::read(&mut reader)?;
         let index =
             |name| reader.picks.iter().find(|(own, _)| *own == name).map_or(0, |(_, index)| *index);
@@ -48,7 +48,7 @@ pub fn cross(
     given
         .names()
         .find(|name| !is_read(name))
-        .map_or(Ok(()), |name| refuse_unread(outcome, name, &given))?;
+        .map_or(Ok(()), |name| refuse_unread(purpose, name, &given))?;
     Ok(pipelines)
 }
 
@@ -66,10 +66,10 @@ fn next(
     None
 }
 
-fn refuse_unread(outcome: OutcomeKind, name: &str, given: &Given) -> Result<()> {
-    let mut reader = Reader::new(outcome, given, Vec::new());
+fn refuse_unread(purpose: Purpose, name: &str, given: &Given) -> Result<()> {
+    let mut reader = Reader::new(purpose, given, Vec::new());
     let (_, first) = pipeline::read(&mut reader)?;
-    let [method, model] = ["method", outcome.model_option()]
+    let [method, model] = ["method", purpose.outcome.model_option()]
         .map(|name| setting(name, first.get(name).unwrap_or_default()));
     let reason = reader.passed_over.into_iter().find(|(own, _)| *own == name);
     let what = reason.map_or_else(|| message![method, " with ", model], |(_, what)| what);

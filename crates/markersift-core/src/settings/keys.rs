@@ -46,7 +46,7 @@ keys! {
 }
 
 keys! {
-    /// The options of what the table's values are. `features` may be given repeatedly.
+    /// The options of what the table's values are. `features` and `reference` may be given repeatedly.
     value_options:
     /// Whether the values are sequencing counts, to be normalised for depth and logged. With no, they are used as they are.
     COUNTS("counts", "WHICH"): AutoYesNo = AutoYesNo::Auto;
@@ -56,6 +56,12 @@ keys! {
     GAPS("gaps", "HOW"): Gaps = Gaps::Auto;
     /// These columns are features, whatever they look like; or all.
     FEATURES("features", "COLUMNS"): String;
+    /// The values are qPCR cycles, so that less is more.
+    CT("ct", ""): bool = false;
+    /// The model compares the panel's features within a sample, so it scores one sample alone, on any scale.
+    PORTABLE("portable", ""): bool = false;
+    /// Housekeepers for a portable model to compare each feature with. They count in the size.
+    REFERENCE("reference", "FEATURES"): String;
 }
 
 keys! {

@@ -7,7 +7,7 @@ use super::classifiers::{ClassifierKind, forest};
 use super::key::{OptionValue, unknown_word};
 use super::keys::{self, Answer, FilterKind, Test};
 use super::papers::{self, Paper, define};
-use super::reader::{Given, Reader};
+use super::reader::{Given, Purpose, Reader};
 use super::regressors::RegressorKind;
 use crate::message;
 use crate::message::setting;
@@ -351,8 +351,12 @@ impl Method {
 
     /// Its selector for an outcome that it takes, with every option at its default.
     pub fn selector(self, outcome: OutcomeKind) -> AnySelector {
-        self.build(&mut Reader::new(outcome, &Given(Vec::new()), Vec::new()))
-            .expect("the defaults are in range")
+        self.build(&mut Reader::new(
+            Purpose { outcome, within: None },
+            &Given(Vec::new()),
+            Vec::new(),
+        ))
+        .expect("the defaults are in range")
     }
 
     pub(super) fn build(self, options: &mut Reader) -> Result<AnySelector> {

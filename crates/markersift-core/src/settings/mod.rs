@@ -21,13 +21,14 @@ use crate::message::{option, switch};
 use crate::schema::{
     Glossary, Goal, LabelOptions, OutcomeKind, PipelineRecord, Protocol, SettingsRecord,
 };
+use crate::transform::within::WithinSample;
 use crate::tune::Pipeline;
 use crate::{Error, Result};
 use keys::{
-    CLASSES, COUNTS, EVENT_VALUE, FEATURES, FOLDS, GAPS, HORIZON, LOG, MERGE, NO_VALIDATION,
-    PERMUTATIONS, POSITIVE, REPEATS, SEED,
+    CLASSES, COUNTS, CT, EVENT_VALUE, FEATURES, FOLDS, GAPS, HORIZON, LOG, MERGE, NO_VALIDATION,
+    PERMUTATIONS, PORTABLE, POSITIVE, REFERENCE, REPEATS, SEED,
 };
-use reader::{Given, Reader};
+use reader::{Given, Purpose, Reader};
 
 /// All that decides a run's result, apart from the data.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,20 +68,30 @@ impl Settings {
             given.iter().map(|(name, text)| (name.as_ref(), text.as_ref())).collect();
         typed.iter().try_for_each(|(name, _)| check_known(name))?;
         let mut of_protocol = Given::new(&typed, &[protocol_options(), value_options()].concat());
-        let features = of_protocol
-            .take(FEATURES.name)
-            .iter()
-            .flat_map(|list| list.split(','))
-            .map(|name| name.trim().to_owned())
-            .collect();
+        let [features, mut reference] = [FEATURES.name, REFERENCE.name].map(|name| {
+            let lists = of_protocol.take(name);
+            lists
+                .iter()
+                .flat_map(|list| list.split(','))
+                .map(|name| name.trim().to_owned())
+                .collect::<Vec<_>>()
+        });
+        reference.sort();
+        reference.dedup();
         of_protocol.check_single("it takes one value")?;
-        let protocol =
-            read_protocol(&mut Reader::new(outcome, &of_protocol, Vec::new()), features)?;
+        let protocol = read_protocol(
+            &mut Reader::new(Purpose { outcome, within: None }, &of_protocol, Vec::new()),
+            features,
+            reference,
+        )?;
         let labels = read_labels(outcome, Given::new(&typed, &label_options()))?;
-        let (pipelines, records) =
-            grid::cross(outcome, goal, Given::new(&typed, &pipeline_options()))?
-                .into_iter()
-                .unzip();
+        let (pipelines, records) = grid::cross(
+            Purpose { outcome, within: within_sample(&protocol) },
+            goal,
+            Given::new(&typed, &pipeline_options()),
+        )?
+        .into_iter()
+        .unzip();
         let settings = Self {
             goal,
             protocol,
@@ -158,6 +169,14 @@ impl Settings {
     }
 }
 
+/// What a portable model compares its features with.
+pub(crate) fn within_sample(protocol: &Protocol) -> Option<WithinSample> {
+    protocol.portable.then_some(match protocol.reference.len() {
+        0 => WithinSample::Ranks,
+        count => WithinSample::Reference(count),
+    })
+}
+
 fn check_known(name: &str) -> Result<()> {
     let all = [label_options(), value_options(), protocol_options(), pipeline_options()].concat();
     if all.iter().any(|option| option.name == name) {
@@ -168,7 +187,11 @@ fn check_known(name: &str) -> Result<()> {
     Err(Error::setting(name, message!["there is no such option", hint.unwrap_or_default()]))
 }
 
-fn read_protocol(options: &mut Reader, features: Vec<String>) -> Result<Protocol> {
+fn read_protocol(
+    options: &mut Reader,
+    features: Vec<String>,
+    reference: Vec<String>,
+) -> Result<Protocol> {
     Ok(Protocol {
         folds: options.get(&FOLDS)?,
         repeats: options.get_or(&REPEATS, 1)?,
@@ -178,6 +201,9 @@ fn read_protocol(options: &mut Reader, features: Vec<String>) -> Result<Protocol
         log: options.get(&LOG)?,
         gaps: options.get(&GAPS)?,
         features,
+        ct: options.get(&CT)?,
+        portable: options.get(&PORTABLE)? || !reference.is_empty(),
+        reference,
         seed: options.get(&SEED)?,
     })
 }

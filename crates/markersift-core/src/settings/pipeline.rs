@@ -1,19 +1,21 @@
 //! Reads the options of one pipeline.
 
 use super::Method;
+use super::classifiers::ClassifierKind;
 use super::keys::{
     Answer, BALANCE, CLASSIFIER, FOLD_VOTE, INNER_FOLDS, METHOD, REGRESSOR, RULE, SIZE,
     SIZE_PER_CLASS, SPECIFICITY, VOTE, pipeline_options,
 };
 use super::reader::Reader;
-use crate::Result;
+use super::regressors::RegressorKind;
 use crate::learn::any::AnyLearner;
 use crate::message;
-use crate::message::option;
+use crate::message::{option, switch};
 use crate::schema::{PipelineRecord, SizeBy};
 use crate::select::{Selector, Size, Traits};
 use crate::target::Balance;
 use crate::tune::{InnerFolds, Pipeline, Rule, SearchSpec, Sizing};
+use crate::{Error, Result};
 
 const SETTLED: &str = "a panel of a given size, or of the method's own";
 
@@ -26,17 +28,32 @@ pub fn read(options: &mut Reader) -> Result<(Pipeline, PipelineRecord)> {
     let of_classifier = options.read[start..].iter().map(|(name, _)| (*name).to_owned()).collect();
 
     let selector = method.build(options)?;
-    let sizing = read_sizing(options, selector.traits(), method.fold_vote())?;
+    // A portable panel is cut from one rearranged ranking.
+    let within = options.within;
+    let (traits, fold_vote) = match within {
+        Some(_) => (Traits::default(), None),
+        None => (selector.traits(), Some(method.fold_vote())),
+    };
+    let sizing = read_sizing(options, traits, fold_vote)?;
+    if let Some((least, Sizing::Given(Size::Total(size)))) =
+        within.map(|within| (within.size_for(1), sizing))
+        && size < least
+    {
+        return Err(Error::setting(
+            SIZE.name,
+            format!("it counts every feature that a portable model compares; use at least {least}"),
+        ));
+    }
     let for_vote = matches!(sizing, Sizing::Vote(_) | Sizing::VoteFor(_));
     let class_vote =
-        (selector.traits().ranks_by_class && !for_vote).then(|| options.get(&VOTE)).transpose()?;
+        (traits.ranks_by_class && !for_vote).then(|| options.get(&VOTE)).transpose()?;
     let specificity = if options.has_classes() { options.maybe(&SPECIFICITY)? } else { None };
     options.pass_over(&INNER_FOLDS, SETTLED);
     let tunes = specificity.is_some() || !matches!(sizing, Sizing::Given(_));
     let asked = tunes.then(|| options.get(&INNER_FOLDS)).transpose()?;
     let inner = asked.map(|asked| InnerFolds { asked, most_held_out: asked, borrowed: None });
 
-    let search = SearchSpec { selector, balance, inner, for_vote };
+    let search = SearchSpec { selector, balance, within, inner, for_vote };
     Ok((
         Pipeline { search, sizing, learner, class_vote, specificity },
         record(options, of_classifier, sizing),
@@ -47,17 +64,19 @@ fn read_learner(options: &mut Reader, method: Method) -> Result<(AnyLearner, Bal
     let outcome = options.outcome.title();
     if options.has_classes() {
         options.pass_over(&REGRESSOR, message!["{outcome}; use ", option("classifier")]);
-        let (kind, balance) =
-            (options.get_or(&CLASSIFIER, method.classifier())?, options.get(&BALANCE)?);
+        let usual =
+            if options.is_on_ranks() { ClassifierKind::Logistic } else { method.classifier() };
+        let (kind, balance) = (options.get_or(&CLASSIFIER, usual)?, options.get(&BALANCE)?);
         return Ok((kind.build(options)?, balance));
     }
     options.pass_over(&CLASSIFIER, message!["{outcome}; use ", option("regressor")]);
     options.pass_over(&BALANCE, outcome);
     options.pass_over(&SPECIFICITY, outcome);
-    Ok((options.get_or(&REGRESSOR, method.regressor())?.build(options)?, Balance::None))
+    let usual = if options.is_on_ranks() { RegressorKind::Linear } else { method.regressor() };
+    Ok((options.get_or(&REGRESSOR, usual)?.build(options)?, Balance::None))
 }
 
-fn read_sizing(options: &mut Reader, traits: Traits, fold_vote: Answer) -> Result<Sizing> {
+fn read_sizing(options: &mut Reader, traits: Traits, fold_vote: Option<Answer>) -> Result<Sizing> {
     if traits.ranks_by_class
         && let Some(size) = options.maybe(&SIZE_PER_CLASS)?
     {
@@ -67,7 +86,9 @@ fn read_sizing(options: &mut Reader, traits: Traits, fold_vote: Answer) -> Resul
         options.pass_over(&FOLD_VOTE, what);
         return Ok(Sizing::Given(Size::PerClass(size)));
     }
-    let votes = options.get_or(&FOLD_VOTE, fold_vote)? == Answer::Yes;
+    options.pass_over(&FOLD_VOTE, switch("portable"));
+    let votes =
+        fold_vote.map(|usual| options.get_or(&FOLD_VOTE, usual)).transpose()? == Some(Answer::Yes);
     if let Some(size) = options.maybe(&SIZE)? {
         options.pass_over(&RULE, SETTLED);
         return Ok(if votes { Sizing::VoteFor(size) } else { Sizing::Given(Size::Total(size)) });

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::key::{Key, OptionInfo, OptionValue};
 use crate::message::Message;
 use crate::schema::OutcomeKind;
+use crate::transform::within::WithinSample;
 use crate::{Error, Result};
 
 /// What the user typed for some options, in the order of their declaration.
@@ -41,11 +42,20 @@ impl Given {
     }
 }
 
+/// What all the pipelines of a run are for.
+#[derive(Clone, Copy)]
+pub struct Purpose {
+    pub outcome: OutcomeKind,
+    pub within: Option<WithinSample>,
+}
+
 /// One choice from each given list.
 pub struct Reader<'a> {
     given: &'a Given,
     /// The kind of outcome that the parts are for.
     pub outcome: OutcomeKind,
+    /// For a portable model, what each feature is compared with.
+    pub within: Option<WithinSample>,
     /// For each given option that has been read, in that order, which of its values it has.
     pub picks: Vec<(&'static str, usize)>,
     /// Values that the user cannot set, and that are not recorded.
@@ -58,8 +68,25 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// An option that is not among `picks` has its first value.
-    pub fn new(outcome: OutcomeKind, given: &'a Given, picks: Vec<(&'static str, usize)>) -> Self {
-        Self { given, outcome, picks, fixed: &[], read: Vec::new(), passed_over: Vec::new() }
+    pub fn new(
+        Purpose { outcome, within }: Purpose,
+        given: &'a Given,
+        picks: Vec<(&'static str, usize)>,
+    ) -> Self {
+        Self {
+            given,
+            outcome,
+            within,
+            picks,
+            fixed: &[],
+            read: Vec::new(),
+            passed_over: Vec::new(),
+        }
+    }
+
+    /// Whether the model sees ranks within the panel.
+    pub fn is_on_ranks(&self) -> bool {
+        self.within == Some(WithinSample::Ranks)
     }
 
     pub fn has_classes(&self) -> bool {

@@ -10,10 +10,12 @@ pub use levels::Levels;
 pub use outer::OuterFolds;
 pub use prepared::Prepared;
 
-use crate::data::{Annotation, Dataset, Matrix, Table, View, unique_names, with_repeats};
+use crate::data::{
+    Annotation, Dataset, Matrix, Table, View, negate_cycles, unique_names, with_repeats,
+};
 use crate::message::Note;
 use crate::random::Seed;
-use crate::schema::{Class, FollowUp, Gaps, Input, Sample};
+use crate::schema::{Gaps, Input};
 use crate::settings::Settings;
 use crate::target::{Label, Observed, Outcome, Target, Training};
 use crate::transform::covariates::Covariate;
@@ -58,6 +60,8 @@ pub struct Study {
     /// If they need more than their gaps filled: whether the assay measured each column of [`Self::data`].
     is_measured: Vec<bool>,
     pub gaps: Gaps,
+    /// Whether they came as qPCR cycles.
+    pub are_cycles: bool,
     /// The scale that they end on, and a sentence for each step towards it.
     pub scale: &'static str,
     pub preparation: Vec<String>,
@@ -115,6 +119,7 @@ impl Study {
             recipe: Recipe::default(),
             is_measured: Vec::new(),
             gaps: settings.protocol.gaps,
+            are_cycles: false,
             scale: "as given",
             preparation: Vec::from_iter(
                 (n_constant > 0)
@@ -145,6 +150,10 @@ impl Study {
             x,
             y: self.y.clone(),
             groups: self.groups[..].into(),
+            batches: self
+                .batches
+                .as_ref()
+                .map(|levels| levels.of_row.iter().map(|&batch| batch as u32).collect()),
             n_covariates: of_covariates.len(),
             gaps: self.gaps,
         }
@@ -197,6 +206,14 @@ impl Study {
         self.aside.extend(columns);
     }
 
+    /// Takes the assay's values as qPCR cycles, so that more is higher.
+    pub fn take_as_cycles(&mut self) {
+        self.are_cycles = true;
+        for j in (0..self.names.len()).filter(|&j| is_of_assay(&self.names[j])) {
+            negate_cycles(self.matrix.column_mut(j));
+        }
+    }
+
     /// Settles the transforms.
     pub fn set_recipe(&mut self, recipe: Recipe) {
         self.recipe = recipe;
@@ -227,43 +244,19 @@ impl Study {
 
     /// The record of the data.
     pub fn input(&self) -> Input {
-        let y = self.y.strata();
-        let classes = self.label.classes.iter().zip(y.sizes());
-        let sample = |(row, id): (usize, &String)| {
-            let (value, event) = match &self.y {
-                Target::Classes(_) => (None, None),
-                Target::Numeric(y) => (Some(y.values[row]), None),
-                Target::Survival(y) => (Some(y.times[row]), Some(y.events[row])),
-            };
-            Sample { id: id.clone(), class: y.of_row[row], value, event }
-        };
-        let follow_up = match &self.y {
-            Target::Survival(y) => Some(FollowUp {
-                column: self.label.event_column.clone(),
-                event_values: self.label.event_values.clone(),
-                n_events: y.n_events(),
-                horizon: y.horizon,
-            }),
-            _ => None,
-        };
         Input {
             digest: self.digest.clone(),
-            outcome: self.y.kind(),
-            label: self.label.name.clone(),
-            follow_up,
-            classes: classes.map(|(name, size)| Class { name: name.clone(), size }).collect(),
-            positive: y.positive,
             n_features: self.names.len(),
             n_constant: self.names.len() - self.candidates.len() - self.aside.len(),
             set_aside: self.aside.iter().map(|&j| self.names[j].clone()).collect(),
-            n_faint: 0,
+
             counts: self.recipe.are_counts,
             scale: self.scale.into(),
             groups_column: self.subjects.as_ref().map(|subjects| subjects.column.clone()),
             n_groups: self.subjects.as_ref().map(|subjects| subjects.names.len()),
             fold_column: self.folds.as_ref().map(|folds| folds.column.clone()),
             covariates: self.covariates.iter().map(|covariate| covariate.name.clone()).collect(),
-            samples: self.ids.iter().enumerate().map(sample).collect(),
+            ..self.label.record(&self.y, &self.ids)
         }
     }
 }

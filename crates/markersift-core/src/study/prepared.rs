@@ -7,13 +7,14 @@ use crate::Result;
 use crate::data::View;
 use crate::select::Selection;
 use crate::target::Training;
+use crate::transform::within::{WithinSample, are_abundant};
 use crate::transform::{Preparation, Values};
 use crate::tune::Pipeline;
 
 /// Every row of a study, prepared from some of them.
 pub struct Prepared<'a> {
     pub study: &'a Study,
-    /// The study's candidates that vary in these training rows.
+    /// The study's candidates that vary in these training rows, and for a portable model are abundant there.
     pub usable: Vec<usize>,
     preparation: Preparation,
     given: Training<'a>,
@@ -27,7 +28,7 @@ impl<'a> Prepared<'a> {
     }
 
     /// Learns from the `training` rows of `given`, which is the study's, perhaps with other outcomes. If too few
-    /// features vary for the sizes of `pipelines`, some constant ones stay.
+    /// features vary for the sizes of `pipelines`, some others stay.
     pub fn new(
         study: &'a Study,
         given: Training<'a>,
@@ -38,13 +39,22 @@ impl<'a> Prepared<'a> {
         let preparation =
             Preparation::fit(study.recipe, &study.assay(), &given, training, &mut values)?;
         let x = values.view().with_rows(training);
-        let (mut usable, constant): (Vec<usize>, Vec<usize>) = (0..given.n_candidates())
+        let within = study.recipe.within;
+        let abundant =
+            within.map(|_| are_abundant(&given.with_rows(training), study.recipe.are_counts));
+        let is_fit =
+            |j: usize| !x.column(j).is_constant() && abundant.as_ref().is_none_or(|all| all[j]);
+        let (mut usable, mut others): (Vec<usize>, Vec<usize>) = (0..given.n_candidates())
             .into_par_iter()
             .with_min_len(4096)
-            .partition(|&j| !x.column(j).is_constant());
-        let wanted = pipelines.iter().filter_map(Pipeline::given_size).max().unwrap_or(1);
-        usable.extend(constant.into_iter().take(wanted.saturating_sub(usable.len())));
-        usable.sort_unstable();
+            .partition(|&j| j < within.map_or(0, WithinSample::n_reference) || is_fit(j));
+        let wanted = pipelines.iter().filter_map(Pipeline::given_size).max();
+        let wanted = wanted.unwrap_or_else(|| within.map_or(1, |within| within.size_for(1)));
+        if usable.len() < wanted {
+            others.sort_by_cached_key(|&j| x.column(j).is_constant());
+            usable.extend(others.into_iter().take(wanted - usable.len()));
+            usable.sort_unstable();
+        }
         Ok(Self { study, usable, preparation, given, values })
     }
 
@@ -53,15 +63,18 @@ impl<'a> Prepared<'a> {
         self.given.with_values(self.values.view()).with_panel(&self.usable)
     }
 
-    /// The preparation of a table that has only `panel` and the covariates.
-    pub fn preparation_of(&self, panel: &[usize]) -> Result<Preparation> {
-        let panel: Vec<usize> = panel.iter().map(|&feature| self.usable[feature]).collect();
-        self.preparation.for_columns(&self.given.model_columns(&panel), &self.given, &self.values)
+    /// The preparation of a table that has only some `columns` of [`Self::data`].
+    pub fn preparation_of(&self, columns: &[usize]) -> Result<Preparation> {
+        let of_study = self.given.model_columns(&self.usable);
+        let columns: Vec<usize> = columns.iter().map(|&column| of_study[column]).collect();
+        self.preparation.for_columns(&columns, &self.given, &self.values)
     }
 
-    /// A usable candidate's values as they were given.
-    pub fn as_given(&self, feature: usize) -> View<'a> {
-        self.given.x.with_columns(&[self.usable[feature]])
+    /// Some usable candidates' values as they were given.
+    pub fn as_given(&self, features: &[usize]) -> View<'a> {
+        self.given
+            .x
+            .with_columns(&features.iter().map(|&feature| self.usable[feature]).collect::<Vec<_>>())
     }
 
     /// The table's column behind a usable candidate.

@@ -5,6 +5,7 @@ mod events;
 mod labels;
 mod numeric;
 mod outcome;
+mod record;
 mod survival;
 mod training;
 

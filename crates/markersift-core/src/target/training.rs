@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Balance, Classes, Target};
+use super::{Balance, Classes, Target, pick};
 use crate::data::View;
 use crate::schema::Gaps;
 
@@ -19,6 +19,8 @@ pub struct Training<'a> {
     pub y: Target,
     /// The group of each row. Without groups, each row has a number of its own.
     pub groups: Arc<[u32]>,
+    /// The batch of each row, if there are batches.
+    pub batches: Option<Arc<[u32]>>,
     /// How many of the columns are in every model.
     pub n_covariates: usize,
     /// How any subset of the rows fills its gaps.
@@ -34,7 +36,14 @@ impl<'a> Training<'a> {
     /// Independent rows without covariates, with any outcome.
     pub fn of(x: View<'a>, y: Target) -> Self {
         assert_eq!(x.n_rows(), y.n_rows(), "each row needs an outcome");
-        Self { groups: (0..x.n_rows() as u32).collect(), x, y, n_covariates: 0, gaps: Gaps::Auto }
+        Self {
+            groups: (0..x.n_rows() as u32).collect(),
+            x,
+            y,
+            batches: None,
+            n_covariates: 0,
+            gaps: Gaps::Auto,
+        }
     }
 
     /// The number of samples.
@@ -60,8 +69,9 @@ impl<'a> Training<'a> {
 
     /// The given rows, in the given order.
     pub fn with_rows(&self, rows: &[usize]) -> Self {
-        let groups = rows.iter().map(|&row| self.groups[row]).collect();
-        Self { x: self.x.with_rows(rows), y: self.y.take(rows), groups, ..*self }
+        let (groups, batches) =
+            (pick(&self.groups, rows), self.batches.as_ref().map(|all| pick(all, rows)));
+        Self { x: self.x.with_rows(rows), y: self.y.take(rows), groups, batches, ..*self }
     }
 
     /// The same rows and columns, with other values.
@@ -70,6 +80,7 @@ impl<'a> Training<'a> {
             x,
             y: self.y.clone(),
             groups: self.groups.clone(),
+            batches: self.batches.clone(),
             n_covariates: self.n_covariates,
             gaps: self.gaps,
         }

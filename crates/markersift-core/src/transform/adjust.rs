@@ -14,7 +14,7 @@ use crate::target::{Numeric, Target, Training, centre_and_spread};
 
 /// Does `work` on the candidates of `data`, adjusted for its covariates.
 pub fn adjusted<T>(data: &Training, work: impl FnOnce(&Training) -> T) -> T {
-    let (candidates, basis) = (data.candidates(), basis(data));
+    let (candidates, basis) = (data.candidates(), basis(&data.with_panel(&[]).x));
     if basis.is_empty() {
         return work(&candidates);
     }
@@ -38,9 +38,8 @@ pub fn adjusted<T>(data: &Training, work: impl FnOnce(&Training) -> T) -> T {
 }
 
 /// Orthonormal columns that span the centred covariates.
-fn basis(data: &Training) -> Vec<Vec<f64>> {
-    let covariates = data.x.with_columns(&data.model_columns(&[]));
-    let (table, mut basis) = (Scaling::Standard.table(&covariates), Vec::new());
+pub(crate) fn basis(covariates: &View) -> Vec<Vec<f64>> {
+    let (table, mut basis) = (Scaling::Standard.table(covariates), Vec::new());
     for j in 0..table.n_columns() {
         let rest = project_out(&basis, table.column(j).iter().map(|&value| value.into()).collect());
         let length = dot(level(), &rest, &rest).sqrt();
@@ -54,7 +53,8 @@ fn project_out(basis: &[Vec<f64>], mut values: Vec<f64>) -> Vec<f64> {
     values
 }
 
-fn adjust(column: &mut [f32], basis: &[Vec<f64>], seed: Seed) {
+/// Takes the span of `basis` out of a column that goes with it.
+pub(crate) fn adjust(column: &mut [f32], basis: &[Vec<f64>], seed: Seed) {
     let values: Vec<f64> = column.iter().map(|&value| value.into()).collect();
     let (centre, spread) = centre_and_spread(&values);
     let scores: Vec<f64> = values.iter().map(|value| (value - centre) / spread).collect();

@@ -7,7 +7,9 @@ use super::Values;
 use super::depth::Normalise;
 use super::impute::Impute;
 use super::log::{Log, LogCpm};
+use super::within::{Ratios, SampleRanks, WithinSample};
 use crate::Result;
+use crate::data::{Matrix, View};
 use crate::target::Training;
 
 /// What a table's values are, and so which transforms they need besides the filling of gaps.
@@ -19,6 +21,8 @@ pub struct Recipe {
     pub are_amounts: bool,
     /// Whether they get a logarithm.
     pub log: bool,
+    /// For a portable model, the comparison that takes the place of normalising.
+    pub within: Option<WithinSample>,
 }
 
 /// For each column that the assay measured: its name, and whether no other column has that name. Other columns, such
@@ -48,7 +52,7 @@ impl Recipe {
 
     /// The step that takes out the depth of these `training` rows, if they need one.
     pub fn normalise(self, training: &Training, assay: &Assay) -> Option<Normalise> {
-        (self.are_counts || self.are_amounts)
+        ((self.are_counts || self.are_amounts) && self.within.is_none())
             .then(|| Normalise::fit(training, assay, self.are_counts))?
     }
 }
@@ -60,6 +64,8 @@ enum Transform {
     Normalise(Normalise),
     Log(Log),
     LogCpm(LogCpm),
+    Ranks(SampleRanks),
+    Ratios(Ratios),
     Impute(Impute),
 }
 
@@ -69,6 +75,8 @@ impl Transform {
             Self::Normalise(step) => step.apply(values)?,
             Self::Log(step) => step.apply(values),
             Self::LogCpm(step) => step.apply(values),
+            Self::Ranks(step) => step.apply(values),
+            Self::Ratios(step) => step.apply(values),
             Self::Impute(step) => step.apply(values),
         }
         Ok(())
@@ -99,11 +107,66 @@ impl Preparation {
             let of_intensities =
                 || Log::of_intensities(&values.view().with_rows(training), &measured);
             let step = if recipe.are_counts { Log::of_counts(&measured) } else { of_intensities() };
-            chain.push(Transform::Log(step), values)?;
+            chain.push(Transform::Log(step.for_any_level(recipe.within.is_some())), values)?;
+        }
+        match recipe.within {
+            Some(WithinSample::Ranks) => chain
+                .push(Transform::Ranks(SampleRanks { n_columns: data.n_candidates() }), values)?,
+            Some(WithinSample::Reference(count)) => {
+                let step = Ratios::fit(&values.view().with_rows(training), count, &measured);
+                chain.push(Transform::Ratios(step), values)?;
+            }
+            None => {}
         }
         let step = Impute::fit(&data.with_values(values.view()).with_rows(training));
         chain.push(Transform::Impute(step), values)?;
         Ok(chain)
+    }
+
+    /// The ranks within the `panel`, which has a model's columns. Also returns those of its rows, without gaps.
+    pub fn of_ranks(panel: &Training) -> (Self, Matrix) {
+        let (ranks, mut values) = (
+            SampleRanks { n_columns: panel.n_candidates() },
+            Values::alone(panel.x.without_fills()),
+        );
+        ranks.apply(&mut values);
+        let columns: Vec<usize> = (0..panel.n_features()).collect();
+        let fills = Impute::for_columns(&columns, &panel.with_values(values.view()), true);
+        fills.apply(&mut values);
+        (Self(vec![Transform::Ranks(ranks), Transform::Impute(fills)]), values.view().to_matrix())
+    }
+
+    /// Some columns after a chain that needs no more of their table, with their plain gaps left open.
+    pub fn apply_alone(&self, x: &View) -> Matrix {
+        let mut values = Values::alone(x.without_fills());
+        self.apply(&mut values).expect("only a depth can be lacking");
+        values.into_open()
+    }
+
+    /// The same chain, for values that are normalised logarithms already.
+    pub fn for_logs(&self) -> Self {
+        let is_left = |step: &&Transform| {
+            !matches!(step, Transform::Normalise(_) | Transform::Log(_) | Transform::LogCpm(_))
+        };
+        Self(self.0.iter().filter(is_left).cloned().collect())
+    }
+
+    /// Prepared values, with their gaps filled.
+    pub fn filled<'a>(&self, open: &'a Matrix) -> View<'a> {
+        match self.0.last() {
+            Some(Transform::Impute(step)) => View::new(open).with_fills(&step.fills),
+            _ => View::new(open),
+        }
+    }
+
+    /// Whether it compares features within a sample.
+    pub fn is_portable(&self) -> bool {
+        self.takes_ranks() || self.0.iter().any(|step| matches!(step, Transform::Ratios(_)))
+    }
+
+    /// Whether only the order of a sample's values matters.
+    pub fn takes_ranks(&self) -> bool {
+        self.0.iter().any(|step| matches!(step, Transform::Ranks(_)))
     }
 
     fn push(&mut self, step: Transform, values: &mut Values) -> Result<()> {
@@ -125,7 +188,9 @@ impl Preparation {
                     Transform::Normalise(step.for_columns(columns, values)?)
                 }
                 Transform::Log(step) => Transform::Log(step.for_columns(columns)),
+                Transform::Ratios(step) => Transform::Ratios(step.for_columns(columns)),
                 Transform::LogCpm(_) => step.clone(),
+                Transform::Ranks(_) => unreachable!("a model of ranks has a chain of its own"),
                 Transform::Impute(_) => {
                     // Cells below detection have been overwritten in `values`, and the limits rest on where they were.
                     let has_marks =
@@ -181,6 +246,8 @@ impl Preparation {
             Transform::Normalise(step) => step.is_sound(n_columns),
             Transform::Log(step) => step.is_sound(n_columns),
             Transform::LogCpm(_) => true,
+            Transform::Ranks(step) => step.n_columns <= n_columns,
+            Transform::Ratios(step) => step.is_sound(n_columns),
             Transform::Impute(step) => step.is_sound(n_columns),
         };
         matches!(self.0.last(), Some(Transform::Impute(_))) && self.0.iter().all(fits)

@@ -159,7 +159,7 @@ impl Normalise {
     }
 
     /// From the reference if the table has enough of it, and otherwise from the totals that came with the table.
-    fn factors(&self, values: &Values) -> Result<Vec<f64>> {
+    pub(crate) fn factors(&self, values: &Values) -> Result<Vec<f64>> {
         let mut places: HashMap<&str, Option<usize>> =
             self.reference().map(|name| (name, None)).collect();
         for (j, name) in values.table.names.iter().enumerate() {
@@ -171,11 +171,18 @@ impl Normalise {
             .filter_map(|(name, steady)| Some((places[&**name]?, *steady)))
             .collect();
         let (n_found, size) = (found.len(), self.reference.len());
+        // A table that was filtered to its abundant features lacks many of them, and few of their reads.
+        let reads = |steady: &Steady| f64::from(steady.mean);
+        let has_most_reads = n_found >= 20
+            && 2.0 * found.iter().map(|(_, own)| reads(own)).sum::<f64>()
+                >= self.reference.iter().map(|(_, own)| reads(own)).sum();
         match values.table.depths {
             Some(_) if n_found < size - size / 10 => {
                 Ok(self.outside(values).into_iter().map(|rest| rest / self.rest).collect())
             }
-            _ if 2 * n_found >= size => Ok(size_factors(&values.table.view, &found)),
+            _ if 2 * n_found >= size || has_most_reads => {
+                Ok(size_factors(&values.table.view, &found))
+            }
             _ => Err(Error::Data(message![
                 "the model measures each sample against {size} steady features, and this table has only {n_found} of them; \
                  give the whole table, or name a column with each sample's total with ",

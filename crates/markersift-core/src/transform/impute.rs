@@ -46,7 +46,7 @@ pub enum Limit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Impute {
     /// For a plain gap.
-    fills: Vec<f32>,
+    pub fills: Vec<f32>,
     /// For each kind of [`Undetected`] cell. Empty if the table has none.
     undetected: Vec<[f32; 2]>,
 }

@@ -12,12 +12,19 @@ pub(super) struct Log {
     offset: f32,
     /// None for a column that is left as it is.
     floors: Vec<Option<f32>>,
+    /// Whether the floor stands in for zeros only, as it must where a sample may be at any level.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    for_zeros: bool,
 }
 
 impl Log {
     /// log2(1 + count), for the columns that `applies` marks.
     pub fn of_counts(applies: &[bool]) -> Self {
-        Self { offset: 1.0, floors: applies.iter().map(|applies| applies.then_some(1.0)).collect() }
+        Self {
+            for_zeros: false,
+            offset: 1.0,
+            floors: applies.iter().map(|applies| applies.then_some(1.0)).collect(),
+        }
     }
 
     /// log2, with half of a column's least positive value in place of anything less. A column with a negative value
@@ -30,15 +37,21 @@ impl Log {
                 .then(|| (least / 2.0).max(f32::MIN_POSITIVE))
         };
         Self {
+            for_zeros: false,
             offset: 0.0,
             floors: applies.par_iter().enumerate().with_min_len(256).map(floor).collect(),
         }
+    }
+
+    pub fn for_any_level(self, for_zeros: bool) -> Self {
+        Self { for_zeros, ..self }
     }
 
     pub fn apply(&self, values: &mut Values) {
         values.change(|j, column| {
             let Some(floor) = self.floors[j] else { return };
             for value in column.iter_mut().filter(|value| !value.is_nan()) {
+                let floor = if self.for_zeros && *value > 0.0 { 0.0 } else { floor };
                 *value = libm::log2f((*value + self.offset).clamp(floor, f32::MAX));
             }
         });
@@ -49,7 +62,7 @@ impl Log {
     }
 
     pub fn for_columns(&self, columns: &[usize]) -> Self {
-        Self { offset: self.offset, floors: columns.iter().map(|&j| self.floors[j]).collect() }
+        Self { floors: columns.iter().map(|&j| self.floors[j]).collect(), ..*self }
     }
 
     pub fn is_sound(&self, n_columns: usize) -> bool {

@@ -16,6 +16,7 @@ pub mod reference;
 pub mod scale;
 mod thin;
 mod values;
+pub mod within;
 
 pub use chain::{Assay, Preparation, Recipe};
 pub use values::{Values, WholeTable};

@@ -49,6 +49,16 @@ impl<'a> Values<'a> {
         Self { given, table, changed: None, fills: None }
     }
 
+    /// Columns whose transforms need no more of their table.
+    pub fn alone(given: View<'a>) -> Self {
+        Self::new(given.clone(), WholeTable { view: given, names: &[], depths: None })
+    }
+
+    /// The values as they now are, with their plain gaps left open.
+    pub fn into_open(self) -> Matrix {
+        self.changed.unwrap_or_else(|| self.given.to_matrix())
+    }
+
     /// The values as they now are.
     pub fn view(&self) -> View<'_> {
         let view = self.changed.as_ref().map_or_else(|| self.given.clone(), View::new);

@@ -12,12 +12,13 @@ use crate::{Context, Result};
 const SIZES: [usize; 19] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200];
 
 /// The sizes to try: up to 50, or four a class if that is more.
-pub fn sizes(data: &Training) -> Vec<usize> {
+pub fn sizes(pipeline: &Pipeline, data: &Training) -> Vec<usize> {
     let limit = (4 * data.y.strata().count).max(50);
     let mut sizes: Vec<usize> = SIZES
         .iter()
         .take_while(|&&size| size <= limit)
-        .map(|&size| size.min(data.n_candidates()))
+        .map(|&size| pipeline.search.within.map_or(size, |within| within.size_for(size)))
+        .map(|size| size.min(data.n_candidates()))
         .collect();
     sizes.dedup();
     sizes
@@ -30,7 +31,7 @@ pub fn pick_size(
     inner: Inner,
     context: &Context,
 ) -> Result<(usize, Tuning)> {
-    let (data, sizes) = (&inner.search.data, sizes(&inner.search.data));
+    let (data, sizes) = (&inner.search.data, sizes(pipeline, &inner.search.data));
     let point = |place: usize| {
         let held_out = inner.held_out(pipeline, Size::Total(sizes[place]), context)?;
         let point = spread(
@@ -53,7 +54,7 @@ pub fn score_sizes(
     splits: &[Split],
     context: &Context,
 ) -> Result<Vec<SizeScores>> {
-    let (data, sizes) = (&search.data, sizes(&search.data));
+    let (data, sizes) = (&search.data, sizes(pipeline, &search.data));
     let by_size = map_parts(data, sizes.len(), |place| {
         let predictions =
             search.cross_validate(pipeline, Size::Total(sizes[place]), splits, context)?;

@@ -6,6 +6,7 @@ use crate::learn::any::AnyLearner;
 use crate::learn::one_vs_rest::{ClassVote, OneVsRest};
 use crate::select::{AnySelector, Selection, Size};
 use crate::target::{Balance, Target, Training};
+use crate::transform::within::WithinSample;
 
 /// How a panel and its model are learned from training rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,8 @@ pub struct SearchSpec {
     pub selector: AnySelector,
     /// Weighs the rows, for the selector and the learner.
     pub balance: Balance,
+    /// For a portable model, what each feature is compared with.
+    pub within: Option<WithinSample>,
     /// The folds within the training rows, if anything is tuned.
     pub inner: Option<InnerFolds>,
     /// Whether those folds' rankings are for a vote, and stand in for one from all rows.
@@ -118,7 +121,7 @@ impl Pipeline {
     /// The sizes at which its inner folds are scored.
     pub(super) fn tried_sizes(&self, data: &Training) -> Vec<Size> {
         self.untuned_size().map_or_else(
-            || curve::sizes(data).into_iter().map(Size::Total).collect(),
+            || curve::sizes(self, data).into_iter().map(Size::Total).collect(),
             |size| vec![size],
         )
     }
@@ -131,7 +134,7 @@ impl Pipeline {
 
     /// How many places of a ranking it may use.
     pub fn depth(&self, data: &Training) -> usize {
-        let tried = || curve::sizes(data).pop().unwrap_or(1);
+        let tried = || curve::sizes(self, data).pop().unwrap_or(1);
         let depth = match self.sizing {
             Sizing::Given(Size::Own) => 1,
             Sizing::Given(Size::Total(size) | Size::PerClass(size)) => size,
@@ -143,14 +146,16 @@ impl Pipeline {
 
     /// The learner on `panel`.
     pub(super) fn learner_on(&self, panel: &[usize]) -> OnPanel<AnyLearner> {
-        OnPanel { panel: panel.to_vec(), learner: self.learner.clone() }
+        let on_ranks = self.search.within == Some(WithinSample::Ranks);
+        OnPanel { panel: panel.to_vec(), learner: self.learner.clone(), on_ranks }
     }
 
     /// The learner on the panel of `size`, for the rows that `selection` was made from.
     pub fn learner(&self, selection: &Selection, size: Size) -> OnPanel<AnyLearner> {
-        let OnPanel { panel, learner } = self.learner_on(&selection.panel(size));
-        let Some(vote) = self.class_vote else { return OnPanel { panel, learner } };
-        let ensemble = OneVsRest { learner, vote, problems: selection.class_problems(size) };
-        OnPanel { panel, learner: AnyLearner::OneVsRest(Box::new(ensemble)) }
+        let plain = self.learner_on(&selection.panel(size));
+        let Some(vote) = self.class_vote else { return plain };
+        let ensemble =
+            OneVsRest { learner: plain.learner, vote, problems: selection.class_problems(size) };
+        OnPanel { learner: AnyLearner::OneVsRest(Box::new(ensemble)), ..plain }
     }
 }

@@ -4,7 +4,8 @@ use super::{Pipeline, SearchSpec};
 use crate::learn::cross_validate;
 use crate::metrics::OutOfFold;
 use crate::resample::{Folds, Split, map_parts};
-use crate::select::{Selection, Selector, Size, SizeScores};
+use crate::select::batches::across_batches;
+use crate::select::{Selection, Selector, Size, SizeScores, portable};
 use crate::target::Training;
 use crate::transform::adjust::adjusted;
 use crate::{Context, Result};
@@ -21,6 +22,24 @@ pub struct Search<'a> {
     pub splits: Vec<Split<'a>>,
     /// For each of those: a ranking that never saw its test rows.
     pub inner: Vec<InnerRanking>,
+}
+
+impl SearchSpec {
+    /// The selector's ranking of `data`, with all that the design asks of it.
+    fn rank(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection> {
+        let depth = self
+            .within
+            .map_or(depth, |within| portable::depth_for(within, depth).min(data.n_candidates()));
+        let selection =
+            across_batches(data, |data| match self.selector.traits().takes_covariates {
+                true => self.selector.select(data, depth, context),
+                false => adjusted(data, |data| self.selector.select(data, depth, context)),
+            })?;
+        Ok(match self.within {
+            Some(within) => portable::arranged(selection, within, data, depth),
+            None => selection,
+        })
+    }
 }
 
 /// The ranking of one inner fold.
@@ -91,10 +110,7 @@ impl<'a> Search<'a> {
         context: &Context,
     ) -> Result<InnerRanking> {
         context.check()?;
-        let select = |data: &Training, context| match spec.selector.traits().takes_covariates {
-            true => spec.selector.select(data, depth, &context),
-            false => adjusted(data, |data| spec.selector.select(data, depth, &context)),
-        };
+        let select = |data: &Training, context| spec.rank(data, depth, &context);
         let Some(split) = self.splits.get(part) else {
             let selection = select(&self.data, context.named("select"))?;
             return Ok(InnerRanking { selection, size_scores: None });
@@ -103,9 +119,11 @@ impl<'a> Search<'a> {
         let (selection, size_scores) = if spec.for_vote {
             let [scoring, within] = [1, 2].map(|apart| self.split_after(part, apart));
             let scoring = scoring.expect("there is a next fold");
-            // A selector's own scores would lack the covariates.
-            match self.data.n_covariates {
-                0 => spec.selector.select_and_score(&scoring, within.as_ref(), depth, &context)?,
+            // A selector's own scores would ignore the covariates and the batches.
+            match (self.data.n_covariates, &self.data.batches) {
+                (0, None) => {
+                    spec.selector.select_and_score(&scoring, within.as_ref(), depth, &context)?
+                }
                 _ => (select(&scoring.train, context)?, None),
             }
         } else {

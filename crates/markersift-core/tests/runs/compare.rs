@@ -90,5 +90,8 @@ fn the_winners_panel_and_model_are_those_of_select() {
     let alone =
         run(dataset, &options.map(|(name, value)| format!("{name}={value} ")).collect::<String>());
     assert_eq!(panel(&compared.results), panel(&alone.results));
-    assert!(compared.predictor.is_some() && compared.predictor == alone.predictor);
+    let [compared, alone] =
+        [compared, alone].map(|run| serde_json::to_value(run.predictor.unwrap()).unwrap());
+    assert_eq!(compared["classifier"], alone["classifier"]);
+    assert_ne!(compared["population"]["discovery"], alone["population"]["discovery"]);
 }

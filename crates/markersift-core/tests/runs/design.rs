@@ -136,12 +136,13 @@ fn a_confounded_batch_is_reported_and_can_be_held_out() {
     let results = select(dataset.clone(), "method=anova size=4");
     assert!(
         mentions(&results.warnings, "the batch alone gives a balanced accuracy of 90%")
-            && score(&results) > 0.8
+            && score(&results) < 0.7
     );
+    assert!(score(&select(table.dataset(), "method=anova size=4")) > 0.8);
     let batches = results.validation.unwrap().batches;
     assert!(
         batches.len() == 4
-            && batches.iter().all(|batch| batch.performance.balanced_accuracy.estimate < 0.7)
+            && batches.iter().all(|batch| batch.performance.balanced_accuracy.low < 0.5)
     );
 
     let held_out =

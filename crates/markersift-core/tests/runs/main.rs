@@ -8,6 +8,7 @@ mod outcomes;
 mod properties;
 mod rf_rfe;
 mod stored;
+mod transfer;
 mod verdicts;
 
 use markersift_core::data::Annotation;

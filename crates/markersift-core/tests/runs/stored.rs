@@ -1,7 +1,8 @@
 //! Stored models and results: damaged ones are refused, and none can cause a panic.
 
 use markersift_core::random::Rng;
-use markersift_core::{Cohort, Predictor, Stored};
+use markersift_core::target::Observed;
+use markersift_core::{Cohort, Labelled, Predictor, Stored};
 use serde_json::{Value, json};
 
 use super::*;
@@ -39,8 +40,12 @@ fn damage(value: &mut Value, rng: &mut Rng) {
     let goes_deeper = rng.below(8) > 0;
     match value {
         Value::Object(fields) if !fields.is_empty() => {
-            let (at, is_model) =
-                (rng.below(fields.len()), fields.contains_key("preparation") && rng.below(3) > 0);
+            let (at, is_model) = (
+                rng.below(fields.len()),
+                fields.contains_key("preparation")
+                    && fields.contains_key("classifier")
+                    && rng.below(2) > 0,
+            );
             damage(
                 if is_model {
                     &mut fields["classifier"]
@@ -83,6 +88,8 @@ fn a_damaged_model_is_refused_or_still_predicts() {
         "classifier=svm",
         "classifier=knn method=iefs",
         "method=iefs",
+        "portable",
+        "reference=f4 log=no trees=2",
     ];
     let of_others = OTHER_OUTCOMES.map(|kind| {
         (
@@ -111,6 +118,13 @@ fn a_damaged_model_is_refused_or_still_predicts() {
                     OutcomeKind::Numeric => 1,
                     OutcomeKind::Survival => 3,
                 };
+                let observed = Observed {
+                    ids: &dataset.table.samples,
+                    column: &dataset.labels,
+                    times: dataset.times.as_ref(),
+                };
+                let known = Labelled { observed, event_values: &[], groups: None, others: &[] };
+                model.validate(cohort, known, Vec::new())?;
                 Ok(model.predict(cohort)?.scores.has_shape(21, width))
             });
             assert!(!matches!(fits, Ok(false)), "{value}");

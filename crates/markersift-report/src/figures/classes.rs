@@ -1,10 +1,9 @@
 //! How well each class is recognised: ROC curves and the confusion matrix.
 
 use markersift_core::data::Scores;
-use markersift_core::schema::{Performance, Sample};
-use markersift_core::{Goal, OutcomeKind, Results};
+use markersift_core::schema::{Metric, Sample};
 
-use super::{Figure, class_labels, only, only_classes, shown_classes};
+use super::{Figure, HeldOut, class_labels, only, only_classes, shown_classes};
 use crate::draw::colour::{self, GREY, INK, NAVY, PALE, WHITE};
 use crate::draw::{Align, Axis, Drawing, Margins, font};
 
@@ -25,20 +24,12 @@ fn roc_curve(samples: &[Sample], scores: &Scores, class: usize) -> Vec<(f64, f64
     counts.into_iter().map(|(x, y)| (x / others, y / members)).collect()
 }
 
-/// The scores of a panel for classes.
-fn of_classes(results: &Results) -> Option<&Performance> {
-    let is_shown =
-        results.settings.goal == Goal::Select && results.input.outcome == OutcomeKind::Classes;
-    results.performance.as_ref().filter(|_| is_shown)
-}
-
-pub fn roc(results: &Results) -> Option<Figure> {
-    let performance = of_classes(results)?;
-    let (input, repeats) = (&results.input, &results.validation.as_ref()?.repeats);
+pub(super) fn roc(&HeldOut { input, performance, ref repeats, .. }: &HeldOut) -> Option<Figure> {
+    performance.get(Metric::AucMacro)?;
     // Of two classes, each curve mirrors the other.
     let (classes, side, ticks) = match input.positive.map(usize::from) {
         Some(positive) => (positive..positive + 1, 270.0, 6),
-        None => (0..shown_classes(results).len(), 112.0, 3),
+        None => (0..shown_classes(input).len(), 112.0, 3),
     };
     let margins = Margins { top: 44.0, right: 12.0, bottom: 46.0, left: 48.0 };
     let chart = |class: usize| {
@@ -48,7 +39,7 @@ pub fn roc(results: &Results) -> Option<Figure> {
             let plot = canvas.plot(margins, axis("1 − specificity"), axis("Sensitivity"));
             plot.dashed((0.0, 0.0), (1.0, 1.0), PALE);
             for repeat in repeats.iter().take(MAX_REPEATS) {
-                let curve = roc_curve(&input.samples, &repeat.scores, class);
+                let curve = roc_curve(&input.samples, repeat, class);
                 plot.line(curve, colour::nth(class), if repeats.len() > 1 { 1.0 } else { 2.0 });
             }
             let name = font::fit(&input.classes[class].name, side + margins.right);
@@ -65,16 +56,21 @@ pub fn roc(results: &Results) -> Option<Figure> {
         reading: format!(
             "A class against the rest, on held-out samples: the top left corner is perfect, and the diagonal is chance.{each}{}{}",
             only(MAX_REPEATS, repeats.len(), "repeats"),
-            only_classes(results)
+            only_classes(input)
         ),
         keys: Vec::new(),
-        charts: classes.map(chart).collect(),
+        charts: classes
+            .filter(|&class| matches!(performance.by_class.get(class), Some(Some(_))))
+            .map(chart)
+            .collect(),
     })
 }
 
-pub fn confusion(results: &Results) -> Option<Figure> {
-    let performance = of_classes(results)?;
-    let labels = class_labels(results, 130.0);
+pub(super) fn confusion(
+    &HeldOut { input, performance, ref repeats, .. }: &HeldOut,
+) -> Option<Figure> {
+    performance.confusion.first()?;
+    let labels = class_labels(input, 130.0);
     let rows = &performance.confusion[..labels.len()];
     // Counts are means over the repeats.
     let text = |count: &f64| font::fit(&((count * 10.0).round() / 10.0).to_string(), 60.0);
@@ -94,7 +90,8 @@ pub fn confusion(results: &Results) -> Option<Figure> {
             let (align, lift) = if is_turned { (Align::Above, 6.0) } else { (Align::Centre, 11.0) };
             canvas.text((plot.at((y + 0.5, 0.0)).0, top - lift), align, INK, &labels[truth]);
             for (predicted, &count) in row[..labels.len()].iter().enumerate() {
-                let (x, share, gap) = (predicted as f64, count / size, 0.5 / cell);
+                let (x, share, gap) =
+                    (predicted as f64, count / size.max(f64::MIN_POSITIVE), 0.5 / cell);
                 let fill = colour::tint(NAVY, if count > 0.0 { 0.1 + 0.9 * share } else { 0.03 });
                 plot.block((x + gap, y + gap), (x + 1.0 - gap, y + 1.0 - gap), fill);
                 if count > 0.0 || labels.len() <= 5 {
@@ -104,13 +101,12 @@ pub fn confusion(results: &Results) -> Option<Figure> {
             }
         }
     });
-    let repeats = results.validation.as_ref()?.repeats.len();
-    let mean = if repeats > 1 { " Counts are means over the repeats." } else { "" };
+    let mean = if repeats.len() > 1 { " Counts are means over the repeats." } else { "" };
     Some(Figure {
         title: "Confusion matrix",
         reading: format!(
             "Each row shows what one class's held-out samples were taken for, shaded by their share; off the diagonal are mistakes.{mean}{}",
-            only_classes(results)
+            only_classes(input)
         ),
         keys: Vec::new(),
         charts: vec![chart],

@@ -2,13 +2,15 @@
 
 mod classes;
 mod comparison;
+mod external;
 mod outcomes;
 mod panel;
 mod scores;
 mod tuning;
 
-use markersift_core::Results;
-use markersift_core::schema::{Class, Metric};
+use markersift_core::data::Scores;
+use markersift_core::schema::{Class, Input, Metric, Performance, RiskGroups};
+use markersift_core::{ExternalValidation, Goal, Results};
 
 use crate::draw::{Drawing, font};
 
@@ -21,15 +23,21 @@ const MAX_CLASSES: usize = 40;
 
 type Draw = fn(&Results) -> Option<Figure>;
 
-const FIGURES: [(&str, Draw); 16] = [
+type DrawHeldOut = fn(&HeldOut) -> Option<Figure>;
+
+/// The figures of predictions, each by its name and by its name for an aligned cohort.
+const OF_PREDICTIONS: [(&str, &str, DrawHeldOut); 4] = [
+    ("roc", "roc-aligned", classes::roc),
+    ("confusion", "confusion-aligned", classes::confusion),
+    ("predicted", "predicted-aligned", outcomes::predicted),
+    ("risk-groups", "risk-groups-aligned", outcomes::risk_groups),
+];
+
+const FIGURES: [(&str, Draw); 12] = [
     ("scores", scores::scores),
     ("heatmap", panel::heat_map),
     ("values", panel::values),
     ("agreement", panel::agreement),
-    ("roc", classes::roc),
-    ("confusion", classes::confusion),
-    ("predicted", outcomes::predicted),
-    ("risk-groups", outcomes::risk_groups),
     ("permutation", scores::permutation),
     ("size", tuning::size),
     ("votes", tuning::votes),
@@ -43,6 +51,14 @@ const FIGURES: [(&str, Draw); 16] = [
         comparison::curves(results, Metric::Concordance, "Concordance against size")
     }),
 ];
+
+/// Predictions of samples that their models never saw.
+struct HeldOut<'a> {
+    input: &'a Input,
+    performance: &'a Performance,
+    repeats: Vec<&'a Scores>,
+    risk_groups: Option<&'a RiskGroups>,
+}
 
 /// A legend and some charts. They stay apart so that a page can arrange them to suit its width.
 #[derive(Debug)]
@@ -72,22 +88,58 @@ impl Figure {
 
 /// The name of every figure.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    FIGURES.iter().map(|(name, _)| *name)
+    let of_predictions = OF_PREDICTIONS.iter().flat_map(|&(name, aligned, _)| [name, aligned]);
+    FIGURES.iter().map(|(name, _)| *name).chain(of_predictions).chain(["effects"])
 }
 
 /// The figures that `results` have, by name.
 pub fn all(results: &Results) -> Vec<(&'static str, Figure)> {
-    FIGURES.iter().filter_map(|(name, draw)| Some((*name, draw(results)?))).collect()
+    // The predictions of a comparison's winner are flattered by its luck.
+    let validation = results.validation.as_ref().filter(|_| results.settings.goal == Goal::Select);
+    let held_out =
+        validation.zip(results.performance.as_ref()).map(|(validation, performance)| HeldOut {
+            input: &results.input,
+            performance,
+            repeats: validation.repeats.iter().map(|repeat| &repeat.scores).collect(),
+            risk_groups: validation.risk_groups.as_ref(),
+        });
+    let of_predictions = OF_PREDICTIONS
+        .iter()
+        .filter_map(|&(name, _, draw)| Some((name, draw(held_out.as_ref()?)?)));
+    FIGURES
+        .iter()
+        .filter_map(|(name, draw)| Some((*name, draw(results)?)))
+        .chain(of_predictions)
+        .collect()
+}
+
+/// Those of an independent cohort.
+pub fn of_cohort(record: &ExternalValidation) -> Vec<(&'static str, Figure)> {
+    let mut figures =
+        vec![("scores", external::scores(record)), ("effects", external::effects(record))];
+    for (is_aligned, own) in [(false, &record.as_given), (true, &record.aligned)] {
+        let Some(own) = own else { continue };
+        let held_out = HeldOut {
+            input: &record.input,
+            performance: &own.performance,
+            repeats: vec![&own.scores],
+            risk_groups: own.risk_groups.as_ref(),
+        };
+        figures.extend(OF_PREDICTIONS.map(|(name, aligned, draw)| {
+            (if is_aligned { aligned } else { name }, draw(&held_out))
+        }));
+    }
+    figures.into_iter().filter_map(|(name, figure)| Some((name, figure?))).collect()
 }
 
 /// The classes that a figure shows.
-fn shown_classes(results: &Results) -> &[Class] {
-    &results.input.classes[..results.input.classes.len().min(MAX_CLASSES)]
+fn shown_classes(input: &Input) -> &[Class] {
+    &input.classes[..input.classes.len().min(MAX_CLASSES)]
 }
 
 /// Their names, within `room`.
-fn class_labels(results: &Results, room: f64) -> Vec<String> {
-    shown_classes(results).iter().map(|class| font::fit(&class.name, room)).collect()
+fn class_labels(input: &Input, room: f64) -> Vec<String> {
+    shown_classes(input).iter().map(|class| font::fit(&class.name, room)).collect()
 }
 
 /// A sentence to own up to showing only `shown` of `total` things, if so.
@@ -99,6 +151,6 @@ fn only(shown: usize, total: usize, things: &str) -> String {
     }
 }
 
-fn only_classes(results: &Results) -> String {
-    only(MAX_CLASSES, results.input.classes.len(), "classes")
+fn only_classes(input: &Input) -> String {
+    only(MAX_CLASSES, input.classes.len(), "classes")
 }

@@ -2,36 +2,26 @@
 
 use markersift_core::data::mean;
 use markersift_core::schema::{OutcomeKind, RiskGroup};
-use markersift_core::{Goal, Results};
 
-use super::{COLUMN, Figure, only};
+use super::{COLUMN, Figure, HeldOut, only};
 use crate::draw::colour::{self, GREY, INK, NAVY};
 use crate::draw::{Align, Axis, Drawing, Margins, Mark, font};
 use crate::{numbers, thinned};
 
 const MAX_DOTS: usize = 1500;
 
-pub fn predicted(results: &Results) -> Option<Figure> {
-    let is_shown =
-        results.input.outcome == OutcomeKind::Numeric && results.settings.goal == Goal::Select;
-    let repeats = &results.validation.as_ref().filter(|_| is_shown)?.repeats;
+pub(super) fn predicted(&HeldOut { input, ref repeats, .. }: &HeldOut) -> Option<Figure> {
+    (input.outcome == OutcomeKind::Numeric).then_some(())?;
     let point = |(row, observed): (usize, Option<f64>)| {
-        Some((observed?, mean(repeats.iter().map(|repeat| repeat.scores.row(row)[0]))))
+        Some((observed?, mean(repeats.iter().map(|repeat| repeat.row(row)[0]))))
     };
-    let mut points: Vec<(f64, f64)> = results
-        .input
-        .samples
-        .iter()
-        .map(|sample| sample.value)
-        .enumerate()
-        .filter_map(point)
-        .collect();
+    let mut points: Vec<(f64, f64)> =
+        input.samples.iter().map(|sample| sample.value).enumerate().filter_map(point).collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let axis =
         Axis::linear(points.iter().flat_map(|&(observed, predicted)| [observed, predicted]), 7);
-    let titled = |what: &str| {
-        axis.clone().titled(&font::fit(&format!("{what} {}", results.input.label), 300.0))
-    };
+    let titled =
+        |what: &str| axis.clone().titled(&font::fit(&format!("{what} {}", input.label), 300.0));
     let chart = Drawing::new(COLUMN, COLUMN - 26.0, |canvas| {
         let plot = canvas.plot(Margins::USUAL, titled("Observed"), titled("Predicted"));
         plot.dashed((f64::MIN, f64::MIN), (f64::MAX, f64::MAX), GREY);
@@ -49,10 +39,11 @@ pub fn predicted(results: &Results) -> Option<Figure> {
     })
 }
 
-pub fn risk_groups(results: &Results) -> Option<Figure> {
+pub(super) fn risk_groups(
+    &HeldOut { input, ref repeats, risk_groups, .. }: &HeldOut,
+) -> Option<Figure> {
     const HEIGHT: f64 = 350.0;
-    let validation = results.validation.as_ref()?;
-    let groups = validation.risk_groups.as_ref()?;
+    let groups = risk_groups?;
     let each =
         [("Low risk", &groups.low, colour::nth(0)), ("High risk", &groups.high, colour::nth(5))];
     let margins = Margins { top: 30.0, left: 84.0, bottom: 104.0, ..Margins::USUAL };
@@ -69,12 +60,7 @@ pub fn risk_groups(results: &Results) -> Option<Figure> {
             &font::fit(&format!("Hazard ratio {ratio}, {p}"), COLUMN - 12.0),
         );
         let middle = (margins.left + COLUMN - margins.right) / 2.0;
-        canvas.text(
-            (middle, HEIGHT - 72.0),
-            Align::Centre,
-            INK,
-            &font::fit(&results.input.label, 240.0),
-        );
+        canvas.text((middle, HEIGHT - 72.0), Align::Centre, INK, &font::fit(&input.label, 240.0));
         canvas.text((6.0, HEIGHT - 52.0), Align::Left, GREY, "At risk");
         for ((name, group, colour), line) in each.into_iter().zip([HEIGHT - 34.0, HEIGHT - 16.0]) {
             plot.line(steps(group), colour, 2.0);
@@ -93,7 +79,7 @@ pub fn risk_groups(results: &Results) -> Option<Figure> {
             }
         }
     });
-    let first = if validation.repeats.len() > 1 { " It shows the first repeat." } else { "" };
+    let first = if repeats.len() > 1 { " It shows the first repeat." } else { "" };
     Some(Figure {
         title: "Risk groups",
         reading: format!(

@@ -40,7 +40,7 @@ fn members(results: &Results) -> Vec<Vec<usize>> {
         members.sort_by(|&a, &b| standing(a).total_cmp(&standing(b)));
         members
     };
-    (0..shown_classes(results).len()).map(in_order).collect()
+    (0..shown_classes(&results.input).len()).map(in_order).collect()
 }
 
 /// For each sample, its distance from the feature's mean, in shades.
@@ -74,7 +74,7 @@ pub fn heat_map(results: &Results) -> Option<Figure> {
     features.first()?;
     features.sort_by_key(|feature| (feature.marks, !feature.up));
     let labels: Vec<String> = features.iter().map(|feature| label(feature, 210.0)).collect();
-    let (names, n) = (class_labels(results, 130.0), results.input.samples.len());
+    let (names, n) = (class_labels(&results.input, 130.0), results.input.samples.len());
     // Averaging neighbours would hide the noise, so a large class shows some of its samples instead.
     let quota = |samples: &[usize]| (samples.len() * MAX_SAMPLES).div_ceil(n).max(6);
     let members: Vec<_> = members(results).iter().map(|all| thinned(all, quota(all))).collect();
@@ -125,7 +125,7 @@ pub fn heat_map(results: &Results) -> Option<Figure> {
             results.input.outcome.nouns().0,
             only(MAX_FEATURES, results.panel.len(), "features"),
             only(shown, n, "samples"),
-            only_classes(results)
+            only_classes(&results.input)
         ),
         keys: [colour_scale()].into_iter().chain(missing).collect(),
         charts: vec![chart],
@@ -143,7 +143,7 @@ pub fn values(results: &Results) -> Option<Figure> {
     const FEATURES: usize = 6;
     const WIDTH: f64 = 296.0;
     results.panel.first()?;
-    let (labels, members) = (class_labels(results, 110.0), members(results));
+    let (labels, members) = (class_labels(&results.input, 110.0), members(results));
     let most = (600 / labels.len()).min(150);
     let margins =
         Margins { top: 28.0, right: 22.0, bottom: 44.0, left: font::widest(&labels) + 16.0 };
@@ -187,7 +187,7 @@ pub fn values(results: &Results) -> Option<Figure> {
         reading: format!(
             "Each dot is a sample; the box holds the middle half of a row, and the line is its median.{}{}",
             if is_thinned { format!(" A row shows at most {most} dots.") } else { String::new() },
-            only_classes(results)
+            only_classes(&results.input)
         ),
         keys: Vec::new(),
         charts: results.panel.iter().take(FEATURES).map(chart).collect(),

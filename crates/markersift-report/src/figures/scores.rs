@@ -1,6 +1,6 @@
 //! The headline against its yardsticks: chance, the baselines, and shuffled labels.
 
-use markersift_core::schema::Estimate;
+use markersift_core::schema::{Estimate, Headline};
 use markersift_core::{Goal, Results};
 
 use super::{COLUMN, Figure, only};
@@ -29,7 +29,18 @@ pub fn scores(results: &Results) -> Option<Figure> {
         }));
     }
 
-    let (count, chance) = (rows.len() as f64, results.chance());
+    let more = only(MAX_BATCHES, validation.cohorts.len(), "given folds")
+        + &only(MAX_BATCHES, validation.batches.len(), "batches");
+    Some(intervals(results.headline, &rows, &more))
+}
+
+/// Named scores against chance. The first stands out.
+pub fn intervals(
+    Headline { metric, chance }: Headline,
+    rows: &[(String, Estimate)],
+    more: &str,
+) -> Figure {
+    let count = rows.len() as f64;
     let x = Axis::of_metric(
         metric,
         rows.iter().flat_map(|(_, score)| [score.low, score.high]).chain([chance]),
@@ -53,12 +64,10 @@ pub fn scores(results: &Results) -> Option<Figure> {
             plot.mark((score.estimate, y), Mark::Dot, colour);
         }
     });
-    Some(Figure {
+    Figure {
         title: "Score on new samples",
         reading: format!(
-            "Each dot is a score on held-out samples, and its line the 95% interval; a line that reaches chance shows no signal.{}{}",
-            only(MAX_BATCHES, validation.cohorts.len(), "given folds"),
-            only(MAX_BATCHES, validation.batches.len(), "batches")
+            "Each dot is a score on held-out samples, and its line the 95% interval; a line that reaches chance shows no signal.{more}"
         ),
         keys: vec![Drawing::key(
             Mark::Dashed,
@@ -66,7 +75,7 @@ pub fn scores(results: &Results) -> Option<Figure> {
             &format!("Chance, {}", numbers::value(metric, chance)),
         )],
         charts: vec![chart],
-    })
+    }
 }
 
 pub fn permutation(results: &Results) -> Option<Figure> {

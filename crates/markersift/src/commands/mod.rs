@@ -1,12 +1,15 @@
 //! A file a command, and the arguments that they share.
 
+mod cohort;
 pub mod inspect;
 pub mod predict;
 mod progress;
 pub mod report;
 pub mod run;
 mod settings;
+pub mod validate;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -89,6 +92,12 @@ impl Source {
     fn read(&self, options: ReadOptions) -> markersift_core::Result<Input> {
         Ok(markersift_io::read(&self.data, &options)?)
     }
+}
+
+/// The command, for the record.
+fn as_typed(typed: &[OsString]) -> anyhow::Result<String> {
+    let words: Vec<_> = typed.iter().skip(1).map(|word| word.to_string_lossy()).collect();
+    Ok(format!("markersift {}", shlex::try_join(words.iter().map(|word| &**word))?))
 }
 
 /// Writes a line to standard error. Losing it is no reason to stop.

@@ -7,7 +7,7 @@ use crate::folder;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder that select or compare wrote
+    /// The folder that select, compare or validate wrote
     dir: PathBuf,
 }
 

@@ -10,7 +10,7 @@ use markersift_report::summary;
 
 use super::progress::Progress;
 use super::settings::Given;
-use super::{Source, say, tell, tell_notes};
+use super::{Source, as_typed, say, tell, tell_notes};
 use crate::folder::Folder;
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct Args {
     /// column that marks subjects, if there is one]
     #[arg(long, value_name = "COLUMN", help_heading = "Design")]
     groups: Option<String>,
-    /// Check the batch for confounding with the outcome, and score each batch
+    /// Batches or training cohorts: prefer features that agree across them, check them for confounding, and score each
     #[arg(long, value_name = "COLUMN", help_heading = "Design")]
     batch: Option<String>,
     /// The outer folds are given: one a value. This also holds out whole batches or cohorts
@@ -76,10 +76,7 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
     drop(progress);
     tell_notes(&run.results.findings[plan.notes().len()..], quiet);
     drop(plan);
-    let words =
-        typed.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
-    run.results.command =
-        format!("markersift {}", shlex::try_join(words.iter().map(String::as_str))?);
+    run.results.command = as_typed(typed)?;
     let written = folder.save(&run.results, run.predictor.as_ref())?;
     say(format_args!(
         "{}\n\nSaved in {}: {}",

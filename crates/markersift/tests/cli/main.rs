@@ -5,6 +5,7 @@ mod commands;
 mod faults;
 mod released;
 mod report;
+mod validate;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -76,3 +76,24 @@ fn version_1_results_are_described_as_they_were_with_their_defaults_written_in()
         }
     }
 }
+
+#[test]
+fn a_version_1_model_knows_its_population_from_its_own_results_only() {
+    for (results, is_own) in [("blend", true), ("forest", false)] {
+        let desk = Desk::new();
+        desk.write("old/model.json", fs::read(format!("{FOLDER}/blend.model.json")).unwrap());
+        desk.write(
+            "old/results.json",
+            fs::read(format!("{FOLDER}/{results}.results.json")).unwrap(),
+        );
+        desk.write("cohort.csv", fs::read(format!("{FOLDER}/table.csv")).unwrap());
+        let ended = desk.run("predict old/model.json cohort.csv --align cohort");
+        assert_eq!(ended.status == Some(0), is_own, "{}", ended.stderr);
+        assert_eq!(
+            desk.ok("validate old cohort.csv --label class -o checked")
+                .stdout
+                .contains("In discovery"),
+            is_own
+        );
+    }
+}
