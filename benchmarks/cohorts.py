@@ -1,4 +1,4 @@
-"""Models on cohorts that they never saw: whether `predict` stops when it should, and what aligning and portable models give.
+"""Models on other cohorts: whether `predict` stops when it should, and what aligning and portable models give.
 
 The data folder has `cohorts/`, `sets/`, `survival/`, `numeric/` and `multiomics/`.
 """
@@ -22,7 +22,10 @@ import markersift
 FAMILIES = {"er_affy_agilent": "ab", "prostate": "abc", "crc_microbiome": "abcd", "mammaprint": "ab"}
 SIZE, SEEDS = 20, (1, 2, 3)
 # These took no part in the choice of any constant.
-SPLIT_SETS = "lung arcene tox171 all_yeoh_2526 cirrhosis_metagenome crohn_microbiome plasma_metabolomics_sex cervical_mirna_counts"
+SPLIT_SETS = (
+    "lung arcene tox171 all_yeoh_2526 cirrhosis_metagenome crohn_microbiome plasma_metabolomics_sex "
+    "cervical_mirna_counts"
+)
 
 
 def fit(X: pd.DataFrame, y: Any = None, **options: Any) -> Any:
@@ -48,12 +51,13 @@ def standard(X: pd.DataFrame) -> NDArray[np.float64]:
     """A cohort's own z-scores, of logarithms if it has no negative value and many zeros."""
     if (X >= 0).all(axis=None) and (X == 0).mean(axis=None) > 0.1:
         X = np.log(X + X[X > 0].min(axis=None))
-    return np.nan_to_num(((X - X.mean()) / X.std()).to_numpy())
+    return np.asarray(np.nan_to_num((X - X.mean()) / X.std()))
 
 
 def lasso(train: Table, X: pd.DataFrame) -> Any:
     """The first features to enter the lasso, and a logistic regression, on each cohort's z-scores."""
-    values, y, entered = standard(train[0]), train[1], {}
+    values, y = standard(train[0]), train[1]
+    entered: dict[int, None] = {}
     for cost in np.geomspace(0.005, 10, 60):
         each = (LogisticRegression(C=cost, l1_ratio=1, solver="liblinear", class_weight="balanced") for _ in y.unique())
         weights = [np.abs(own.fit(values, y == name).coef_[0]) for own, name in zip(each, y.unique(), strict=True)]
@@ -131,7 +135,7 @@ def transfers(data: Path) -> None:
 
 
 def others(data: Path) -> None:
-    """The same on tables that took no part in any choice, whose second cohort gets another platform's offsets and slopes."""
+    """The same on tables that took no part in any choice, with simulated offsets and slopes in the second cohort."""
     pairs = {}
     for table in ("mrna", "mirna"):
         read = [
@@ -196,7 +200,7 @@ def survival(data: Path) -> None:
             known, new = (pd.read_csv(data / "survival" / f"{name}.csv.gz", index_col=0) for name in (source, target))
             known = known.loc[:, ~known.columns.str.startswith("clin_")]
             plain, portable = (fit(known, time="time", event="event", portable=own) for own in (False, True))
-            ways = [(plain, {"any_scale": True}), (plain, {"align": "cohort"}), (portable, {})]
+            ways: list[Any] = [(plain, {"any_scale": True}), (plain, {"align": "cohort"}), (portable, {})]
             scores = [score(model, new, time="time", event="event", **how) for model, how in ways]
             row(source, target, "yes" if is_stopped(plain, new) else "no", *scores)
 
@@ -224,7 +228,10 @@ def batches(data: Path) -> None:
 
 
 def qpcr(data: Path) -> None:
-    """Half of a table of log2 intensities trains. The other half becomes the panel's cycles, with a loading offset of 2 cycles' deviation and noise of 0.15."""
+    """Half of a table of log2 intensities trains. The other half becomes the panel's cycles.
+
+    Each sample gets a loading offset with a deviation of 2 cycles, and each cell noise of 0.15.
+    """
     scores: dict[str, list[dict[str, float]]] = {}
     for name in ("er_affy_agilent_a", "prostate_a"):
         X, y = load(data / "cohorts", name)

@@ -22,7 +22,7 @@ def shifted():
 
 def test_a_shifted_cohort_is_refused_in_pythons_words_and_can_be_aligned(result, shifted):
     X, y = shifted
-    with pytest.raises(markersift.DataError, match="align=.cohort"):
+    with pytest.raises(markersift.DataError, match=r"align=.cohort"):
         result.predict(X)
     assert (result.predict(X, align="cohort")["predicted"] == y).mean() > 0.95
     by_name = result.predict(X.assign(kind=y), align_on="kind=a")
