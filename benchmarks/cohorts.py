@@ -59,7 +59,10 @@ def lasso(train: Table, X: pd.DataFrame) -> Any:
     values, y = standard(train[0]), train[1]
     entered: dict[int, None] = {}
     for cost in np.geomspace(0.005, 10, 60):
-        each = (LogisticRegression(C=cost, l1_ratio=1, solver="liblinear", class_weight="balanced") for _ in y.unique())
+        each = (
+            LogisticRegression(C=cost, l1_ratio=1, solver="liblinear", class_weight="balanced", random_state=0)
+            for _ in y.unique()
+        )
         weights = [np.abs(own.fit(values, y == name).coef_[0]) for own, name in zip(each, y.unique(), strict=True)]
         entered |= dict.fromkeys(j for j in np.argsort(-np.max(weights, axis=0)) if np.max(weights, axis=0)[j] > 0)
         if len(entered) >= SIZE:

@@ -9,7 +9,7 @@ from ._messages import DataError, SettingError, setting_error
 from ._options import as_list
 from ._tables import as_table, is_frame
 
-COLUMNS = ("depth", "keep", *READING)
+COLUMNS = ("depth", "groups", "keep", *READING)
 # With their defaults.
 TAKING = {"any_scale": False, "align": None, "align_on": None, "ct": False, "absent": None, "event_value": None}
 

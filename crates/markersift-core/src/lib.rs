@@ -30,7 +30,7 @@ mod words;
 pub use context::{Context, Monitor};
 pub use data::{Dataset, Matrix, OutcomeKind, Table};
 pub use error::{Error, Result, did_you_mean};
-pub use predict::{Align, Cohort, Labelled, Predictions, Predictor};
+pub use predict::{Align, Cohort, Predictions, Predictor};
 pub use run::{Plan, Run};
 pub use schema::{ExternalValidation, Goal, Results, Stored};
 pub use settings::Settings;

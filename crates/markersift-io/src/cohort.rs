@@ -1,7 +1,8 @@
 //! How a model is to take a new cohort, as every front end says it.
 
 use markersift_core::message::option;
-use markersift_core::{Align, Cohort, Error, Labelled, Predictor, Result, message};
+use markersift_core::target::Observed;
+use markersift_core::{Align, Cohort, Error, Predictor, Result, message};
 
 use crate::{Input, ReadOptions};
 
@@ -61,24 +62,6 @@ impl CohortOptions {
             align: on.or(whole),
             are_cycles: self.ct,
             absent_is_zero: is_set("absent", &self.absent, "zero")?,
-        })
-    }
-
-    /// Their outcomes and subjects.
-    pub fn known<'a>(&'a self, input: &'a Input) -> Result<Labelled<'a>> {
-        let problem = || {
-            message![
-                "name the column of classes. For a number use ",
-                option("outcome"),
-                ", and for survival ",
-                option("time"),
-                " with ",
-                option("event")
-            ]
-        };
-        Ok(Labelled {
-            observed: input.observed().ok_or_else(|| Error::setting("label", problem()))?,
-            event_values: &self.event_value,
             groups: input.groups.as_ref(),
             others: if input.independent { &[] } else { &input.others },
         })
@@ -91,5 +74,22 @@ impl CohortOptions {
         sides.map(Some).ok_or_else(|| {
             Error::setting("align-on", "write it as COLUMN=CLASS, such as status=control")
         })
+    }
+}
+
+impl Input {
+    /// The samples' outcomes, which must have been named.
+    pub fn outcomes(&self) -> Result<Observed<'_>> {
+        let problem = || {
+            message![
+                "name the column of classes. For a number use ",
+                option("outcome"),
+                ", and for survival ",
+                option("time"),
+                " with ",
+                option("event")
+            ]
+        };
+        self.observed().ok_or_else(|| Error::setting("label", problem()))
     }
 }

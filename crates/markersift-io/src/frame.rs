@@ -42,17 +42,17 @@ impl FrameLayout {
             Names { sheet, table }.find(role.into(), typed).map(|place| (role.at(place), place))
         };
         let mut roles: Vec<(Role, Place)> = options.columns().map(find).collect::<Result<_>>()?;
-        if options.expected_features.is_empty() {
-            // As numbers, long ids would be rounded.
-            let subjects = (0..table.len())
-                .filter(|&j| is_subject(&table[j]) || is_in(&options.ignore, &table[j]));
-            roles.extend(
-                (0..sheet.len())
-                    .map(Place::Sheet)
-                    .chain(subjects.map(Place::Table))
-                    .map(|place| (Role::Other, place)),
-            );
-        }
+        // As numbers, long ids would be rounded.
+        let subjects = (0..table.len())
+            .filter(|&j| is_subject(&table[j]) || is_in(&options.ignore, &table[j]));
+        let of_sheet = (0..sheet.len())
+            .filter(|&j| options.expected_features.is_empty() || is_subject(&sheet[j]));
+        roles.extend(
+            of_sheet
+                .map(Place::Sheet)
+                .chain(subjects.map(Place::Table))
+                .map(|place| (Role::Other, place)),
+        );
 
         if let Some(typed) = options
             .ignore

@@ -103,7 +103,7 @@ impl Model {
     fn evaluate(&self, py: Python, data: &Data, how: Taking) -> Result<(Columns, Notes)> {
         let how = CohortOptions::from(how);
         let Predictions { scores, mut notes, .. } = self.apply(py, data, &how, 0)?;
-        let observed = how.known(&data.0)?.observed;
+        let observed = data.0.outcomes()?;
         let evaluate = || self.0.evaluate_outcome(&scores, observed, &how.event_value, &mut notes);
         let performance = py.detach(|| on_threads(0, evaluate))?;
         let table = tables::performance(self.0.outcome, Some(&performance), self.0.classes.iter());
@@ -118,8 +118,14 @@ impl Model {
         command: String,
     ) -> Result<Validation> {
         let (how, input) = (CohortOptions::from(how), &data.0);
-        let validate =
-            || self.0.validate(how.cohort(input)?, how.known(input)?, input.notes.clone());
+        let validate = || {
+            self.0.validate(
+                how.cohort(input)?,
+                input.outcomes()?,
+                &how.event_value,
+                input.notes.clone(),
+            )
+        };
         Ok(Validation(ExternalValidation { command, ..py.detach(|| on_threads(0, validate))? }))
     }
 }

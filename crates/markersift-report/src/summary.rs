@@ -55,9 +55,7 @@ fn outcome(input: &Input) -> String {
         let (values, n_censored) =
             (event_values.join(" or "), input.samples.len().saturating_sub(*n_events));
         return format!(
-            "Survival: {n_events} events ({column} = {values}) and {n_censored} censored; {} runs to {most}.",
-            input.label
-        );
+            "Survival: {n_events} events ({column} = {values}) and {n_censored} censored; {} runs to {most}.", input.label).replace(&format!(" ({column} = )"), "");
     } else if input.outcome == OutcomeKind::Numeric {
         return format!("Outcome: {}, from {least} to {most}.", input.label);
     }
@@ -329,6 +327,8 @@ fn panel(results: &Results) -> Vec<String> {
     let rows = results.panel.iter().take(LISTED).map(|row| {
         let marks =
             format!("{} in {}", if row.up { "up" } else { "down" }, tables::marks(results, row));
+        let marks =
+            if row.remark.as_deref() == Some("reference") { "reference".into() } else { marks };
         let frequency = row.frequency.map(|share| format!("in {:.0}% of the folds", 100.0 * share));
         vec![
             row.feature.clone(),

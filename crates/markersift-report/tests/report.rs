@@ -7,8 +7,8 @@ use markersift_core::settings::Method;
 use markersift_core::simulate::Simulated;
 use markersift_core::target::Observed;
 use markersift_core::{
-    Cohort, Dataset, ExternalValidation, Goal, Labelled, Monitor, OutcomeKind, Plan, Results,
-    Settings, Stored,
+    Cohort, Dataset, ExternalValidation, Goal, Monitor, OutcomeKind, Plan, Results, Settings,
+    Stored,
 };
 use markersift_report::{external, files, html, notebook, paths};
 use resvg::usvg::roxmltree;
@@ -51,8 +51,8 @@ fn validation(outcome: OutcomeKind) -> ExternalValidation {
         column: &dataset.labels,
         times: dataset.times.as_ref(),
     };
-    let known = Labelled { observed, event_values: &[], groups: None, others: &[] };
-    run.predictor.unwrap().validate(Cohort::new(&dataset.table), known, Vec::new()).unwrap()
+
+    run.predictor.unwrap().validate(Cohort::new(&dataset.table), observed, &[], Vec::new()).unwrap()
 }
 
 /// The first feature is the number, or rises with the time.

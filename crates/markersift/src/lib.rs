@@ -33,7 +33,7 @@ pub use markersift_core::message::{Message, Note, Part};
 pub use markersift_core::schema as results;
 pub use markersift_core::target::Observed;
 pub use markersift_core::{
-    Align, Cohort, Dataset, Error, ExternalValidation, Goal, Labelled, Matrix, Monitor,
-    OutcomeKind, Plan, Predictions, Predictor, Results, Run, Settings, Stored, Table,
+    Align, Cohort, Dataset, Error, ExternalValidation, Goal, Matrix, Monitor, OutcomeKind, Plan,
+    Predictions, Predictor, Results, Run, Settings, Stored, Table,
 };
 pub use markersift_io::{ReadOptions, read};

@@ -15,7 +15,7 @@ const WIDENING: f64 = SQRT_2;
 const FAR: f64 = 7.0;
 
 impl Evaluation<'_> {
-    /// None unless the outcome is survival, and both groups have samples. The ratio and the test are stratified by
+    /// None unless the outcome is survival, there are events, and both groups have samples. The ratio and the test are stratified by
     /// `cohorts`, which are sets of rows, if there are any.
     pub fn risk_groups(
         self,
@@ -26,7 +26,7 @@ impl Evaluation<'_> {
         let is_high: Vec<f64> = held_out.scores.column(IS_HIGH_RISK).collect();
         let (high, low): (Vec<usize>, Vec<usize>) =
             (0..is_high.len()).partition(|&row| is_high[row] > 0.0);
-        low.first().and(high.first())?;
+        low.first().and(high.first()).filter(|_| y.n_events() > 0)?;
         let cohorts = cohorts.unwrap_or_else(|| vec![held_out.rows.clone()]);
         let cohorts: Vec<(Survival, Vec<usize>)> =
             cohorts.into_iter().map(|rows| (y.take(&rows), rows)).collect();

@@ -18,7 +18,9 @@ impl Distribution {
             let rows = column.measured().zip(y.of_row.iter());
             let mut values: Vec<f32> = rows
                 .filter(|(value, own)| usize::from(**own) == class && !value.is_nan())
-                .map(|(value, _)| value + 0.0).collect(); values.sort_unstable_by(f32::total_cmp);
+                .map(|(value, _)| value + 0.0)
+                .collect();
+            values.sort_unstable_by(f32::total_cmp);
             let count = values.len().min(MOST_KEPT);
             (0..count).map(|place| values[(2 * place + 1) * values.len() / (2 * count)]).collect()
         };

@@ -17,7 +17,11 @@ impl Predictor {
         values: &AsGiven,
         notes: &mut Vec<Note>,
     ) -> Result<()> {
-        let Some(Shift { finding: problem, matters }) = self.bias(values, notes) else {
+        if let Some(problem) = self.wrong_scale(cohort, given, &values.panel) {
+            return refuse(problem, self.cycles_remedy(cohort), cohort.any_scale, notes);
+        }
+        let Some(Shift { finding: problem, matters }) = self.bias(cohort, given, values, notes)
+        else {
             return Ok(());
         };
         if let Some(problem) = self.upside_down(cohort, given) {
@@ -25,12 +29,8 @@ impl Predictor {
         }
         // Ranks are made for other platforms, and a sample's call must not hang on its company.
         if !matters || self.preparation.takes_ranks() {
-            let how = if matters { "may lean one way, since" } else { "hardly depend on it, but" };
-            notes.push(Note::Warning(message![
-                "The predictions {how} {problem}. ",
-                setting("align", "cohort"),
-                " does that."
-            ]));
+            let how = if matters { "may lean one way, since" } else { "stand, although" };
+            notes.push(Note::Warning(message!["The predictions {how} {problem}."]));
             return Ok(());
         }
         let remedies = message![
@@ -44,13 +44,21 @@ impl Predictor {
     }
 
     /// How `values` are unlike the training population, if they are.
-    pub(super) fn bias(&self, values: &AsGiven, notes: &mut Vec<Note>) -> Option<Shift> {
+    pub(super) fn bias(
+        &self,
+        cohort: Cohort,
+        given: &Matrix,
+        values: &AsGiven,
+        notes: &mut Vec<Note>,
+    ) -> Option<Shift> {
         let x = self.preparation.filled(&values.panel);
-        if let Some(finding) = self.scale_problem(&x).filter(|_| !self.preparation.takes_ranks()) {
+        let of_range = || self.scale_problem(&x).filter(|_| !self.preparation.takes_ranks());
+        if let Some(finding) = self.wrong_scale(cohort, given, &values.panel).or_else(of_range) {
             return Some(Shift { finding, matters: true });
         }
         notes.extend(self.beyond_range(&x).filter(|_| self.population.is_none()));
-        self.shift(values)
+        let found = [self.more_gaps(given, &values.panel), self.shift(values)];
+        found.into_iter().flatten().min_by_key(|shift| !shift.matters)
     }
 
     pub(super) fn check_covariates(

@@ -3,13 +3,16 @@
 mod align;
 mod distribution;
 mod evaluate;
+mod gaps;
 mod guard;
 mod names;
 mod population;
+mod portable;
 mod range;
 mod raw;
 mod seen;
 mod shift;
+mod subjects;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -20,7 +23,6 @@ pub use align::Align;
 pub(crate) use population::NegativeControls;
 pub use range::ModelFeature;
 pub(crate) use seen::Seen;
-pub use validate::Labelled;
 
 use crate::data::{
     Annotation, Matrix, Scores, Table, View, is_missing, level_key, list_some, missing_codes,
@@ -87,6 +89,9 @@ pub struct Predictor {
     pub(crate) negative_controls: Option<NegativeControls>,
     #[serde(default)]
     pub(crate) seen: Seen,
+    /// The median of the panel's values as they were given.
+    #[serde(default)]
+    pub(crate) given_level: Option<f64>,
 }
 
 /// Samples to predict for.
@@ -106,6 +111,10 @@ pub struct Cohort<'a> {
     pub are_cycles: bool,
     /// A feature that the table lacks had no reads.
     pub absent_is_zero: bool,
+    /// Each sample's subject.
+    pub groups: Option<&'a Annotation>,
+    /// Other columns, among which one that marks subjects is sought.
+    pub others: &'a [Annotation],
 }
 
 impl<'a> Cohort<'a> {
@@ -119,6 +128,8 @@ impl<'a> Cohort<'a> {
             align: None,
             are_cycles: false,
             absent_is_zero: false,
+            groups: None,
+            others: &[],
         }
     }
 
@@ -153,6 +164,8 @@ struct AsGiven {
     panel: Matrix,
     /// The negative controls, if it has enough of them.
     controls: Option<Matrix>,
+    /// How many samples a subject has.
+    per_subject: f64,
 }
 
 impl Predictor {

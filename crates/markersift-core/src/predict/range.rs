@@ -19,6 +19,9 @@ pub struct ModelFeature {
     high: f32,
     /// The least standard deviation within a class.
     spread: f64,
+    /// The greatest share of a class that lacked it. Models of format version 1 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) gaps: Option<f64>,
 }
 
 impl ModelFeature {
@@ -35,6 +38,7 @@ impl ModelFeature {
             low: column.iter().fold(f32::MAX, f32::min),
             high: column.iter().fold(f32::MIN, f32::max),
             spread,
+            gaps: None,
         }
     }
 
@@ -49,7 +53,7 @@ impl ModelFeature {
     }
 
     /// Whether the middle of `column` is outside by `margin`, or it varies far less than in training.
-    fn is_off(&self, column: Column, margin: f32) -> bool {
+    pub(super) fn is_off(&self, column: Column, margin: f32) -> bool {
         let (n, spread) = count_and_spread(column.measured());
         // One or two samples can be odd by themselves, so they have to be further out.
         n > 0 && self.is_outside(median(column), if n < 3 { 3.0 } else { margin })
@@ -105,9 +109,10 @@ impl Predictor {
             .collect();
         let &(feature, j) = off.first().filter(|_| 2 * off.len() > self.features.len())?;
         Some(format!(
-            "this table is on another scale than the training table, in {} of the panel's {} features: {}",
+            "this table is on another scale than the training table, in {} of the panel's {} features{}: {}",
             off.len(),
             self.features.len(),
+            if self.preparation.is_portable() { ", as ratios to the reference" } else { "" },
             feature.against(view.column(j))
         ))
     }

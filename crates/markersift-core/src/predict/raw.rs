@@ -34,7 +34,11 @@ impl Predictor {
             .negative_controls
             .as_ref()
             .and_then(|own| prepare(&own.preparation, &self.find_controls(own, cohort)?).ok());
-        let mut values = AsGiven { panel: prepare(&self.preparation, given)?, controls };
+        let mut values = AsGiven {
+            panel: prepare(&self.preparation, given)?,
+            controls,
+            per_subject: cohort.per_subject()?,
+        };
         if has_cycles && !self.takes_cycles {
             notes.extend(self.level_cycles(&mut values));
         }

@@ -37,6 +37,11 @@ impl Seen {
         ["", id].iter().any(|id| self.0.contains(&hash(&cells(x, row), id)))
     }
 
+    /// Whether it knows no sample.
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether one had this id.
     pub(super) fn has_id(&self, id: &str) -> bool {
         self.0.contains(&hash(&[], id))

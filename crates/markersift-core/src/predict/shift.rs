@@ -15,6 +15,8 @@ use crate::target::centre_and_spread;
 
 /// The test's level is 1 in 2,000.
 const RARE: f64 = 3.29;
+/// One feature is a shift if it lies so many standard errors out.
+const ALONE: f64 = 4.5;
 /// Selection sets the training classes too far apart, by about twice the standard error of their means.
 const WINNERS_CURSE: f64 = 4.0;
 /// A shift of fewer standard deviations is none.
@@ -34,17 +36,24 @@ pub(super) struct Shift {
 /// One feature's mean rank in the cohort and in each training class, in standard deviations from the middle.
 struct MeanRanks {
     observed: f64,
+    /// In subjects.
     n_observed: f64,
     by_class: Vec<f64>,
 }
 
 impl MeanRanks {
-    fn new(column: Column, training: &Distribution, mix: &[f64], stretch: f64) -> Option<Self> {
+    fn new(
+        column: Column,
+        training: &Distribution,
+        mix: &[f64],
+        stretch: f64,
+        per_subject: f64,
+    ) -> Option<Self> {
         let (all, n_observed) = (training.mixed(mix)?, column.numbers().count());
         let rank = |value: f64| (all.rank(value) - 0.5) * 12f64.sqrt();
         (n_observed > 0).then(|| Self {
             observed: mean(column.numbers().map(rank)),
-            n_observed: n_observed as f64,
+            n_observed: (n_observed as f64 / per_subject).max(1.0),
             by_class: training.by_class().map(|values| stretch * mean(values.map(rank))).collect(),
         })
     }
@@ -55,9 +64,21 @@ impl MeanRanks {
 }
 
 impl Population {
-    fn mean_ranks(&self, features: &Features, x: &View, stretch: f64) -> Vec<MeanRanks> {
-        let (each, mix) = (features.each.iter().enumerate(), self.mix());
-        each.filter_map(|(j, training)| MeanRanks::new(x.column(j), training, &mix, stretch))
+    /// Those of the `columns` of `x`, in which a subject has `per_subject` samples, or as many as in training.
+    fn mean_ranks(
+        &self,
+        features: &Features,
+        x: &View,
+        columns: &[usize],
+        stretch: f64,
+        per_subject: f64,
+    ) -> Vec<MeanRanks> {
+        let (mix, per_subject) = (self.mix(), per_subject.max(self.per_subject));
+        columns
+            .iter()
+            .filter_map(|&j| {
+                MeanRanks::new(x.column(j), &features.each[j], &mix, stretch, per_subject)
+            })
             .collect()
     }
 
@@ -99,14 +120,14 @@ impl Population {
             .sum();
         let of_training = self.per_subject
             * (self.sizes.iter().sum::<f64>().recip() + WINNERS_CURSE * of_classes);
-        let by_chance =
-            |own: &MeanRanks| of_training + (self.per_subject / own.n_observed).min(1.0);
+        let by_chance = |own: &MeanRanks| of_training + own.n_observed.recip();
         let left = |own: &MeanRanks| (own.observed - own.expected(mix)).powi(2);
         let freedom = (features.freedom * ranks.len() as f64 / features.each.len() as f64).max(1.0);
         let is_rare = freedom * mean(ranks.iter().map(|own| left(own) / by_chance(own)))
             > chi_squared_at(freedom, RARE);
         let size = mean(ranks.iter().map(|own| left(own) - by_chance(own))).max(0.0).sqrt();
-        (is_rare && size > LEAST).then_some(size)
+        let stands_out = |own: &MeanRanks| left(own) > ALONE * ALONE * by_chance(own);
+        (is_rare && size > LEAST || ranks.iter().any(stands_out)).then_some(size)
     }
 
     /// How far each feature of the panel lies above its training values under `mix`, in standard deviations.
@@ -126,16 +147,34 @@ impl Predictor {
     pub(super) fn shift(&self, values: &AsGiven) -> Option<Shift> {
         let (population, x) = (self.population.as_ref()?, View::new(&values.panel));
         let stretch = if self.outcome == OutcomeKind::Classes { 1.0 } else { BEYOND_STRATA };
-        let ranks = population.mean_ranks(&population.panel, &x, stretch);
+        // Ranks stop at the ends of the training values, so a feature far beyond those is a shift by itself.
+        let is_off = |&j: &usize| {
+            x.n_rows() as f64 >= FEW as f64 * values.per_subject
+                && self.features[j].is_off(x.column(j), 0.1)
+        };
+        let (off, within): (Vec<usize>, Vec<usize>) = (0..self.features.len()).partition(is_off);
+        let ranks =
+            population.mean_ranks(&population.panel, &x, &within, stretch, values.per_subject);
         let nearest = population.nearest_mix(&ranks);
         let of_controls = self.negative_controls.as_ref().zip(values.controls.as_ref()).and_then(
             |(controls, x)| {
-                let ranks = population.mean_ranks(&controls.features, &View::new(x), stretch);
+                let all: Vec<usize> = (0..x.n_columns()).collect();
+                let ranks = population.mean_ranks(
+                    &controls.features,
+                    &View::new(x),
+                    &all,
+                    stretch,
+                    values.per_subject,
+                );
                 population.unexplained(&controls.features, &ranks, &nearest, stretch)
             },
         );
         let of_panel = population.unexplained(&population.panel, &ranks, &nearest, stretch);
-        let size = of_panel.into_iter().chain(of_controls).reduce(f64::max)?;
+        let size = of_panel
+            .into_iter()
+            .chain(of_controls)
+            .chain(off.first().map(|_| LEAST))
+            .reduce(f64::max)?;
 
         // A shift of this size may also have made the mix look odd.
         let usual = population.mix();
@@ -183,7 +222,7 @@ impl Predictor {
     }
 
     /// How two sets of scores differ, and whether that matters.
-    fn change(&self, before: &Scores, after: &Scores) -> (String, bool) {
+    pub(super) fn change(&self, before: &Scores, after: &Scores) -> (String, bool) {
         if self.outcome == OutcomeKind::Classes {
             let share = mean(
                 before
@@ -197,6 +236,6 @@ impl Predictor {
         let spread = centre_and_spread(&after.column(0).collect::<Vec<_>>()).1;
         let moved =
             mean(before.column(0).zip(after.column(0)).map(|(a, b)| (a - b).abs())) / spread;
-        (format!("move the predictions by {moved:.1} of their standard deviation"), moved >= 0.3)
+        (format!("move the predictions by {moved:.2} of their standard deviation"), moved >= 0.3)
     }
 }

@@ -1,7 +1,7 @@
 //! A locked model on a labelled, independent cohort. No outcome takes part in any prediction, unless the user aligns on a class.
 
 use super::{Align, Cohort, Predictions, Predictor};
-use crate::data::{Annotation, Matrix, Scores, View, list_some};
+use crate::data::{Matrix, Scores, View, list_some};
 use crate::message;
 use crate::message::{Note, setting};
 use crate::metrics::{Evaluation, OutOfFold};
@@ -11,21 +11,8 @@ use crate::schema::{
 };
 use crate::study::Levels;
 use crate::target::{Observed, Outcome, Target};
-use crate::vocabulary::is_subject;
-use crate::{Error, Result};
 
-/// What is known of a cohort's samples, besides what the model takes.
-#[derive(Clone, Copy, Debug)]
-pub struct Labelled<'a> {
-    /// Their outcomes.
-    pub observed: Observed<'a>,
-    /// For survival, the values that are events, if that cannot be told.
-    pub event_values: &'a [String],
-    /// Their subjects.
-    pub groups: Option<&'a Annotation>,
-    /// Other columns, among which one that marks subjects is sought.
-    pub others: &'a [Annotation],
-}
+use crate::{Error, Result};
 
 /// The model's values in the two ways that a cohort can be taken. It has at least one.
 struct Ways {
@@ -39,7 +26,8 @@ impl Predictor {
     pub fn validate(
         &self,
         cohort: Cohort,
-        known: Labelled,
+        observed: Observed,
+        event_values: &[String],
         mut notes: Vec<Note>,
     ) -> Result<ExternalValidation> {
         let table = self.matched(cohort, &mut notes)?;
@@ -52,13 +40,12 @@ impl Predictor {
         self.check_covariates(values, cohort.any_scale, &mut notes)?;
         let Predictions { scores, mut notes, .. } = self.call(values, &table.samples, notes);
 
-        let mut outcome =
-            self.outcome_of(&scores, known.observed, known.event_values, &mut notes)?;
+        let mut outcome = self.outcome_of(&scores, observed, event_values, &mut notes)?;
         let (in_training, is_independent) =
             self.leave_out_seen(&given, &table.samples, &mut outcome, &mut notes);
         let Outcome { rows, y, label } = outcome;
         let ids: Vec<String> = rows.iter().map(|&row| table.samples[row].clone()).collect();
-        let subjects = subjects(known, &rows, &ids, &mut notes)?;
+        let subjects = cohort.subjects(&rows, &mut notes)?;
         let groups: Vec<u32> = (0..rows.len())
             .map(|row| subjects.as_ref().map_or(row, |own| own.of_row[row]) as u32)
             .collect();
@@ -124,9 +111,11 @@ impl Predictor {
             both => both,
         };
         let bias = match &as_given {
-            Ok(values) => self.bias(values, notes).filter(|shift| shift.matters).map(|shift| {
-                message!["As given, the predictions are biased: ", shift.finding, "."]
-            }),
+            Ok(values) => {
+                self.bias(cohort, given, values, notes).filter(|shift| shift.matters).map(|shift| {
+                    message!["As given, the predictions are biased: ", shift.finding, "."]
+                })
+            }
             Err(error) => Some(message!["There is no score as given: ", error.message(), "."]),
         };
         let is_shifted = bias.is_some();
@@ -157,6 +146,9 @@ impl Predictor {
             let row = outcome.rows[place];
             self.seen.has_sample(&panel, row, &ids[row])
         });
+        if self.seen.is_empty() {
+            notes.push(Note::Change("A model of release 0.1.0 cannot recognise its training samples, so see that none is among these.".into()));
+        }
         let id = |&place: &usize| &ids[outcome.rows[place]];
         // Any two studies have an s1.
         let namesakes: Vec<_> =
@@ -214,33 +206,6 @@ impl Predictor {
 fn own_mix(y: &Target) -> Option<Vec<f64>> {
     let Target::Classes(y) = y else { return None };
     Some(y.sizes().into_iter().map(|size| size as f64 / y.of_row.len() as f64).collect())
-}
-
-/// The subjects that the user named, or those of a column whose name says so.
-fn subjects(
-    known: Labelled,
-    rows: &[usize],
-    ids: &[String],
-    notes: &mut Vec<Note>,
-) -> Result<Option<Levels>> {
-    if let Some(column) = known.groups {
-        column.check(known.observed.ids.len())?;
-        return Levels::new(column, rows, ids).map(Some);
-    }
-    let named = known.others.iter().filter(|column| {
-        is_subject(&column.name) && column.values.len() == known.observed.ids.len()
-    });
-    let found = named
-        .map(|column| Levels::with_gaps_apart(&column.take(rows)))
-        .find(|own| own.names.len() < rows.len());
-    notes.extend(found.iter().map(|Levels { column, .. }| {
-        Note::Change(message![
-            "The intervals count the subjects of \"{column}\". ",
-            setting("groups", "none"),
-            " takes the samples as independent."
-        ])
-    }));
-    Ok(found)
 }
 
 /// `calls` are those at a threshold for a specificity.

@@ -15,6 +15,7 @@ use crate::study::Prepared;
 use crate::target::{Classes, Training};
 use crate::transform::impute::{gap_shares, gaps_follow_class, median};
 use crate::transform::scale::Scaling;
+use crate::transform::within::WithinSample;
 use crate::tune::{Choice, Fit};
 use crate::{Context, Result};
 
@@ -50,6 +51,8 @@ impl FinalFit {
         let row =
             |(place, &j): (usize, &usize)| describe(prepared, &data, selection, j, x.column(place));
         let mut rows: Vec<PanelFeature> = panel.iter().enumerate().map(row).collect();
+        let n_reference = prepared.study.recipe.within.map_or(0, WithinSample::n_reference);
+        let reference: Vec<String> = (0..n_reference).map(|j| name(prepared, j)).collect();
         for (row, similar) in rows.iter_mut().zip(stand_ins::find(
             &data.x,
             &panel[..panel.len().min(WITH_STAND_INS)],
@@ -57,7 +60,11 @@ impl FinalFit {
         )?) {
             let stand_in =
                 |(correlation, other)| StandIn { feature: name(prepared, other), correlation };
-            row.stand_ins = similar.into_iter().map(stand_in).collect();
+            row.stand_ins = similar
+                .into_iter()
+                .map(stand_in)
+                .filter(|own| !reference.contains(&own.feature))
+                .collect();
         }
         Ok(Self {
             predictor: predictor(prepared, &panel, &x, model, threshold)?,

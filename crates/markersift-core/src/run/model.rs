@@ -2,7 +2,7 @@
 
 use super::final_fit::name;
 use crate::Result;
-use crate::data::View;
+use crate::data::{View, median_of};
 use crate::learn::PanelModel;
 use crate::learn::any::AnyModel;
 use crate::predict::{ModelFeature, NegativeControls, Predictor, Seen};
@@ -10,6 +10,7 @@ use crate::schema::FORMAT_VERSION;
 use crate::select::anova::f_scores;
 use crate::study::Prepared;
 use crate::target::Target;
+use crate::transform::impute::gap_shares;
 use crate::vocabulary::is_of_assay;
 
 /// At most so many negative controls are kept, from so many features.
@@ -30,13 +31,16 @@ pub fn predictor(
         Target::Numeric(_) => (Vec::new(), None),
         Target::Survival(y) => (Vec::new(), y.outlasts_horizon().then_some(y.horizon)),
     };
+    let given = prepared.as_given(panel);
     let feature = |(place, &j): (usize, &usize)| {
-        ModelFeature::new(
+        let mut feature = ModelFeature::new(
             name(prepared, j),
             study.is_ambiguous[prepared.column(j)],
             x.column(place),
             &y.of_row,
-        )
+        );
+        feature.gaps = gap_shares(given.column(place), y).into_iter().reduce(f64::max);
+        feature
     };
     let names =
         study.covariates.iter().flat_map(|own| std::iter::repeat_n(&own.name, own.n_columns()));
@@ -64,7 +68,10 @@ pub fn predictor(
         takes_cycles: study.are_cycles,
         population: None,
         negative_controls: negative_controls(prepared, panel)?,
-        seen: Seen::new(&prepared.as_given(panel), &study.ids),
+        seen: Seen::new(&given, &study.ids),
+        given_level: Some(
+            median_of((0..panel.len()).flat_map(|j| given.column(j).numbers())) + 0.0,
+        ),
     })
 }
 

@@ -32,6 +32,17 @@ pub fn are_comparable(data: &Training) -> bool {
     batches(data).is_some()
 }
 
+/// The residuals of the model without features, centred within any batches.
+pub(super) fn residuals_within(data: &Training) -> Vec<Vec<f64>> {
+    let mut all = null_residuals(data);
+    for Within { rows, residuals } in batches(data).into_iter().flatten() {
+        for (all, own) in all.iter_mut().zip(residuals) {
+            rows.iter().zip(own).for_each(|(&row, residual)| all[row] = residual);
+        }
+    }
+    all
+}
+
 /// Has `select` rank the features of `data` that agree across its batches.
 pub fn across_batches(
     data: &Training,

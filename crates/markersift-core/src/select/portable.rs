@@ -5,7 +5,7 @@
 //! features, max |Σ_i r_i sign(x_ia - x_ib)|. The classes take turns. Cost: n for each pair that is looked at.
 
 use super::Selection;
-use super::forward::null_residuals;
+use super::batches::residuals_within;
 use crate::data::first_max;
 use crate::target::Training;
 use crate::transform::within::WithinSample;
@@ -41,7 +41,7 @@ pub fn arranged(
 
 /// Pairs of the `best` features, for as long as those fill the window, or to their end if they `are_all`.
 fn pairs(best: &[usize], are_all: bool, data: &Training) -> Vec<usize> {
-    let (x, residuals) = (data.x.with_columns(best).to_matrix(), null_residuals(data));
+    let (x, residuals) = (data.x.with_columns(best).to_matrix(), residuals_within(data));
     let matches = |a: usize, b: usize| -> Vec<f64> {
         let signs = || {
             x.column(a).iter().zip(x.column(b)).map(|(a, b)| f64::from(a > b) - f64::from(a < b))

@@ -2,7 +2,7 @@
 
 use markersift_core::random::Rng;
 use markersift_core::target::Observed;
-use markersift_core::{Cohort, Labelled, Predictor, Stored};
+use markersift_core::{Cohort, Predictor, Stored};
 use serde_json::{Value, json};
 
 use super::*;
@@ -123,8 +123,8 @@ fn a_damaged_model_is_refused_or_still_predicts() {
                     column: &dataset.labels,
                     times: dataset.times.as_ref(),
                 };
-                let known = Labelled { observed, event_values: &[], groups: None, others: &[] };
-                model.validate(cohort, known, Vec::new())?;
+
+                model.validate(cohort, observed, &[], Vec::new())?;
                 Ok(model.predict(cohort)?.scores.has_shape(21, width))
             });
             assert!(!matches!(fits, Ok(false)), "{value}");

@@ -1,9 +1,9 @@
 //! A model on a cohort from elsewhere: shifts, aligning, portable models, batches and validation.
 
-use markersift_core::data::View;
+use markersift_core::data::{Undetected, View};
 use markersift_core::schema::{ExternalVerdict, Replication};
 use markersift_core::target::Observed;
-use markersift_core::{Align, Cohort, ExternalValidation, Labelled, Predictor, Stored, Table};
+use markersift_core::{Align, Cohort, ExternalValidation, Predictor, Stored, Table};
 
 use super::*;
 
@@ -83,13 +83,14 @@ fn in_cycles(cohort: Cohort) -> Cohort {
 }
 
 fn validated(model: &Predictor, dataset: &Dataset) -> ExternalValidation {
-    let known = Labelled {
-        observed: observed(dataset),
-        event_values: &[],
-        groups: dataset.groups.as_ref(),
-        others: &dataset.others,
-    };
-    let record = model.validate(Cohort::new(&dataset.table), known, Vec::new()).unwrap();
+    let record = model
+        .validate(
+            Cohort { others: &dataset.others, ..Cohort::new(&dataset.table) },
+            observed(dataset),
+            &[],
+            Vec::new(),
+        )
+        .unwrap();
     assert_eq!(ExternalValidation::from_json(record.to_json().as_bytes()).unwrap(), record);
     record
 }
@@ -130,6 +131,60 @@ fn a_shift_stops_and_aligning_mends_it_from_any_scale() {
             assert!(after > before - 0.07, "{outcome}: {after} {before}");
         }
     }
+}
+
+#[test]
+fn one_marker_that_is_far_off_or_empty_or_censored_stops() {
+    for outcome in ALL_OUTCOMES {
+        let (model, new) = (trained(cohort(outcome, 1), "method=anova"), cohort(outcome, 2));
+        for (fault, words) in [(0.0, "in \"f0\""), (f32::NAN, "few values of \"f0\"")] {
+            let problem = tried(
+                &model,
+                &mapped(&new, |value, _, j| if j == 0 { fault } else { value }),
+                plainly,
+            )
+            .unwrap_err();
+            assert!(problem.contains(words), "{problem}");
+        }
+        let censored = mapped(&new, |value, _, j| {
+            if j != 1 && value < 8.4 + (j % 7) as f32 / 2.0 {
+                Undetected::Amount.value()
+            } else {
+                value
+            }
+        });
+        assert!(tried(&model, &censored, plainly).is_err(), "{outcome}");
+    }
+}
+
+#[test]
+fn the_visits_of_a_few_subjects_are_no_shift() {
+    let (model, new) =
+        (trained(cohort(OutcomeKind::Classes, 1), ""), cohort(OutcomeKind::Classes, 2));
+    let visits =
+        mapped(&new, |value, row, j| 0.1 * value + 0.9 * new.table.values.column(j)[row / 20 * 20]);
+    let others = [column("patient", 120, |row| row / 20)];
+    assert_eq!(
+        model.predict(Cohort { others: &others, ..Cohort::new(&visits.table) }).unwrap().notes,
+        []
+    );
+    assert!(!model.predict(Cohort::new(&visits.table)).is_ok_and(|found| found.notes.is_empty()));
+}
+
+#[test]
+fn a_portable_model_refuses_one_sample_in_cycles_or_on_another_scale() {
+    let one = rows(&cohort(OutcomeKind::Classes, 2), |row| row == 3);
+    let [ranks, ratios] = ["portable", "reference=f49,f55"]
+        .map(|words| trained(cohort(OutcomeKind::Classes, 1), words));
+    for model in [&ranks, &ratios] {
+        assert!(
+            tried(model, &mapped(&one, |value, _, _| 35.0 - value), plainly)
+                .unwrap_err()
+                .contains("--ct")
+        );
+    }
+    let shares = mapped(&one, |value, _, _| value.exp2() / 1e5);
+    assert!(tried(&ranks, &shares, plainly).is_ok() && tried(&ratios, &shares, plainly).is_err());
 }
 
 #[test]

@@ -32,16 +32,30 @@ pub struct Args {
     depth: Option<String>,
     #[command(flatten)]
     source: Source,
+    /// Samples with the same value, such as one patient's, count once; none if they are independent [default: a column
+    /// whose name says that it marks subjects]
+    #[arg(long, value_name = "COLUMN")]
+    groups: Option<String>,
     /// With --time and --event: which value is the event, when that cannot be told
     #[arg(long, value_name = "V", requires = "event")]
     event_value: Vec<String>,
 }
 
 impl Args {
-    /// Loads the model and reads the cohort, with the column `groups` if there is one.
-    pub fn load(self, groups: Option<String>) -> anyhow::Result<(Predictor, Input, CohortOptions)> {
-        let Self { model, align, align_on, any_scale, ct, absent, depth, source, event_value } =
-            self;
+    /// Loads the model and reads the cohort.
+    pub fn load(self) -> anyhow::Result<(Predictor, Input, CohortOptions)> {
+        let Self {
+            model,
+            align,
+            align_on,
+            any_scale,
+            ct,
+            absent,
+            depth,
+            source,
+            groups,
+            event_value,
+        } = self;
         let (model, options) = (
             folder::load_model(model)?,
             CohortOptions { any_scale, align, align_on, ct, absent, event_value },

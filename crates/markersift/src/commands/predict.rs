@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(Args { quiet, cohort }: Args) -> anyhow::Result<()> {
-    let (model, input, options) = cohort.load(None)?;
+    let (model, input, options) = cohort.load()?;
     tell_notes(&input.notes, quiet);
     let mut predictions = model.predict(options.cohort(&input)?)?;
     let scored = input.observed().map(|observed| {

@@ -21,22 +21,20 @@ pub struct Args {
     /// No notes; warnings stay
     #[arg(short, long)]
     quiet: bool,
-    /// Samples with the same value, such as one patient's, count once; none if they are independent [default: a column
-    /// whose name says that it marks subjects]
-    #[arg(long, value_name = "COLUMN")]
-    groups: Option<String>,
+
     #[command(flatten)]
     cohort: cohort::Args,
 }
 
-pub fn run(
-    Args { out, force, quiet, groups, cohort }: Args,
-    typed: &[OsString],
-) -> anyhow::Result<()> {
+pub fn run(Args { out, force, quiet, cohort }: Args, typed: &[OsString]) -> anyhow::Result<()> {
     let folder = Folder::claim_for_validation(&out, force)?;
-    let (model, input, options) = cohort.load(groups)?;
-    let mut record =
-        model.validate(options.cohort(&input)?, options.known(&input)?, input.notes.clone())?;
+    let (model, input, options) = cohort.load()?;
+    let mut record = model.validate(
+        options.cohort(&input)?,
+        input.outcomes()?,
+        &options.event_value,
+        input.notes.clone(),
+    )?;
     // The summary has the changes.
     let others: Vec<Note> =
         record.findings.iter().filter(|note| !matches!(note, Note::Change(_))).cloned().collect();
