@@ -30,7 +30,9 @@ SPLIT_SETS = (
 
 def fit(X: pd.DataFrame, y: Any = None, **options: Any) -> Any:
     """A model, without its cross-validation."""
-    return markersift.select(X, y, **{"size": SIZE, "no_validation": True, "groups": "none", "quiet": True} | options)
+    return markersift.select(
+        X, y, **{"size": SIZE, "no_validation": True, "bare": True, "groups": "none"} | options, quiet=True
+    )
 
 
 def is_stopped(model: Any, X: pd.DataFrame) -> bool:

@@ -8,12 +8,14 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import product
 from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from common import arguments, header, row, simulate
+from sklearn.linear_model import LogisticRegression
 
 import markersift
 
@@ -151,6 +153,19 @@ def winner() -> None:
         row(f"{folds} x {repeats}", *100 * np.mean(found, axis=0))
 
 
+def calibration() -> None:
+    """200 samples with 20% cases, and five markers among 500. Medians over 100 studies, on 5,000 new samples."""
+    header("classifier", "size", "markers' shift", "slope, %", "mean risk, %")
+    for classifier, size, shift in product(["blend", "logistic"], [None, 15], [0.7, 1.0]):
+        (new, truth), found = simulate([4000, 1000], 500, 5, shift, N_STUDIES), []
+        for seed in range(100):
+            options = {"classifier": classifier, "size": size, "trees": 100, "no_validation": True, "quiet": True}
+            risk = markersift.select(*simulate([160, 40], 500, 5, shift, seed), **options).predict(new)["risk_c1"]
+            line = LogisticRegression(C=1e9).fit(np.log(risk / (1 - risk)).to_frame(), truth)
+            found.append([line.coef_[0, 0], risk.mean()])
+        row(classifier, size or "own", shift, *100 * np.median(found, axis=0))
+
+
 def noise() -> None:
     """Ten tables of pure noise in the shape of Chen's."""
     header("method", "mean headline on noise, %", "mean best tuning score, %")
@@ -177,6 +192,6 @@ def p_values() -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore", markersift.DataWarning)
     parts: dict[str, Callable[[], None]] = {"tuning": partial(intervals, TUNING), "apart": partial(intervals, APART)}
-    parts |= {"gain": gain, "winner": winner, "noise": noise, "p-values": p_values}
+    parts |= {"gain": gain, "winner": winner, "calibration": calibration, "noise": noise, "p-values": p_values}
     for part in arguments(__doc__, parts, data=False).only:
         parts[part]()

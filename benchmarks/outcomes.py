@@ -156,7 +156,7 @@ def agreement(data: Path) -> None:
 
 def metric_gaps(study: Study) -> list[float]:
     """Ours less scikit-survival's, for a model on its own samples."""
-    result = markersift.select(study.X, size=5, no_validation=True, **study.keywords)
+    result = markersift.select(study.X, size=5, no_validation=True, bare=True, **study.keywords)
     y, horizon, predicted = study.y, result.record["input"]["follow_up"]["horizon"], result.predict(study.X)
     theirs = [
         metrics.concordance_index_censored(y["event"], y["time"], predicted["risk_score"])[0],
@@ -205,7 +205,8 @@ def noise(_: Path) -> None:
             scores.append(np.mean([run.performance["estimate"].iloc[0] for run in runs]))
             tables = (draw(200, 2000, strength=0.6, seed=seed) for seed in range(10))
             runs = (
-                markersift.select(own.X, method=method, size=10, no_validation=True, **own.keywords) for own in tables
+                markersift.select(own.X, method=method, size=10, no_validation=True, bare=True, **own.keywords)
+                for own in tables
             )
             found.append(np.mean([run.panel["feature"].str.fullmatch("f[0-4]").sum() / 5 for run in runs]))
         row(method, *(f"{score:.3f}" for score in scores), *(f"{share:.0%}" for share in found))

@@ -31,7 +31,7 @@ def growth(_: Path) -> None:
     tables = [simulate([60 * tall, 40 * tall], 3000 * wide, 20, 1, 0) for tall, wide in [(1, 1), (1, 10), (10, 1)]]
     header("method", "100 x 3,000, ms", "ten times the features", "ten times the samples")
     for method in METHODS:
-        base, *larger = (timed(table, 1, method=method, size=20, no_validation=True) for table in tables)
+        base, *larger = (timed(table, 1, method=method, size=20, no_validation=True, bare=True) for table in tables)
         row(method, round(1000 * base), *(f"x{seconds / base:.1f}" for seconds in larger))
 
 

@@ -42,7 +42,7 @@ def command(file: Path, *options: str) -> str:
 def call(table: Table, method: str) -> str:
     """The seconds of `select` in Python."""
     start = time.perf_counter()
-    markersift.select(*table, method=method, size=20, no_validation=True, quiet=True)
+    markersift.select(*table, method=method, size=20, no_validation=True, bare=True, quiet=True)
     return f"{time.perf_counter() - start:.1f} s"
 
 
@@ -55,7 +55,7 @@ def main() -> None:
             file = write(table, Path(folder) / "table.csv")
             row(name, "default", command(file), "")
             for method in METHODS:
-                options = "--method", method, "--size", "20", "--no-validation"
+                options = "--method", method, "--size", "20", "--no-validation", "--bare"
                 row(name, method, command(file, *options), call(table, method))
 
 

@@ -11,7 +11,7 @@ from ._tables import as_table, is_frame
 
 COLUMNS = ("depth", "groups", "keep", *READING)
 # With their defaults.
-TAKING = {"any_scale": False, "align": None, "align_on": None, "ct": False, "absent": None, "event_value": None}
+TAKING = {"any_scale": False, "ct": False} | dict.fromkeys(["align", "align_on", "absent", "prevalence", "event_value"])
 
 
 def taking(**keywords: Any) -> dict[str, Any]:

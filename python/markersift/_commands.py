@@ -1,6 +1,7 @@
 """`select`, `compare` and `validate`."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from joblib import effective_n_jobs
@@ -10,11 +11,11 @@ from ._cluster import Work, run_jobs
 from ._cohort import read_cohort
 from ._input import KEYWORDS, OUTCOME, READING, gather, outcome_columns
 from ._messages import SettingError, progress_bar, respelled, tell
-from ._options import as_text, document, thread_count
+from ._options import as_list, as_text, document, thread_count
 from ._result import Result, Validation
 
 DESIGN = ("groups", "batch", "fold_column", "keep")
-DATA = ("model", "X", "depth", "align_on", *OUTCOME, *DESIGN, *READING)
+DATA = ("model", "X", "depth", "align_on", "signature", *OUTCOME, *DESIGN, *READING)
 
 SHARED_HELP = """
     Parameters
@@ -30,6 +31,8 @@ SHARED_HELP = """
         A pandas series is matched to the samples by its index.
     keep : column names, data frame, dict of arrays or array
         Covariates that are always in the model.
+    signature : path, list of paths, or dict of lists of names
+        Published lists of features, to score on the same folds.
     samples : data frame or path
         A sample sheet in which column names are looked up first. A path goes with a path as X.
     ignore, id : column names, column name
@@ -110,6 +113,7 @@ def _run(
     force: bool = False,
     threads: int | None = None,
     quiet: bool = False,
+    signature: Any = None,
     **keywords: Any,
 ) -> Result:
     kind, outcome = outcome_columns(y, {role: keywords.pop(role, None) for role in OUTCOME})
@@ -124,16 +128,26 @@ def _run(
     folder = None if out is None else _core.Folder(out, force)
 
     data = gather(X, columns | {"features": keywords.get("features")})
+    _add_signatures(data, signature)
     work = Work(data, kind, compares, options, threads) if is_spread else None
     plan = _core.Plan(data, settings, threads)
     tell(plan.notes, KEYWORDS, quiet=quiet)
     with progress_bar(quiet=quiet) as progress:
         finished = plan.merge(run_jobs(work, plan.n_jobs, progress)) if work else plan.run(threads, progress)
-    results, model, (order, scores) = finished
-    results.command = _as_typed(command, {"X": X, **columns, **keywords})
+    results, model, markers, (order, scores) = finished
+    results.command = _as_typed(command, {"X": X, **columns, **keywords, "signature": signature})
     if folder is not None:
-        folder.save(results, model)
-    return Result(results, model, (plan.features, order, scores))
+        folder.save(results, model, markers)
+    return Result(results, model, markers, (plan.features, order, scores))
+
+
+def _add_signatures(data: _core.Data, given: Any) -> None:
+    if isinstance(given, Mapping):
+        for name, features in given.items():
+            data.add_signature(str(name), list(map(str, as_list(features))))
+    else:
+        for path in as_list(given):
+            data.read_signature(path)
 
 
 def _as_typed(command: str, arguments: dict[str, Any]) -> str:

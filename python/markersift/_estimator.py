@@ -28,7 +28,7 @@ KEYWORDS = {
     "threads": "n_jobs",
 }
 # An estimator's X and y are what its caller has chosen, and its caller validates it.
-AS_GIVEN = {"features": "all", "no_validation": True}
+AS_GIVEN = {"features": "all", "no_validation": True, "bare": True}
 # The parameters that are no settings of the core.
 OWN = ("n_jobs", "verbose", "any_scale", "align", "max_samples", "outcome")
 

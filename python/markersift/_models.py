@@ -102,7 +102,7 @@ class PanelModel(Model, PanelEstimator):
         """
         with respelled(self._keywords), progress_bar(quiet=not self.verbose) as progress:
             plan, labels = self._plan(X, y, groups)
-            results, model, (order, scores) = plan.run(self._threads(), progress)
+            results, model, _, (order, scores) = plan.run(self._threads(), progress)
         assert model is not None
         self._model, self._features = model, plan.features
         self.panel_ = pd.DataFrame(dict(results.panel()))

@@ -1,7 +1,9 @@
 """What a run found, as data frames, and its model."""
 
+import io
 import json
 import os
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,24 @@ from ._annotations import index_of
 from ._cohort import read_cohort
 from ._input import KEYWORDS, OUTCOME, outcome_columns
 from ._messages import SettingError, respelled, spell, tell
+
+
+@dataclass(frozen=True, repr=False)
+class Figure:
+    """One figure, which a notebook shows."""
+
+    svg: str
+    png: bytes
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes it as a `.svg` or `.png` file."""
+        content = {".svg": self.svg.encode(), ".png": self.png}.get(Path(path).suffix.lower())
+        if content is None:
+            raise SettingError("path: end it in .svg or .png")
+        Path(path).write_bytes(content)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
 
 
 class Record:
@@ -42,6 +62,11 @@ class Record:
         """Choices that were made for you."""
         return [spell(message, KEYWORDS) for is_warning, message in self._results.notes if not is_warning]
 
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        """Each figure of the report, by the name of its file."""
+        return {name: Figure(svg, png) for name, svg, png in self._results.images()}
+
     def __repr__(self) -> str:
         return spell(self._results.summary(), KEYWORDS)
 
@@ -58,14 +83,28 @@ class Result(Record):
         self,
         results: _core.Results,
         model: _core.Model | None,
+        markers: bytes | None = None,
         ranking: tuple[list[str], NDArray[np.intp], NDArray[np.float64]] | None = None,
     ) -> None:
-        self._results, self._model, self._ranking = results, model, ranking
+        self._results, self._model, self._markers, self._ranking = results, model, markers, ranking
 
     @cached_property
     def panel(self) -> pd.DataFrame:
         """A row a feature of the panel, best first. For `compare`, that of the best setting."""
         return pd.DataFrame(dict(self._results.panel()))
+
+    @cached_property
+    def markers(self) -> pd.DataFrame:
+        """Every feature's own effect with its interval, `p` and `q`. Empty for a bare run."""
+        if self._markers is None:
+            return pd.DataFrame()
+        words = dict.fromkeys(["feature", "marks"], str)
+        return pd.read_csv(io.BytesIO(self._markers), sep="\t", dtype=words, keep_default_na=False, na_values=[""])
+
+    @cached_property
+    def formula(self) -> pd.DataFrame:
+        """A linear model's terms and coefficients, in the units of the table. Empty for another model."""
+        return pd.DataFrame(dict(self._results.formula()))
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
@@ -91,7 +130,7 @@ class Result(Record):
         Features and covariates are matched by name, and `X` needs no others. It is read as in `select`, with
         `samples`, `keep`, `ignore`, `id`, `orientation` and `worksheet`. A model of sequencing counts needs the
         whole table, or each sample's total count as `depth`. With `absent="zero"` a feature that it lacks had no reads,
-        and with `ct=True` the values are qPCR cycles.
+        and with `ct=True` the values are qPCR cycles. Each `risk_CLASS` is for the model's prevalence, or `prevalence`.
 
         A cohort whose shift would bias the predictions is refused. `align="cohort"` maps it onto the training values,
         `align_on="COLUMN=CLASS"` or `align_on=(labels, CLASS)` does so by the samples of one class, and
@@ -119,7 +158,7 @@ class Result(Record):
     def save(self, folder: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes the files that the command writes. `force=True` replaces an earlier result."""
         with respelled(KEYWORDS):
-            _core.Folder(folder, force).save(self._results, self._model)
+            _core.Folder(folder, force).save(self._results, self._model, self._markers)
 
     def _locked(self) -> tuple[_core.Model, int]:
         """The model, and the width of its training table."""
@@ -154,7 +193,9 @@ def load(folder: str | os.PathLike[str]) -> Any:
     if validation := _core.Validation.load(folder):
         return Validation(validation)
     results, path = _core.Results.load(folder), Path(folder)
-    return Result(results, _core.Model.load(path.parent if path.is_file() else path) if results.has_panel else None)
+    path = path.parent if path.is_file() else path
+    markers = (path / "markers.tsv").read_bytes() if (path / "markers.tsv").exists() else None
+    return Result(results, _core.Model.load(path) if results.has_panel else None, markers)
 
 
 def _by_metric(columns: list[tuple[str, list[Any]]]) -> pd.DataFrame:

@@ -5,6 +5,7 @@
 pub mod audit;
 pub mod context;
 pub mod data;
+mod effects;
 mod error;
 pub mod kernels;
 pub mod learn;

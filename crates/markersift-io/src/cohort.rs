@@ -2,7 +2,7 @@
 
 use markersift_core::message::option;
 use markersift_core::target::Observed;
-use markersift_core::{Align, Cohort, Error, Predictor, Result, message};
+use markersift_core::{Align, Cohort, Error, ExternalValidation, Predictor, Result, message};
 
 use crate::{Input, ReadOptions};
 
@@ -19,6 +19,8 @@ pub struct CohortOptions {
     pub ct: bool,
     /// `zero`, if a feature that the table lacks had no reads.
     pub absent: Option<String>,
+    /// The share of the positive class that risks are for.
+    pub prevalence: Option<f64>,
     /// For survival, the values that are events.
     pub event_value: Vec<String>,
 }
@@ -32,6 +34,23 @@ impl CohortOptions {
             align_on: self.column_and_class()?.map(|(column, _)| column.to_owned()),
             ..options
         })
+    }
+
+    /// The record of `model` on `input`, for the call `command`.
+    pub fn validate(
+        &self,
+        model: &Predictor,
+        input: &Input,
+        command: String,
+    ) -> Result<ExternalValidation> {
+        let mut record = model.validate(
+            self.cohort(input)?,
+            input.outcomes()?,
+            &self.event_value,
+            input.notes.clone(),
+        )?;
+        (record.command, record.input.source) = (command, input.source.clone());
+        Ok(record)
     }
 
     /// The samples of `input`, to be taken as these say.
@@ -61,6 +80,7 @@ impl CohortOptions {
             any_scale: self.any_scale,
             align: on.or(whole),
             are_cycles: self.ct,
+            prevalence: self.prevalence,
             absent_is_zero: is_set("absent", &self.absent, "zero")?,
             groups: input.groups.as_ref(),
             others: if input.independent { &[] } else { &input.others },

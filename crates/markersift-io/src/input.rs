@@ -3,7 +3,7 @@
 use std::fmt;
 
 use markersift_core::Dataset;
-use markersift_core::data::{Annotation, OutcomeKind, Table, list_some};
+use markersift_core::data::{Annotation, OutcomeKind, Signature, Table, list_some};
 use markersift_core::message;
 use markersift_core::message::{Note, option};
 use markersift_core::target::Observed;
@@ -42,6 +42,10 @@ pub struct Input {
     pub align_on: Option<Annotation>,
     /// What the user should know: columns set aside, unmatched ids, repeated ids.
     pub notes: Vec<Note>,
+    /// The lists to score beside the panel.
+    pub signatures: Vec<Signature>,
+    /// The name of the table's file, without its folder.
+    pub source: Option<String>,
     /// How the file was understood.
     pub reading: Reading,
 }
@@ -70,6 +74,8 @@ impl Input {
             kept_from_table,
             others,
             independent,
+            signatures,
+            source,
             notes,
             reading,
             ..
@@ -107,6 +113,8 @@ impl Input {
             kept_from_table,
             others,
             independent,
+            signatures,
+            source,
             notes,
         })
     }

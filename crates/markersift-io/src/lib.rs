@@ -50,13 +50,36 @@ pub use roles::{Place, Role};
 
 use formats::Content;
 use grid::Verbatim;
+use markersift_core::data::Signature;
 use markersift_core::message::option;
 use sheet::{Samples, Sheet};
 
 /// Reads the table at `path`, or on standard input if `path` is `-`.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input, Error> {
     let (bytes, name) = open(path.as_ref())?;
-    read_from(bytes, &name, options)
+    Ok(Input { source: file_name(path.as_ref()), ..read_from(bytes, &name, options)? })
+}
+
+/// Reads a list of features: a name a line, before any tab, comma or semicolon. A line that starts with `#` is a comment.
+pub fn read_signature(path: impl AsRef<Path>) -> Result<Signature, Error> {
+    let ((bytes, name), mut text) = (open(path.as_ref())?, String::new());
+    let mut decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .bom_override(true)
+        .build(bytes.take(1 << 26));
+    if let Err(error) = decoded.read_to_string(&mut text) {
+        error::refuse!("cannot read {name}: {error}");
+    }
+    let cells = text.split(['\n', '\r']).filter_map(|line| line.split(['\t', ',', ';']).next());
+    let names = cells
+        .map(|cell| cell.trim().trim_matches('"'))
+        .filter(|cell| !cell.is_empty() && !cell.starts_with('#'));
+    let stem = path.as_ref().file_stem().map_or(name, |stem| stem.to_string_lossy().into());
+    Ok(Signature { name: stem, features: names.map(str::to_owned).collect() })
+}
+
+fn file_name(path: &Path) -> Option<String> {
+    path.file_name().filter(|name| *name != "-").map(|name| name.to_string_lossy().into())
 }
 
 /// Reads a table from `bytes`, which messages call `name`.

@@ -3,6 +3,7 @@
 use markersift_core::Error;
 use markersift_core::data::Scores;
 use markersift_core::message::{Message, Note, Part};
+use markersift_report::Image;
 use markersift_report::tables::{Cell, Frame};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
@@ -17,6 +18,8 @@ use crate::error::Result;
 pub type Parts = Vec<(&'static str, String, String)>;
 /// Whether each note is a warning, and its message.
 pub type Notes = Vec<(bool, Parts)>;
+/// Each figure's name, SVG and PNG.
+pub type Images = Vec<(&'static str, String, Vec<u8>)>;
 /// Named columns.
 pub type Columns = Vec<(String, Vec<Py<PyAny>>)>;
 /// Column numbers, best first, and their scores.
@@ -41,12 +44,16 @@ pub fn columns(py: Python, Frame(columns): Frame) -> PyResult<Columns> {
         Cell::Empty => Ok(py.None()),
         Cell::Text(text) => text.into_py_any(py),
         Cell::Count(count) => count.into_py_any(py),
-        Cell::Number(number) => number.into_py_any(py),
+        Cell::Number(number) | Cell::Exact(number) => number.into_py_any(py),
     };
     let column = |(name, cells): (String, Vec<Cell>)| {
         Ok((name, cells.into_iter().map(value).collect::<PyResult<_>>()?))
     };
     columns.into_iter().map(column).collect()
+}
+
+pub fn images(all: Vec<Image>) -> Images {
+    all.into_iter().map(|Image { name, svg, png }| (name, svg, png)).collect()
 }
 
 pub fn ranked<'py>(py: Python<'py>, ranking: &[(usize, f64)]) -> Ranked<'py> {

@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::path::PathBuf;
 
-use markersift_core::data::Annotation;
+use markersift_core::data::{Annotation, Signature};
 use markersift_core::{Dataset, Error, Matrix, Table};
 use markersift_io::{FrameLayout, Input, Place, ReadOptions, limits};
 use numpy::ndarray::{ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
@@ -160,6 +160,16 @@ impl Data {
     fn annotate(&mut self, role: &str, name: String, values: Vec<String>) -> Result<()> {
         let role = role.parse().map_err(|_| Error::setting(role, "it names no column"))?;
         Ok(self.0.annotate(role, Annotation { name, values })?)
+    }
+
+    /// Adds a published list, from its file.
+    fn read_signature(&mut self, path: PathBuf) -> Result<()> {
+        self.0.signatures.push(markersift_io::read_signature(path)?);
+        Ok(())
+    }
+
+    fn add_signature(&mut self, name: String, features: Vec<String>) {
+        self.0.signatures.push(Signature { name, features });
     }
 
     /// Adds a column that holds some text.

@@ -7,7 +7,7 @@ use markersift_core::{ExternalValidation, Stored};
 use markersift_report::{external, tables};
 use pyo3::prelude::*;
 
-use crate::convert::{Columns, Notes, Parts, columns, notes, parts};
+use crate::convert::{Columns, Images, Notes, Parts, columns, images, notes, parts};
 use crate::error::Result;
 
 #[pyclass(module = "markersift._core", frozen)]
@@ -63,6 +63,10 @@ impl Validation {
             .into_iter()
             .map(|own| columns(py, table(own)))
             .collect()
+    }
+
+    fn images(&self) -> Images {
+        images(external::images(&self.0))
     }
 
     fn markers(&self, py: Python) -> PyResult<Columns> {

@@ -8,7 +8,7 @@ use markersift_core::metrics::OutOfFold;
 use markersift_core::run::on_threads;
 use markersift_core::schema::Metric;
 use markersift_core::target::{Survival, Target};
-use markersift_core::{Error, ExternalValidation, Predictions, Predictor, Stored};
+use markersift_core::{Error, Predictions, Predictor, Stored};
 use markersift_io::CohortOptions;
 use markersift_report::tables;
 use numpy::PyArray2;
@@ -28,12 +28,15 @@ struct Taking {
     align_on: Option<String>,
     ct: bool,
     absent: Option<String>,
+    prevalence: Option<f64>,
     event_value: Vec<String>,
 }
 
 impl From<Taking> for CohortOptions {
-    fn from(Taking { any_scale, align, align_on, ct, absent, event_value }: Taking) -> Self {
-        Self { any_scale, align, align_on, ct, absent, event_value }
+    fn from(
+        Taking { any_scale, align, align_on, ct, absent, prevalence, event_value }: Taking,
+    ) -> Self {
+        Self { any_scale, align, align_on, ct, absent, prevalence, event_value }
     }
 }
 
@@ -117,16 +120,8 @@ impl Model {
         how: Taking,
         command: String,
     ) -> Result<Validation> {
-        let (how, input) = (CohortOptions::from(how), &data.0);
-        let validate = || {
-            self.0.validate(
-                how.cohort(input)?,
-                input.outcomes()?,
-                &how.event_value,
-                input.notes.clone(),
-            )
-        };
-        Ok(Validation(ExternalValidation { command, ..py.detach(|| on_threads(0, validate))? }))
+        let how = CohortOptions::from(how);
+        Ok(Validation(py.detach(|| on_threads(0, || how.validate(&self.0, &data.0, command)))?))
     }
 }
 

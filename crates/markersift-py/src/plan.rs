@@ -1,6 +1,7 @@
 //! Settings, and the run that they make of some data.
 
 use markersift_core::{Error, Goal, Run};
+use markersift_report::tables;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -30,10 +31,12 @@ impl Settings {
 #[pyclass(module = "markersift._core", frozen)]
 pub struct Plan(markersift_core::Plan);
 
-type Finished<'py> = (Results, Option<Model>, Ranked<'py>);
+type Finished<'py> = (Results, Option<Model>, Option<Vec<u8>>, Ranked<'py>);
 
-fn finished(py: Python, Run { results, predictor, ranking }: Run) -> Finished {
-    (Results(results), predictor.map(Model), convert::ranked(py, &ranking))
+fn finished(py: Python, run: Run) -> Finished {
+    let markers = py.detach(|| tables::markers(&run).map(|table| table.to_tsv()));
+    let Run { results, predictor, ranking, .. } = run;
+    (Results(results), predictor.map(Model), markers, convert::ranked(py, &ranking))
 }
 
 #[pymethods]

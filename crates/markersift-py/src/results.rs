@@ -7,7 +7,7 @@ use markersift_core::{Goal, Stored};
 use markersift_report::{summary, tables};
 use pyo3::prelude::*;
 
-use crate::convert::{Columns, Notes, Parts, columns, notes, parts};
+use crate::convert::{Columns, Images, Notes, Parts, columns, images, notes, parts};
 use crate::error::Result;
 use crate::model::Model;
 
@@ -75,6 +75,14 @@ impl Results {
         columns(py, tables::predictions(&self.0).unwrap_or_default())
     }
 
+    fn formula(&self, py: Python) -> PyResult<Columns> {
+        columns(py, tables::formula(&self.0).unwrap_or_default())
+    }
+
+    fn images(&self) -> Images {
+        images(markersift_report::images(&self.0))
+    }
+
     fn comparison(&self, py: Python) -> PyResult<Columns> {
         columns(py, tables::comparison(&self.0))
     }
@@ -90,7 +98,15 @@ impl Folder {
         Ok(Self(folder::Folder::claim(path, force)?))
     }
 
-    fn save(&self, py: Python, results: &Results, model: Option<&Model>) -> Result<Vec<String>> {
-        Ok(py.detach(|| self.0.save(&results.0, model.map(|model| &model.0)))?)
+    fn save(
+        &self,
+        py: Python,
+        results: &Results,
+        model: Option<&Model>,
+        markers: Option<Vec<u8>>,
+    ) -> Result<Vec<String>> {
+        Ok(py.detach(|| {
+            self.0.save_with_markers(&results.0, model.map(|model| &model.0), markers)
+        })?)
     }
 }

@@ -1,5 +1,6 @@
 //! Presents a run's results, from the record alone: as a few lines of text, as tables, and as a page with figures.
 
+mod clinical;
 mod draw;
 pub mod external;
 mod figures;
@@ -22,13 +23,37 @@ pub fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
     with_figures(page::html(results, &figures), &figures)
 }
 
-fn with_figures(page: String, figures: &[(&str, figures::Figure)]) -> Vec<(String, Vec<u8>)> {
+fn with_figures(
+    page: String,
+    figures: &[(&'static str, figures::Figure)],
+) -> Vec<(String, Vec<u8>)> {
     let mut files = vec![(PAGE.to_owned(), page.into())];
-    for (name, figure) in figures {
-        let ([svg, png], sheet) = (figure_paths(name), figure.sheet());
-        files.extend([(svg, sheet.to_string().into()), (png, sheet.to_png())]);
+    for Image { name, svg, png } in to_images(figures) {
+        files.extend(figure_paths(name).into_iter().zip([svg.into(), png]));
     }
     files
+}
+
+/// One figure, as its files hold it.
+pub struct Image {
+    /// Its name.
+    pub name: &'static str,
+    /// With editable text.
+    pub svg: String,
+    /// At a resolution for print.
+    pub png: Vec<u8>,
+}
+
+/// Every figure of a run.
+pub fn images(results: &Results) -> Vec<Image> {
+    to_images(&figures::all(results))
+}
+
+fn to_images(figures: &[(&'static str, figures::Figure)]) -> Vec<Image> {
+    let sheets = figures.iter().map(|(name, figure)| (*name, figure.sheet()));
+    sheets
+        .map(|(name, sheet)| Image { name, svg: sheet.to_string(), png: sheet.to_png() })
+        .collect()
 }
 
 /// The page alone.

@@ -8,7 +8,8 @@ use markersift_core::{Goal, Results};
 use crate::draw::colour;
 use crate::{numbers, summary, tables};
 
-const MAX_MISSED: usize = 10;
+const MAX_MISSED: usize = 1000;
+const MAX_ERRORS: usize = 10;
 /// The thresholds' table has a column a class, up to so many.
 const MAX_CLASS_COLUMNS: usize = 6;
 
@@ -56,11 +57,11 @@ impl Entry {
         Self::number(score.estimate, numbers::score(metric, Some(score)))
     }
 
-    fn amount(amount: f64) -> Self {
+    pub fn amount(amount: f64) -> Self {
         Self::number(amount, numbers::significant(amount))
     }
 
-    fn class(results: &Results, class: usize) -> Self {
+    pub fn class(results: &Results, class: usize) -> Self {
         let swatch = Some(colour::hex(colour::nth(class)));
         Self { swatch, ..Self::words(&results.input.classes[class].name) }
     }
@@ -136,7 +137,14 @@ pub fn leaders(results: &Results, most: usize) -> Option<Listing> {
     let names = tables::varying_options(results);
     let setting = |compared: &ComparisonRow| {
         let options = tables::options(results, compared);
-        Entry::words(summary::setting(options.iter().filter(|(name, _)| names.contains(name))))
+        let mark = if results.winner().is_some_and(|own| std::ptr::eq(own, compared)) {
+            " ★ best"
+        } else {
+            ""
+        };
+        Entry::words(
+            summary::setting(options.iter().filter(|(name, _)| names.contains(name))) + mark,
+        )
     };
     let size = |size: f64| Entry::number(size, format!("{size:.0}"));
     let metric = results.headline.metric;
@@ -167,7 +175,14 @@ pub fn by_class(results: &Results) -> Option<Listing> {
     let by_class = &results.performance.as_ref()?.by_class;
     by_class.first()?;
     let (rows, classes) = (|| by_class.iter(), &results.input.classes);
-    let reading = "Sensitivity is the share of a class that was recognised, and specificity the share of the rest that was not taken for it.";
+    let at = if results.validation.as_ref()?.at_specificity.is_some() {
+        ", at the usual threshold"
+    } else {
+        ""
+    };
+    let reading = format!(
+        "Sensitivity is the share of a class that was recognised, and specificity the share of the rest that was not taken for it{at}."
+    );
     let mut listing = Listing::new("classes", "Results by class", reading);
     listing.add("Class", (0..classes.len()).map(|class| Entry::class(results, class)));
     listing.add("Samples", classes.iter().map(|class| Entry::count(class.size)));
@@ -217,7 +232,7 @@ pub fn missed(results: &Results) -> Option<Listing> {
     );
     let rows = || misses.iter().take(MAX_MISSED);
     let times = |times: usize| Entry::number(times as f64, format!("{times} of {}", repeats.len()));
-    let mut listing = Listing::new("missed", "Samples most often missed", reading);
+    let mut listing = Listing::new("missed", "Misclassified samples", reading);
     listing.add("Sample", rows().map(|row| Entry::words(&samples[row.sample].id)));
     listing.add("Class", rows().map(|row| Entry::class(results, samples[row.sample].class.into())));
     listing.add("Taken for", rows().map(|row| Entry::class(results, row.taken_for)));
@@ -238,13 +253,13 @@ pub fn largest_errors(results: &Results) -> Option<Listing> {
         .filter_map(|(row, sample)| Some((&*sample.id, sample.value?, predicted(row))))
         .collect();
     errors.sort_by(|a, b| (b.1 - b.2).abs().total_cmp(&(a.1 - a.2).abs()));
-    let rest = rest_in("predictions.tsv", MAX_MISSED, errors.len());
+    let rest = rest_in("predictions.tsv", MAX_ERRORS, errors.len());
     let mut listing = Listing::new(
         "missed",
         "Largest errors",
         format!("A sample that is far off may be mistyped or unusual.{rest}"),
     );
-    let rows = || errors.iter().take(MAX_MISSED);
+    let rows = || errors.iter().take(MAX_ERRORS);
     listing.add("Sample", rows().map(|row| Entry::words(row.0)));
     listing.add("Observed", rows().map(|row| Entry::amount(row.1)));
     listing.add("Predicted", rows().map(|row| Entry::amount(row.2)));

@@ -7,7 +7,7 @@ use markersift_core::schema::{
     Goal, OutcomeKind, PipelineRecord, Reference, Results, SizeBy, Validation,
 };
 
-use crate::{numbers, summary};
+use crate::{clinical, numbers, summary};
 
 /// The paragraph, and the full references of what it cites.
 pub fn section(results: &Results) -> (String, Vec<&str>) {
@@ -76,6 +76,12 @@ impl<'a> Writer<'a> {
         self.say(format!(
             "We analysed {p} features in {n} samples {outcome} markersift {version} (seed {seed})."
         ));
+        if input.n_left_out > 0 {
+            self.say(format!("Another {} of the table's samples were left out, for having no values or none of these outcomes.", input.n_left_out));
+        }
+        for (new, old) in settings.labels.merge.iter().filter_map(|merge| merge.split_once('=')) {
+            self.say(format!("The classes {} were merged as {new}.", old.replace('+', " and ")));
+        }
         self.sentences.extend_from_slice(preparation);
     }
 
@@ -217,6 +223,7 @@ impl<'a> Writer<'a> {
             let score = numbers::score(self.results.headline.metric, Some(score));
             self.say(format!("With each subject's predictions averaged, the score was {score}."));
         }
+        self.yardsticks(validation);
         if validation.risk_groups.is_some() {
             let how = self.term("risk-groups");
             self.say(how);
@@ -238,6 +245,27 @@ impl<'a> Writer<'a> {
                 numbers::permutation_p(test)
             ));
         }
+    }
+
+    fn yardsticks(&mut self, validation: &Validation) {
+        let (Results { input, glossary, .. }, metric) =
+            (self.results, self.results.headline.metric);
+        if let Some(alone) = &validation.covariates_alone {
+            let (score, gain) = (
+                numbers::score(metric, alone.performance.get(metric)),
+                numbers::points(metric, alone.gain),
+            );
+            self.say(format!("The covariates alone scored {score} on the same folds, and the panel changed that by {gain}."));
+        }
+        if let Some(column) = &input.batch_column {
+            self.say(format!("The {} batches of \"{column}\" were checked for confounding with the outcome, and each was scored by itself.", validation.batches.len()));
+        }
+        self.sentences.extend(clinical::yardsticks(self.results, validation));
+        if let Some(risks) = &validation.risks {
+            self.say("Within each training set, scores were calibrated to risks on inner held-out predictions, and those were judged in the first repeat's outer folds.");
+            self.say(clinical::risks(input, risks));
+        }
+        self.sentences.extend(glossary.get("effects").map(|own| own.text.clone()));
     }
 
     fn folds(&mut self, validation: &Validation) {

@@ -49,6 +49,11 @@ pub(crate) fn difference(metric: Metric, difference: Estimate) -> String {
     format!("{estimate:+.places$} ({low:+.places$} to {high:+.places$})")
 }
 
+/// The same, with its unit.
+pub(crate) fn points(metric: Metric, gain: Estimate) -> String {
+    difference(metric, gain) + if is_percentage(metric) { " points" } else { "" }
+}
+
 /// Three significant digits, or all of a whole number.
 pub fn significant(value: f64) -> String {
     let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);

@@ -1,12 +1,12 @@
 //! The report as one HTML page, and its head as a fragment for notebooks. The templates escape all text.
 
 use askama::Template;
-use markersift_core::schema::{Estimate, Metric};
+use markersift_core::schema::{Estimate, Metric, OutcomeKind};
 use markersift_core::{Goal, Results};
 
 use crate::figures::Figure;
 use crate::listings::{self, Listing};
-use crate::{methods, numbers, printable, summary};
+use crate::{clinical, methods, numbers, printable, summary};
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -22,7 +22,8 @@ pub(crate) struct Page<'a> {
 
 #[derive(Template)]
 #[template(path = "notebook.html")]
-pub(crate) struct Fragment {
+pub(crate) struct Fragment<'a> {
+    pub figures: &'a [(&'static str, Figure)],
     pub overview: Overview,
     pub listing: Option<Listing>,
 }
@@ -35,6 +36,8 @@ pub(crate) struct Overview {
     pub cards: Vec<[String; 3]>,
     pub warnings: Vec<String>,
     pub findings: Vec<String>,
+    /// Plain words for the terms in those.
+    pub terms: &'static str,
 }
 
 #[derive(Default)]
@@ -42,6 +45,7 @@ pub(crate) struct Section<'a> {
     title: &'static str,
     /// Sets the section apart as one whose scores are not validated.
     caution: Option<&'static str>,
+    findings: Vec<String>,
     blocks: Vec<Block<'a>>,
 }
 
@@ -51,6 +55,14 @@ pub(crate) enum Block<'a> {
 }
 
 impl<'a> Section<'a> {
+    fn is_shown(&self) -> bool {
+        !self.blocks.is_empty() || !self.findings.is_empty()
+    }
+
+    fn anchor(&self) -> String {
+        format!("on-{}", self.title.to_lowercase().replace(' ', "-"))
+    }
+
     /// Those of `blocks` that there are. A section without any is not shown.
     pub fn new(title: &'static str, blocks: Vec<Option<Block<'a>>>) -> Self {
         Self { title, blocks: blocks.into_iter().flatten().collect(), ..Self::default() }
@@ -64,6 +76,34 @@ impl<'a> Block<'a> {
             .find(|(name, _)| *name == wanted)
             .map(|(name, figure)| Self::Figure(name, figure))
     }
+}
+
+macro_rules! new_samples {
+    () => { "Outer folds are parts of this study, each left out in turn and then predicted. Those “new samples” are no independent cohort." };
+}
+
+/// A command without the folders of its files, which tell of the user's computer and not of the run.
+pub(crate) fn without_folders(command: &str) -> String {
+    let mut short = String::new();
+    for (place, part) in command.split('\'').enumerate() {
+        // Within quotes, a path may have spaces.
+        let words: Vec<&str> =
+            if place % 2 == 1 { vec![part] } else { part.split_inclusive([' ', '=']).collect() };
+        for word in words {
+            let is_path = word.starts_with(['/', '~'])
+                || word.starts_with("../")
+                || word.get(1..3) == Some(":\\");
+            let name = word
+                .trim_end()
+                .trim_end_matches(['/', '\\'])
+                .rfind(['/', '\\'])
+                .filter(|_| is_path);
+            short += name.map_or(word, |last| &word[last + 1..]);
+        }
+        short.push('\'');
+    }
+    short.pop();
+    short
 }
 
 const TUNING: &str = "Tuning scores helped to choose the panel, so they are optimistic. Do not report them as its performance.";
@@ -91,22 +131,31 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
                 figure("heatmap"),
                 figure("values"),
                 figure("agreement"),
+                table(clinical::effects(results, 500)),
+                table(clinical::formula(results)),
             ],
         ),
-        section(
-            "Validation",
-            vec![
-                figure("scores"),
-                figure("predicted"),
-                figure("risk-groups"),
-                figure("permutation"),
-                figure("confusion"),
-                figure("roc"),
-                table(listings::by_class(results)),
-                table(listings::missed(results)),
-                table(listings::largest_errors(results)),
-            ],
-        ),
+        Section {
+            findings: summary::details(results).iter().map(ToString::to_string).collect(),
+            ..section(
+                "Validation",
+                vec![
+                    figure("scores"),
+                    figure("predicted"),
+                    figure("risk-groups"),
+                    figure("permutation"),
+                    figure("confusion"),
+                    figure("roc"),
+                    figure("calibration"),
+                    figure("decision"),
+                    figure("learning"),
+                    table(clinical::thresholds(results)),
+                    table(listings::by_class(results)),
+                    table(listings::missed(results)),
+                    table(listings::largest_errors(results)),
+                ],
+            )
+        },
         Section {
             caution: Some(TUNING),
             ..section(
@@ -118,7 +167,7 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
 
     let (methods, references) = &methods::section(results);
     let provenance = vec![
-        ("Command", results.command.clone()),
+        ("Command", without_folders(&results.command)),
         ("Version", format!("markersift {}", results.version)),
         ("Seed", results.settings.protocol.seed.to_string()),
         ("Input digest", results.input.digest.clone()),
@@ -133,10 +182,14 @@ pub fn html(results: &Results, figures: &[(&'static str, Figure)]) -> String {
     })
 }
 
-/// The summary and the head of the panel or of the leaders, as HTML whose styles touch nothing else on a page.
+/// The summary, the head of the panel or of the leaders, and the figures, as HTML whose styles touch nothing else on a page.
 pub fn notebook(results: &Results) -> String {
     let listing = listings::leaders(results, 10).or_else(|| listings::panel(results, 20));
-    render(&Fragment { overview: Overview::new(results), listing })
+    render(&Fragment {
+        overview: Overview::with_details(results),
+        listing,
+        figures: &crate::figures::all(results),
+    })
 }
 
 pub(crate) fn render(template: &impl Template) -> String {
@@ -144,6 +197,13 @@ pub(crate) fn render(template: &impl Template) -> String {
 }
 
 impl Overview {
+    /// For a notebook, which has no sections.
+    fn with_details(results: &Results) -> Self {
+        let mut overview = Self::new(results);
+        overview.findings.extend(summary::details(results).iter().map(ToString::to_string));
+        overview
+    }
+
     fn new(results: &Results) -> Self {
         let Results { input, settings, validation, .. } = results;
         let metric = results.headline.metric;
@@ -182,8 +242,9 @@ impl Overview {
             }),
         ];
         let doubt = summary::doubt(results);
-        let findings = summary::findings(results)
+        let findings = summary::scores(results)
             .into_iter()
+            .map(Into::into)
             .chain(summary::changes(results).cloned())
             .chain(summary::best_setting(results));
         let findings = findings
@@ -192,7 +253,7 @@ impl Overview {
             .collect();
         Self {
             title: format!("{title} for “{}”", input.label),
-            data: summary::data(input),
+            data: summary::data_and_source(input),
             cards: cards.into_iter().flatten().collect(),
             warnings: doubt
                 .map(str::to_owned)
@@ -200,6 +261,14 @@ impl Overview {
                 .chain(results.warnings.clone())
                 .collect(),
             findings,
+            terms: match (validation, input.outcome) {
+                (None, _) => "",
+                (_, OutcomeKind::Classes) => concat!(
+                    new_samples!(),
+                    " MCC is a correlation of calls with classes: 1 is perfect, and 0 chance."
+                ),
+                _ => new_samples!(),
+            },
         }
     }
 }

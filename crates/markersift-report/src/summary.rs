@@ -9,7 +9,7 @@ use markersift_core::schema::{
 };
 use markersift_core::{Goal, Results};
 
-use crate::{numbers, printable, printable_cell, tables};
+use crate::{clinical, numbers, printable, printable_cell, tables};
 
 const LISTED: usize = 10;
 
@@ -37,6 +37,14 @@ pub fn text(results: &Results) -> Message {
 /// What was done to the data.
 pub(crate) fn changes(results: &Results) -> impl Iterator<Item = &Message> {
     results.findings.iter().filter(|note| matches!(note, Note::Change(_))).map(Note::message)
+}
+
+/// The same for a page, which travels without its command.
+pub(crate) fn data_and_source(input: &Input) -> String {
+    let source = input.source.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+    let covariates =
+        input.covariates.first().map(|_| format!(" Covariates: {}.", input.covariates.join(", ")));
+    source + &data(input) + &covariates.unwrap_or_default()
 }
 
 /// What was read, in a sentence.
@@ -69,10 +77,17 @@ fn outcome(input: &Input) -> String {
 
 /// The scores and what they mean, a sentence or two each, the headline first.
 pub fn findings(results: &Results) -> Vec<Message> {
-    scores(results).into_iter().map(Message::from).chain(advice(results)).collect()
+    scores(results).into_iter().map(Message::from).chain(details(results)).collect()
 }
 
-fn scores(results: &Results) -> Vec<String> {
+/// Those that a page gives further down.
+pub(crate) fn details(results: &Results) -> Vec<Message> {
+    let checks = results.validation.iter().flat_map(|validation| checks(results, validation));
+    checks.map(Message::from).chain(advice(results)).collect()
+}
+
+/// Those that come first.
+pub(crate) fn scores(results: &Results) -> Vec<String> {
     let (Some(performance), Some(validation)) = (&results.performance, &results.validation) else {
         return doubt(results).map(str::to_owned).into_iter().collect();
     };
@@ -109,7 +124,6 @@ fn scores(results: &Results) -> Vec<String> {
     let horizon = results.input.follow_up.as_ref().map(|follow_up| follow_up.horizon);
     lines.push(other_metrics(results.input.outcome, horizon, performance));
     lines.extend(validation.risk_groups.as_ref().map(risk_groups));
-    lines.extend(checks(results, validation));
 
     lines
 }
@@ -155,6 +169,13 @@ pub(crate) fn best_setting(results: &Results) -> Option<Message> {
     let spelled = given.map(
         |(name, value)| if value == "true" { switch(&name) } else { with_value(&name, value) },
     );
+    if results.has_signal() == Some(false) {
+        return Some(message![
+            "No setting was shown to work. The first, ",
+            Message::join(spelled, " "),
+            ", may lead by luck alone."
+        ]);
+    }
     Some(message![
         "The best setting is ",
         Message::join(spelled, " "),
@@ -215,7 +236,7 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
         ("the covariates alone", validation.covariates_alone.as_ref()),
     ];
     let (metric, mut lines) = (results.headline.metric, Vec::new());
-    let unit = if numbers::is_percentage(metric) { " points" } else { "" };
+
     for (name, baseline) in
         baselines.into_iter().filter_map(|(name, baseline)| Some((name, baseline?)))
     {
@@ -226,8 +247,8 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
             .filter(|_| is_judged)
             .map(|gain| format!(", and in AUC by {}", numbers::difference(Metric::AucMacro, gain)));
         lines.push(format!(
-            "With {name}: {score}; {subject} differs by {}{unit}{}.",
-            numbers::difference(metric, baseline.gain),
+            "With {name}: {score}; {subject} differs by {}{}.",
+            numbers::points(metric, baseline.gain),
             auc.unwrap_or_default()
         ));
     }
@@ -237,11 +258,13 @@ fn checks(results: &Results, validation: &Validation) -> Vec<String> {
             numbers::score(metric, own.get(metric))
         ));
     }
+    lines.extend(clinical::yardsticks(results, validation));
+    lines.extend(validation.risks.as_ref().map(|own| clinical::risks(&results.input, own)));
     lines.extend(stability(results, validation));
     if let Some(reached) = &validation.at_specificity {
         let (wanted, sensitivity, specificity) =
             (100.0 * reached.wanted, reached.sensitivity, reached.specificity);
-        lines.push(format!("Aiming at {wanted:.1}% specificity: sensitivity {sensitivity}, specificity {specificity}."));
+        lines.push(format!("At a second threshold, aiming at {wanted:.1}% specificity: sensitivity {sensitivity}, specificity {specificity}."));
     }
     let cohort = results.input.fold_column.as_deref().unwrap_or_default();
     lines.extend(by_level(cohort, metric, &validation.cohorts).into_iter().chain(by_level(
@@ -301,8 +324,10 @@ fn advice(results: &Results) -> Vec<Message> {
     let advice = [
         (
             has_model && is_balanced(results.pipeline()),
-            "The model counts classes equally, so its scores are not risks in any population."
-                .into(),
+match results.glossary.contains_key("effects") {
+    true => "The model counts classes equally, so its scores are not risks; predict gives those beside them.".into(),
+    false => "The model counts classes equally, so its scores are not risks in any population.".into(),
+},
         ),
         (
             has_model
@@ -361,7 +386,9 @@ fn leaders(results: &Results) -> Vec<String> {
             numbers::score(metric, compared.performance.get(metric)),
             compared.difference.map(|own| numbers::difference(metric, own)).unwrap_or_default(),
         ];
-        names.iter().map(|name| value(name).unwrap_or_default()).chain(scores).collect()
+        let mark =
+            results.winner().filter(|own| std::ptr::eq(*own, compared)).map(|_| "best".to_owned());
+        names.iter().map(|name| value(name).unwrap_or_default()).chain(scores).chain(mark).collect()
     });
     let title = format!(
         "The leaders of {} settings. Their own scores are optimistic for having won:",

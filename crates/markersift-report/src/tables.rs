@@ -1,11 +1,13 @@
 //! The tables of a run, for files and for data frames.
 
+use std::collections::HashSet;
+
 use markersift_core::data::{IS_HIGH_RISK, RISK, RISK_SCORE, Scores};
 use markersift_core::schema::{
     ComparisonRow, Estimate, Input, Metric, OutcomeKind, PanelFeature, Performance,
 };
 
-use markersift_core::{Predictions, Predictor, Results};
+use markersift_core::{Predictions, Predictor, Results, Run};
 
 use crate::printable_cell;
 
@@ -24,6 +26,8 @@ pub enum Cell {
     Count(usize),
     /// Any other number.
     Number(f64),
+    /// One that a file must not round.
+    Exact(f64),
 }
 
 impl From<&str> for Cell {
@@ -62,6 +66,7 @@ impl Cell {
         match self {
             Self::Empty => String::new(),
             Self::Count(count) => count.to_string(),
+            Self::Exact(number) => format!("{number:?}"),
             Self::Number(number) => format!("{number:.5e}")
                 .parse()
                 .map_or_else(|_| String::new(), |n: f64| format!("{n:?}")),
@@ -97,6 +102,21 @@ impl Frame {
             self.add(
                 &format!("score_{name}"),
                 repeats.iter().flat_map(|scores| scores.rows().map(|row| row[class])),
+            );
+        }
+    }
+
+    /// Adds each class's risk, and leaves the cells below those empty.
+    pub(crate) fn add_risks<'a>(
+        &mut self,
+        classes: impl Iterator<Item = &'a String>,
+        risks: Option<&Scores>,
+    ) {
+        let (Some(risks), n_rows) = (risks, self.0[0].1.len()) else { return };
+        for (class, name) in classes.enumerate() {
+            self.add(
+                &format!("risk_{name}"),
+                risks.column(class).map(Some).chain(std::iter::repeat(None)).take(n_rows),
             );
         }
     }
@@ -204,6 +224,79 @@ pub fn panel(results: &Results) -> Frame {
     frame
 }
 
+/// What a feature's effect is.
+pub(crate) fn measure(input: &Input) -> &'static str {
+    match input.outcome {
+        OutcomeKind::Classes => "difference",
+        OutcomeKind::Numeric => "slope",
+        OutcomeKind::Survival => "hazard ratio",
+    }
+}
+
+/// A row for every feature that varies, with its own effect. None for a bare run.
+pub fn markers(Run { results, markers, .. }: &Run) -> Option<Frame> {
+    markers.first()?;
+    let (mut frame, input) = (Frame::default(), &results.input);
+    let effects = || markers.iter().map(|(_, effect)| *effect);
+    let is_log = input.outcome == OutcomeKind::Classes
+        && ["log2", "Log ratio", "−Ct"].iter().any(|word| input.scale.starts_with(word));
+    let panel: HashSet<&String> = results.panel.iter().map(|row| &row.feature).collect();
+    frame.add("feature", markers.iter().map(|(name, _)| &**name));
+    frame.add_any(
+        "marks",
+        effects().map(|own| Some(&*input.classes[usize::from(own?.class?)].name)),
+    );
+    frame.add("measure", markers.iter().map(|_| measure(input)));
+    frame.add("effect", effects().map(|own| Some(own?.effect.estimate)));
+    frame.add("effect_low", effects().map(|own| Some(own?.effect.low)));
+    frame.add("effect_high", effects().map(|own| Some(own?.effect.high)));
+    frame.add_any(
+        "fold_change",
+        effects().map(|own| Some(own.filter(|_| is_log)?.effect.estimate.exp2())),
+    );
+    frame.add_any("auc", effects().map(|own| own?.auc));
+    frame.add("p", effects().map(|own| Some(own?.p)));
+    frame.add("q", effects().map(|own| Some(own?.q)));
+    frame.add(
+        "remark",
+        markers.iter().map(|(name, _)| {
+            panel.contains(name).then_some("in the panel, so selection inflates its effect")
+        }),
+    );
+    Some(frame)
+}
+
+/// A row for the intercept and each term of a linear model, for each class if there are more than two.
+pub fn formula(results: &Results) -> Option<Frame> {
+    let (mut frame, formula) = (Frame::default(), results.formula.as_ref()?);
+    // No term stands for the intercept.
+    let terms = || [None].into_iter().chain(formula.terms.iter().map(Some));
+    let rows =
+        || (0..formula.intercepts.len()).flat_map(|sum| terms().map(move |term| (sum, term)));
+    frame.add("term", rows().map(|(_, term)| term.map_or("(intercept)", |own| &own.name)));
+    frame.add(
+        "coefficient",
+        rows().map(|(sum, term)| {
+            Cell::Exact(term.map_or(formula.intercepts[sum], |own| own.coefficients[sum]))
+        }),
+    );
+    frame.add_any("class", rows().map(|(sum, _)| formula.classes.get(sum).cloned()));
+    frame.add_any("transform", rows().map(|(_, term)| term?.transform.clone()));
+    frame.add("if_missing", rows().map(|(_, term)| Some(Cell::Exact(term?.if_missing))));
+    frame.add_any("at_least", rows().map(|(_, term)| Some(Cell::Exact(term?.limits?[0]))));
+    frame.add_any("at_most", rows().map(|(_, term)| Some(Cell::Exact(term?.limits?[1]))));
+    frame.add("gives", rows().map(|(_, term)| term.is_none().then_some(&*formula.link)));
+    for (name, cut_off) in
+        [("cut_off", formula.cut_off), ("cut_off_at_specificity", formula.cut_off_at_specificity)]
+    {
+        frame.add_any(
+            name,
+            rows().map(|(_, term)| cut_off.filter(|_| term.is_none()).map(Cell::Exact)),
+        );
+    }
+    Some(frame)
+}
+
 /// The out-of-fold predictions: a row for each sample in each repeat. None without validation.
 pub fn predictions(results: &Results) -> Option<Frame> {
     let (validation, input) = (results.validation.as_ref()?, &results.input);
@@ -237,6 +330,22 @@ pub fn predictions(results: &Results) -> Option<Frame> {
             .filter(|_| input.outcome == OutcomeKind::Classes),
         &scores,
     );
+    if let Some(risks) = &validation.risks {
+        frame.add_risks(
+            input
+                .classes
+                .iter()
+                .map(|class| &class.name)
+                .filter(|_| input.outcome == OutcomeKind::Classes),
+            Some(&risks.values),
+        );
+        // The other repeats' risks are not calibrated.
+        frame
+            .0
+            .iter_mut()
+            .filter(|(name, _)| name == "risk")
+            .for_each(|(_, cells)| cells[input.samples.len()..].fill(Cell::Empty));
+    }
     Some(frame)
 }
 
@@ -249,6 +358,11 @@ pub fn cohort(predictor: &Predictor, samples: &[String], predictions: &Predictio
         &predictor.classes,
         predictor.horizon.is_some(),
         &predictions.scores,
+    );
+    frame.add_risks(predictor.classes.iter(), predictions.risks.as_ref());
+    frame.add_any(
+        "size_factor",
+        predictions.size_factors.iter().flatten().copied().map(Cell::Exact),
     );
     frame.add_any("at_specificity", predictions.at_specificity.iter().flatten().copied().map(name));
     frame.add_any("flag", predictions.flags.iter().copied());

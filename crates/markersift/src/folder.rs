@@ -12,6 +12,7 @@ use crate::lock::Lock;
 
 const RESULTS: &str = "results.json";
 const MODEL: &str = "model.json";
+const MARKERS: &str = "markers.tsv";
 const REPLICATION: &str = "replication.tsv";
 /// Holds the earlier result for the moment in which the files trade places.
 const EARLIER: &str = ".markersift-earlier";
@@ -62,8 +63,16 @@ fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error 
 
 /// Every file that a result may have, ending with the one that marks it as finished.
 fn own_files() -> Vec<String> {
-    let tables =
-        ["panel.tsv", "comparison.tsv", "predictions.tsv", REPLICATION, MODEL].map(str::to_owned);
+    let tables = [
+        "panel.tsv",
+        "comparison.tsv",
+        "predictions.tsv",
+        "formula.tsv",
+        MARKERS,
+        REPLICATION,
+        MODEL,
+    ]
+    .map(str::to_owned);
     [tables.into(), markersift_report::paths(), vec![RESULTS.into()]].concat()
 }
 
@@ -127,16 +136,28 @@ impl Folder {
         results: &Results,
         predictor: Option<&Predictor>,
     ) -> Result<Vec<String>, Error> {
+        self.save_with_markers(results, predictor, None)
+    }
+
+    /// The same, with the text of `markers.tsv`, which the record does not hold.
+    pub fn save_with_markers(
+        &self,
+        results: &Results,
+        predictor: Option<&Predictor>,
+        markers: Option<Vec<u8>>,
+    ) -> Result<Vec<String>, Error> {
         let tables = [
             ("comparison.tsv", results.winner().map(|_| tables::comparison(results))),
             ("panel.tsv", results.panel.first().map(|_| tables::panel(results))),
             ("predictions.tsv", tables::predictions(results)),
+            ("formula.tsv", tables::formula(results)),
         ];
         let mut files: Vec<(String, Vec<u8>)> = tables
             .into_iter()
             .filter_map(|(name, table)| Some((name.into(), table?.to_tsv())))
             .collect();
 
+        files.extend(markers.map(|text| (MARKERS.into(), text)));
         files.extend(predictor.map(|predictor| (MODEL.into(), predictor.to_json().into())));
         files.push((RESULTS.into(), results.to_json().into()));
         files.extend(markersift_report::files(results));

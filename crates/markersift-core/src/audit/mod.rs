@@ -22,6 +22,7 @@ mod pipelines;
 mod portable;
 mod scale;
 mod scaled_counts;
+mod signatures;
 mod strangers;
 mod subjects;
 
@@ -44,6 +45,14 @@ pub(crate) fn study(
 ) -> Result<Study> {
     dataset.check()?;
     notes.append(&mut dataset.notes);
+    let (lists, source, n_given) = (
+        std::mem::take(&mut dataset.signatures),
+        dataset.source.take(),
+        dataset.table.samples.len(),
+    );
+    if settings.protocol.no_validation && !lists.is_empty() {
+        return Err(Error::setting("signature", "it is scored by cross-validation"));
+    }
     codes::blank(&mut dataset.table, notes);
     empty::leave_out(&mut dataset, notes);
     let mut study = Study::new(dataset, settings, notes)?;
@@ -54,6 +63,8 @@ pub(crate) fn study(
     scaled_counts::check(&study, &settings.protocol)?;
     gaps::describe(&mut study, notes);
     extremes::describe(&mut study, notes);
+    signatures::find(&mut study, lists, notes)?;
+    (study.source, study.n_left_out) = (source, n_given - study.ids.len());
     Ok(study)
 }
 

@@ -56,6 +56,17 @@ pub fn check(
             ],
         ));
     }
+    if settings.protocol.prevalence.is_some()
+        && (study.y.strata().positive.is_none() || study.label.is_positive_guessed)
+    {
+        return Err(Error::setting(
+            "prevalence",
+            message![
+                "it is the share of the positive one of two classes; name that with ",
+                option("positive")
+            ],
+        ));
+    }
     let training = training_sets(study, settings.protocol.repeats, outer);
     if is_set(settings, "sampler", "smote") {
         notes.extend(few_neighbours_note(fewest(study, &training, |rows| rows.classes().sizes())));

@@ -79,8 +79,17 @@ impl Annotation {
     }
 }
 
+/// A published list of features.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Signature {
+    /// What to call it.
+    pub name: String,
+    /// Its features' names, or their second names.
+    pub features: Vec<String>,
+}
+
 crate::words! {
-    /// What is to be predicted.
+/// What is to be predicted.
     #[derive(Default)]
     pub enum OutcomeKind {
         /// A class.
@@ -134,6 +143,10 @@ pub struct Dataset {
     pub others: Vec<Annotation>,
     /// The user vouches that the samples are independent, so no groups are sought.
     pub independent: bool,
+    /// Published lists of features, to score beside the panel.
+    pub signatures: Vec<Signature>,
+    /// The name of the table's file, if it had one.
+    pub source: Option<String>,
     /// What the reader has to say, for the record of the run.
     pub notes: Vec<Note>,
 }

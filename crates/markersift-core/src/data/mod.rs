@@ -6,13 +6,14 @@ mod dataset;
 mod matrix;
 mod names;
 mod scores;
+pub mod solve;
 mod statistics;
 mod view;
 
 pub use crate::vocabulary::is_missing;
 pub use cells::{Undetected, level_key, level_number, negate_cycles, typed_number};
 pub use codes::missing_codes;
-pub use dataset::{Annotation, Dataset, OutcomeKind, Table};
+pub use dataset::{Annotation, Dataset, OutcomeKind, Signature, Table};
 pub use matrix::Matrix;
 pub use names::{list_some, list_up_to, unique_names, unversioned, with_repeats};
 pub use scores::{IS_HIGH_RISK, RISK, RISK_SCORE, SURVIVAL_SCORES, Scores, first_max};

@@ -64,6 +64,17 @@ impl Scores {
         Self::new(self.n_classes, rows.iter().flat_map(|&row| self.row(row)).copied().collect())
     }
 
+    /// For survival, the same with calibrated `risks` in the place of the model's own.
+    pub fn with_risks(mut self, risks: Option<&Self>) -> Self {
+        if let Some(risks) = risks.filter(|risks| risks.n_classes == 1) {
+            self.values
+                .chunks_mut(self.n_classes)
+                .zip(&risks.values)
+                .for_each(|(row, risk)| row[RISK] = *risk);
+        }
+        self
+    }
+
     /// Whether scores read from a file have this shape.
     pub fn has_shape(&self, n_rows: usize, n_classes: usize) -> bool {
         self.n_classes == n_classes && self.values.len() == n_rows * n_classes

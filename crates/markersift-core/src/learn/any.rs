@@ -8,10 +8,13 @@ use super::knn::{Knn, KnnModel};
 use super::logistic::{Logistic, LogisticModel};
 use super::one_vs_rest::{OneVsRest, OneVsRestModel};
 use super::regressor::{Regressor, RegressorModel};
+use super::ridge::Ridge;
 use super::svm::{Svm, SvmModel};
 use super::{Learner, Model};
 use crate::data::{Scores, View};
+use crate::linear::Lines;
 use crate::target::Training;
+use crate::transform::scale::Scaling;
 use crate::{Context, Result};
 
 /// A learner with its settings.
@@ -61,7 +64,35 @@ impl Learner for AnyLearner {
     }
 }
 
+impl AnyLearner {
+    /// The plain linear model to set beside it, unless it is one.
+    pub fn plain(&self) -> Option<Self> {
+        match self {
+            Self::Logistic(_) | Self::Svm(_) | Self::Regressor(Regressor { forest: None, .. }) => {
+                None
+            }
+            Self::Regressor(_) => Some(Self::Regressor(Regressor {
+                linear: Some(Ridge { scalings: &[Scaling::Standard] }),
+                forest: None,
+            })),
+            _ => Some(Self::Logistic(Logistic { cost: 1.0, scaling: Scaling::Standard })),
+        }
+    }
+}
+
 impl AnyModel {
+    /// If it is linear: its log odds, its number or its risk score, and the score above which a risk is high. Two classes
+    /// have one sum, for the second.
+    pub(crate) fn lines(&self) -> Option<(Lines, Option<f64>)> {
+        let map = match self {
+            Self::Logistic(model) => &model.0,
+            Self::Svm(model) if model.0.n_classes == 2 => &model.0,
+            Self::Regressor(model) => return model.line(),
+            _ => return None,
+        };
+        Some((map.map.lines().filter(|_| map.classes.len() == map.n_classes)?, None))
+    }
+
     fn inner(&self) -> &dyn Model {
         match self {
             Self::Forest(model) => model,

@@ -37,7 +37,7 @@ impl Learner for Logistic {
 
 /// A fitted [`Logistic`]. Its scores are probabilities.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LogisticModel(ClassMap);
+pub struct LogisticModel(pub(super) ClassMap);
 
 impl Model for LogisticModel {
     fn scores(&self, x: &View) -> Scores {

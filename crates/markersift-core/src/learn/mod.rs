@@ -2,6 +2,7 @@
 
 pub mod any;
 pub mod blend;
+pub mod calibration;
 pub mod forest;
 pub mod knn;
 pub mod logistic;

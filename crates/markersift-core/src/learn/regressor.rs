@@ -11,6 +11,7 @@ use super::forest::{Forest, ForestModel};
 use super::ridge::{Ridge, RidgeModel};
 use super::{Learner, Model};
 use crate::data::{SURVIVAL_SCORES, Scores, View, mean, median_of};
+use crate::linear::Lines;
 use crate::metrics::interval::edge;
 use crate::target::{Survival, Target, Training};
 use crate::{Context, Result};
@@ -62,6 +63,14 @@ impl Learner for Regressor {
 }
 
 impl RegressorModel {
+    /// The model as a line, if it is one, and the score above which a risk is high.
+    pub(super) fn line(&self) -> Option<(Lines, Option<f64>)> {
+        Some((
+            self.linear.as_ref().filter(|_| self.forest.is_none())?.line()?,
+            self.prognosis.map(|own| own.cut),
+        ))
+    }
+
     /// The blend of the parts, for each row.
     fn means(&self, x: &View, are_hazards: bool) -> Vec<f64> {
         // The forest gives a hazard ratio less 1, which can fall below -1. This is its logarithm where that is safe.
@@ -87,14 +96,19 @@ impl RegressorModel {
 
 impl Prognosis {
     fn new(y: &Survival, scores: &[f64]) -> Self {
-        let wanted = 1.0 - y.kaplan_meier().at(y.horizon);
-        let is_short =
-            |log_hazard: f64| mean(scores.iter().map(|score| risk(log_hazard + score))) < wanted;
-        Self { log_hazard: edge(-100.0, 100.0, is_short), cut: median_of(scores.iter().copied()) }
+        Self { log_hazard: log_hazard_for(y, scores), cut: median_of(scores.iter().copied()) }
     }
 }
 
-fn risk(log_hazard: f64) -> f64 {
+/// The log of the cumulative hazard at a score of 0 that gives `scores` the mean risk of `y` by its horizon.
+pub(super) fn log_hazard_for(y: &Survival, scores: &[f64]) -> f64 {
+    let wanted = 1.0 - y.kaplan_meier().at(y.horizon);
+    edge(-100.0, 100.0, |log_hazard| {
+        mean(scores.iter().map(|score| risk(log_hazard + score))) < wanted
+    })
+}
+
+pub(super) fn risk(log_hazard: f64) -> f64 {
     -libm::expm1(-libm::exp(log_hazard))
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Learner, Model};
 use crate::data::{Matrix, Scores, View};
 use crate::kernels::{dense::exp, level};
-use crate::linear::{LinearMap, RidgeSolver, likelihood};
+use crate::linear::{LinearMap, Lines, RidgeSolver, likelihood};
 use crate::target::{Target, Training, centre_and_spread};
 use crate::transform::scale::{Scaler, Scaling};
 use crate::{Context, Result};
@@ -105,6 +105,15 @@ fn left_by(covariates: &Matrix, data: &Training, context: &Context) -> Result<f6
 fn parts<'a>(x: &View<'a>, count: usize) -> (View<'a>, View<'a>) {
     let columns: Vec<usize> = (0..x.n_columns()).collect();
     (x.with_columns(&columns[..count]), x.with_columns(&columns[count..]))
+}
+
+impl RidgeModel {
+    pub(super) fn line(&self) -> Option<Lines> {
+        let (mut line, covariates) = (self.panel.lines()?, self.covariates.lines()?);
+        line.intercepts[0] += covariates.intercepts[0];
+        line.terms.extend(covariates.terms);
+        Some(line)
+    }
 }
 
 impl Model for RidgeModel {

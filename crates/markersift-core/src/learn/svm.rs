@@ -41,7 +41,7 @@ impl Learner for Svm {
 
 /// A fitted [`Svm`]. Its scores order the rows, but are not probabilities.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SvmModel(ClassMap);
+pub struct SvmModel(pub(super) ClassMap);
 
 impl Model for SvmModel {
     fn scores(&self, x: &View) -> Scores {

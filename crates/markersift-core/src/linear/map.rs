@@ -16,7 +16,30 @@ pub struct LinearMap {
     pub biases: Vec<f64>,
 }
 
+/// Sums over the features as they are given.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lines {
+    pub intercepts: Vec<f64>,
+    /// For each feature: its coefficient in each sum, and any limits on its value.
+    pub terms: Vec<(Vec<f64>, Option<[f64; 2]>)>,
+}
+
 impl LinearMap {
+    /// The same map without its scale, unless that is no line.
+    pub fn lines(&self) -> Option<Lines> {
+        let mut lines = Lines { intercepts: self.biases.clone(), terms: Vec::new() };
+        for (feature, weights) in self.weights.chunks(self.biases.len().max(1)).enumerate() {
+            let (origin, factor, limits) = self.scaler.line(feature)?;
+            lines
+                .intercepts
+                .iter_mut()
+                .zip(weights)
+                .for_each(|(intercept, weight)| *intercept -= weight * factor * origin);
+            lines.terms.push((weights.iter().map(|weight| weight * factor).collect(), limits));
+        }
+        Some(lines)
+    }
+
     /// The value of each output for each row of `x`.
     pub fn outputs(&self, x: &View) -> Vec<f64> {
         let n = x.n_rows();

@@ -45,13 +45,7 @@ impl Influence {
             return self.of_hits(evaluation, y, metric);
         }
         let n = evaluation.n_telling();
-        let (score, error) = (self.score, self.standard_error(evaluation));
-        // A mean of errors is skewed, and its logarithm much less. A few samples can agree by chance.
-        let of_errors = |errors: f64| {
-            let reach = Z * (error / errors.max(f64::MIN_POSITIVE)).max(0.5 / n.sqrt());
-            let factor = libm::exp(reach.min(10.0));
-            Estimate { estimate: errors, low: errors / factor, high: errors * factor }
-        };
+        let (score, of_errors) = (self.score, |errors| self.of_errors(errors, evaluation, n));
         match metric {
             Metric::R2 => {
                 let Estimate { low, high, .. } = of_errors(1.0 - score);
@@ -61,6 +55,14 @@ impl Influence {
             Metric::Brier => of_errors(score).map(|end| end.min(score.max(1.0))),
             _ => self.of_pairs(evaluation, n),
         }
+    }
+
+    /// The interval of a mean of `errors` in `n` rows. It is skewed, and its logarithm much less. A few samples can agree by chance.
+    pub fn of_errors(&self, errors: f64, evaluation: Evaluation, n: f64) -> Estimate {
+        let reach = Z
+            * (self.standard_error(evaluation) / errors.max(f64::MIN_POSITIVE)).max(0.5 / n.sqrt());
+        let factor = libm::exp(reach.min(10.0));
+        Estimate { estimate: errors, low: errors / factor, high: errors * factor }
     }
 
     /// The interval of a share of pairs that rest on `n` rows. Without signal each counts as three cases at most, and
@@ -109,7 +111,7 @@ impl Influence {
     }
 
     /// A group's rows err together.
-    fn standard_error(&self, evaluation: Evaluation) -> f64 {
+    pub fn standard_error(&self, evaluation: Evaluation) -> f64 {
         let groups = evaluation.groups.iter().map(|&group| group as usize);
         evaluation.widening * squared_sums(groups, self.by_row.iter().copied()).sqrt()
     }

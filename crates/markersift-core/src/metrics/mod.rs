@@ -8,6 +8,7 @@ mod numeric;
 mod order;
 mod out_of_fold;
 mod risk_groups;
+mod risks;
 pub mod stability;
 mod subjects;
 mod survival;

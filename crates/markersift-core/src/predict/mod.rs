@@ -3,6 +3,7 @@
 mod align;
 mod distribution;
 mod evaluate;
+mod formula;
 mod gaps;
 mod guard;
 mod names;
@@ -30,11 +31,12 @@ use crate::data::{
 };
 use crate::learn::Model;
 use crate::learn::any::AnyModel;
+use crate::learn::calibration::Calibration;
 use crate::message;
 use crate::message::Note;
 use crate::schema::{FileKind, OutcomeKind, Stored};
-use crate::transform::Preparation;
 use crate::transform::covariates::Covariate;
+use crate::transform::{Preparation, Values, WholeTable};
 use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
 use population::Population;
@@ -78,6 +80,9 @@ pub struct Predictor {
     /// What those columns go through before the classifier.
     pub(crate) preparation: Preparation,
     pub(crate) classifier: AnyModel,
+    /// What turns its scores into risks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) calibration: Option<Calibration>,
     /// Whether it was trained on qPCR cycles, and so takes those.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) takes_cycles: bool,
@@ -111,6 +116,8 @@ pub struct Cohort<'a> {
     pub are_cycles: bool,
     /// A feature that the table lacks had no reads.
     pub absent_is_zero: bool,
+    /// The share of the positive class that risks are for, if not that of the model.
+    pub prevalence: Option<f64>,
     /// Each sample's subject.
     pub groups: Option<&'a Annotation>,
     /// Other columns, among which one that marks subjects is sought.
@@ -129,6 +136,7 @@ impl<'a> Cohort<'a> {
             are_cycles: false,
             absent_is_zero: false,
             groups: None,
+            prevalence: None,
             others: &[],
         }
     }
@@ -150,6 +158,10 @@ impl<'a> Cohort<'a> {
 pub struct Predictions {
     /// Each sample's scores.
     pub scores: Scores,
+    /// Its calibrated risk of each class, or of the event by the horizon, if the model has those.
+    pub risks: Option<Scores>,
+    /// Its size factor, if a formula divides by one.
+    pub size_factors: Option<Vec<f64>>,
     /// With a threshold for a specificity, the class that it gives each sample.
     pub at_specificity: Option<Vec<u8>>,
     /// For each sample, why its prediction is doubtful.
@@ -191,19 +203,35 @@ impl Predictor {
             }
         };
         self.check_covariates(&open, cohort.any_scale, &mut notes)?;
-        Ok(self.call(&open, &table.samples, notes))
+        let whole = WholeTable {
+            view: View::new(&table.values),
+            names: &table.features,
+            depths: cohort.depths,
+        };
+        let has_factors =
+            cohort.align.is_none() && !self.has_cycles(cohort) && self.formula().is_some();
+        let size_factors = has_factors
+            .then(|| self.preparation.size_factors(&Values::new(View::new(&given), whole)))
+            .flatten();
+        Ok(Predictions { size_factors, ..self.call(&open, cohort, notes) })
     }
 
     /// The predictions for prepared values.
-    fn call(&self, open: &Matrix, ids: &[String], mut notes: Vec<Note>) -> Predictions {
+    fn call(&self, open: &Matrix, cohort: Cohort, mut notes: Vec<Note>) -> Predictions {
         let x = self.preparation.filled(open);
-        let flags = self.flags(&x, ids, &mut notes);
+        let flags = self.flags(&x, &cohort.table.samples, &mut notes);
         let scores = self.classifier.scores(&x);
+        let risks = self.calibration_for(cohort).map(|own| own.risks(&scores));
+        let scores = scores.with_risks(risks.as_ref());
         let at_specificity = self
             .positive
             .zip(self.threshold)
             .map(|(positive, threshold)| scores.predicted_at(positive, threshold));
-        Predictions { scores, at_specificity, flags, notes }
+        Predictions { scores, risks, size_factors: None, at_specificity, flags, notes }
+    }
+
+    fn calibration_for(&self, cohort: Cohort) -> Option<Calibration> {
+        Some(self.calibration.clone()?.at_prevalence(self.positive, cohort.prevalence))
     }
 
     /// The features that it looks for: the panel, any that tell a sample's depth, and any that show a shift.
@@ -298,6 +326,10 @@ impl Stored for Predictor {
                 .population
                 .as_ref()
                 .map_or(self.negative_controls.is_none(), |own| own.is_sound(self))
+            && self
+                .calibration
+                .iter()
+                .all(|own| own.is_sound(n_classes) && self.outcome != OutcomeKind::Numeric)
             && self.preparation.is_sound(n_columns)
             && self.classifier.is_sound(n_columns, self.outcome.n_scores(n_classes))
     }

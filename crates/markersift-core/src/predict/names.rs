@@ -20,6 +20,14 @@ impl Predictor {
         notes: &mut Vec<Note>,
     ) -> Result<Cow<'a, Table>> {
         cohort.check()?;
+        if cohort.prevalence.is_some_and(|share| {
+            !(share > 0.0 && share < 1.0 && self.positive.is_some() && self.calibration.is_some())
+        }) {
+            return Err(Error::setting(
+                "prevalence",
+                "use a share between 0 and 1, with a model of two classes that gives risks",
+            ));
+        }
         let (mut table, wanted) = (Cow::Borrowed(cohort.table), self.wanted_features());
         let mut columns: HashMap<&str, Vec<usize>> =
             wanted.iter().map(|name| (unversioned(name), Vec::new())).collect();

@@ -38,7 +38,7 @@ impl Predictor {
         let values =
             if is_aligned { &aligned } else { &as_given }.as_ref().expect("there is a way");
         self.check_covariates(values, cohort.any_scale, &mut notes)?;
-        let Predictions { scores, mut notes, .. } = self.call(values, &table.samples, notes);
+        let Predictions { scores, mut notes, .. } = self.call(values, cohort, notes);
 
         let mut outcome = self.outcome_of(&scores, observed, event_values, &mut notes)?;
         let (in_training, is_independent) =
@@ -57,10 +57,16 @@ impl Predictor {
             as_given.as_ref().map(|own| View::new(own).with_rows(&rows)),
         );
         let score = |open: &Matrix| {
-            let Predictions { scores, at_specificity, .. } =
-                self.call(open, &table.samples, Vec::new());
+            let Predictions { scores, risks, at_specificity, .. } =
+                self.call(open, cohort, Vec::new());
             let calls = at_specificity.map(|calls| Scores::certain(2, &calls).with_rows(&rows));
-            scored(evaluation, subjects.as_ref(), scores.with_rows(&rows), calls)
+            let own = scored(evaluation, subjects.as_ref(), scores.with_rows(&rows), calls);
+            CohortScores {
+                risks: risks.and_then(|risks| {
+                    evaluation.risks(risks.with_rows(&rows), &own.scores, cohort.prevalence)
+                }),
+                ..own
+            }
         };
         let (as_given, aligned) = (as_given.as_ref().map(score), aligned.as_ref().map(score));
         let lead = if is_aligned { &aligned } else { &as_given }.as_ref().expect("there is a way");
@@ -74,6 +80,7 @@ impl Predictor {
             command: String::new(),
             input: Input {
                 n_features: cohort.table.features.len(),
+                n_left_out: table.samples.len() - rows.len(),
                 n_groups: subjects.as_ref().map(|own| own.names.len()),
                 groups_column: subjects.map(|own| own.column),
                 covariates: self.covariates.iter().map(|own| own.name.clone()).collect(),
@@ -226,6 +233,7 @@ fn scored(
         by_subject: subjects.and_then(|own| evaluation.by_subject(&own.rows_by_level(), &held_out)),
         at_specificity: calls.and_then(of_positive),
         risk_groups: evaluation.risk_groups(&held_out[0], None),
+        risks: None,
         scores,
     }
 }

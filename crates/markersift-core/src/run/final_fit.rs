@@ -9,7 +9,7 @@ use crate::data::{Column, Matrix, View, correlation, first_max, list_some};
 use crate::message::Note;
 use crate::metrics::classes::mann_whitney;
 use crate::predict::Predictor;
-use crate::schema::{PanelFeature, StandIn, Tuning};
+use crate::schema::{Effect, PanelFeature, Protocol, StandIn, Tuning};
 use crate::select::{Selection, Size};
 use crate::study::Prepared;
 use crate::target::{Classes, Training};
@@ -17,7 +17,7 @@ use crate::transform::impute::{gap_shares, gaps_follow_class, median};
 use crate::transform::scale::Scaling;
 use crate::transform::within::WithinSample;
 use crate::tune::{Choice, Fit};
-use crate::{Context, Result};
+use crate::{Context, Result, effects};
 
 /// Stand-ins are sought for so many of a panel's features, which bounds the cost of a huge panel.
 const WITH_STAND_INS: usize = 200;
@@ -33,6 +33,9 @@ pub(super) struct FinalFit {
     pub members: Vec<String>,
     pub tuning: Option<Tuning>,
     pub ranking: Vec<(usize, f64)>,
+    pub markers: Vec<(String, Option<Effect>)>,
+    /// How their effects were found.
+    pub effects_were: Option<String>,
     /// What only the panel shows.
     pub notes: Vec<Note>,
 }
@@ -40,7 +43,8 @@ pub(super) struct FinalFit {
 impl FinalFit {
     pub fn new(
         prepared: &Prepared,
-        Fit { choice, model, threshold }: Fit,
+        Fit { choice, model, threshold, calibration }: Fit,
+        protocol: &Protocol,
         context: &Context,
     ) -> Result<Self> {
         let (data, panel, selection) =
@@ -66,8 +70,28 @@ impl FinalFit {
                 .filter(|own| !reference.contains(&own.feature))
                 .collect();
         }
+        let (effects, how) =
+            (!protocol.bare).then(|| effects::of_features(&prepared.data())).unzip();
+        let effects = effects.unwrap_or_default();
+        rows.iter_mut()
+            .zip(&panel)
+            .for_each(|(row, &j)| row.effect = effects.get(j).copied().flatten());
+        let mut markers: Vec<_> = effects
+            .into_iter()
+            .enumerate()
+            .map(|(j, effect)| (name(prepared, j), effect))
+            .collect();
+        markers
+            .sort_by(|a, b| a.1.map_or(2.0, |own| own.p).total_cmp(&b.1.map_or(2.0, |own| own.p)));
+        let calibration =
+            calibration.map(|own| own.at_prevalence(data.y.strata().positive, protocol.prevalence));
         Ok(Self {
-            predictor: predictor(prepared, &panel, &x, model, threshold)?,
+            markers,
+            effects_were: how.map(|how| effects::words(&prepared.data(), how)),
+            predictor: Predictor {
+                calibration,
+                ..predictor(prepared, &panel, &x, model, threshold)?
+            },
 
             features: panel.iter().map(|&j| prepared.usable[j]).collect(),
             panel: rows,
@@ -148,6 +172,7 @@ fn describe(
         description: description.filter(|text| !text.is_empty()),
         score: selection.scores[feature],
         frequency: None,
+        effect: None,
         marks,
         up,
         remark: (!remarks.is_empty()).then(|| remarks.join("; ")),

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::final_fit::FinalFit;
 use super::halves::TestedHalf;
 use super::shared::{TestedPair, lent};
+use super::yardsticks::Yardsticks;
 use super::{Job, Plan};
 use crate::data::Scores;
-use crate::learn::{Model, OnPanel, fit_predict};
+use crate::learn::Model;
 use crate::resample::{Folds, Split, map_parts};
 use crate::study::Prepared;
 use crate::target::Training;
-use crate::tune::{Detail, Fit, fit_all};
+use crate::tune::{Detail, Fit, Pipeline, fit_all};
 use crate::{Context, Monitor, Result};
 
 /// What one job found. It can be sent between machines with serde.
@@ -30,14 +31,12 @@ pub(super) enum Found {
     Fold(TestedFold),
 }
 
-/// The scores of one outer fold's test rows. A shuffle has no baselines.
+/// The scores of one outer fold's test rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct TestedFold {
     pub rows: Vec<usize>,
     pub pipelines: Vec<TestedPanel>,
-    /// For each of the plan's baselines.
-    pub all_features: Vec<Scores>,
-    pub covariates_alone: Vec<Scores>,
+    pub yardsticks: Yardsticks,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,6 +46,18 @@ pub(super) struct TestedPanel {
     pub scores: Scores,
     /// The classes that the threshold for a specificity gives.
     pub at_specificity: Option<Scores>,
+    pub risks: Option<Scores>,
+}
+
+/// What the folds of one pass share.
+#[derive(Clone, Copy)]
+struct SharedByFolds<'a> {
+    data: &'a Training<'a>,
+    folds: &'a Folds,
+    pairs: &'a [TestedPair],
+    pipelines: &'a [Pipeline],
+    shuffle: usize,
+    repeat: usize,
 }
 
 impl Plan {
@@ -77,92 +88,91 @@ impl Plan {
         wanted: Range<usize>,
         context: &Context,
     ) -> Result<Vec<Found>> {
+        // Risks take inner folds, so only the first pass has them.
+        let pipelines = match (shuffle, repeat) {
+            (0, 0) if self.is_for_a_paper() => {
+                vec![self.calibrating(&self.settings.pipelines[0], Some(self.outer.count))]
+            }
+            _ => self.settings.pipelines.clone(),
+        };
         let ((data, folds), mut pairs) =
-            (self.outer.pass(&self.study, shuffle, repeat), self.pairs());
+            (self.outer.pass(&self.study, shuffle, repeat), self.pairs(&pipelines));
         let of_pairs = pairs.len() as f64 / (pairs.len() + 2 * folds.count) as f64;
         pairs.retain(|pair| pair.iter().any(|fold| wanted.contains(fold)));
-        let pairs = self.test_pairs(&data, &folds, &pairs, &context.part(of_pairs))?;
+        let pairs = self.test_pairs(&pipelines, &data, &folds, &pairs, &context.part(of_pairs))?;
         let context = context.part(1.0 - of_pairs).one_of(wanted.len());
+        let pass = SharedByFolds {
+            data: &data,
+            folds: &folds,
+            pairs: &pairs,
+            pipelines: &pipelines,
+            shuffle,
+            repeat,
+        };
         map_parts(&data, wanted.len(), |place| {
             let fold = wanted.start + place;
-            self.test_fold(&data, &folds, fold, &pairs, shuffle == 0, &context.child(fold))
-                .map(Found::Fold)
+            self.test_fold(pass, fold, &context.child(fold)).map(Found::Fold)
         })
     }
 
     fn test_fold(
         &self,
-        data: &Training,
-        folds: &Folds,
+        SharedByFolds { data, folds, pairs, pipelines, shuffle, repeat }: SharedByFolds,
         fold: usize,
-        pairs: &[TestedPair],
-        with_baselines: bool,
         context: &Context,
     ) -> Result<TestedFold> {
         let (train, test) = (folds.training(data, &[fold]), folds.inside(fold));
         let lent = lent(pairs, folds, fold, &train);
-        let prepared = Prepared::new(&self.study, data.clone(), &train, &self.settings.pipelines)?;
+        let prepared = Prepared::new(&self.study, data.clone(), &train, pipelines)?;
         let split = Split::of_prepared(&prepared.data(), &train, &test);
 
-        let score = |fit: Fit| Ok(TestedPanel::new(&fit, &split, &prepared));
-        let pipelines =
-            fit_all(&self.settings.pipelines, &split.train, &lent, Detail::Choice, context, score)?;
-        let mut tested = TestedFold {
-            rows: test,
-            pipelines,
-            all_features: Vec::new(),
-            covariates_alone: Vec::new(),
+        let score = |fit: Fit| {
+            Ok((
+                fit.choice.panel(),
+                TestedPanel::new(fit, &split, &prepared, self.settings.protocol.prevalence),
+            ))
         };
-        if with_baselines {
-            tested.all_features =
-                self.test_baselines((0..split.train.n_candidates()).collect(), &split, context)?;
+        let (panels, pipelines): (Vec<_>, _) =
+            fit_all(pipelines, &split.train, &lent, Detail::Choice, context, score)?
+                .into_iter()
+                .unzip();
+        let mut yardsticks = Yardsticks::default();
+        if shuffle == 0 {
+            yardsticks = self.test_yardsticks(&prepared, &split, &panels[0], context)?;
         }
-        if with_baselines && split.train.n_covariates > 0 {
-            tested.covariates_alone = self.test_baselines(Vec::new(), &split, context)?;
+        if (shuffle, repeat) == (0, 0) && self.settings.protocol.learning_curve {
+            yardsticks.with_fewer_rows =
+                self.test_fewer_rows(data, [&train, &test], panels[0].len(), context)?;
         }
-        Ok(tested)
-    }
-
-    /// Each of the plan's learners on `panel`.
-    fn test_baselines(
-        &self,
-        panel: Vec<usize>,
-        split: &Split,
-        context: &Context,
-    ) -> Result<Vec<Scores>> {
-        let test = |(learner, balance)| {
-            let split = Split { train: split.train.weighted(balance), ..split.clone() };
-            fit_predict(
-                &OnPanel { panel: panel.clone(), learner, on_ranks: false },
-                &split,
-                context,
-            )
-        };
-        self.baselines.iter().cloned().map(test).collect()
+        Ok(TestedFold { rows: test, pipelines, yardsticks })
     }
 
     pub(super) fn fit_final(&self, pipeline: usize, monitor: &Monitor) -> Result<FinalFit> {
         let (pipelines, context) = (
-            &self.settings.pipelines[pipeline..=pipeline],
+            &[self.calibrating(&self.settings.pipelines[pipeline], None)],
             &self.context_of(self.final_rankings(), monitor).named("final"),
         );
         let prepared = Prepared::whole(&self.study, pipelines)?;
-        let describe = |fit: Fit| FinalFit::new(&prepared, fit, context);
+        let describe = |fit: Fit| FinalFit::new(&prepared, fit, &self.settings.protocol, context);
         Ok(fit_all(pipelines, &prepared.data(), &[], Detail::Everything, context, describe)?
             .remove(0))
     }
 }
 
 impl TestedPanel {
-    fn new(fit: &Fit, split: &Split, prepared: &Prepared) -> Self {
+    fn new(fit: Fit, split: &Split, prepared: &Prepared, prevalence: Option<f64>) -> Self {
         let scores = fit.model.scores(&split.test.x);
-        let threshold = split.train.y.strata().positive.zip(fit.threshold);
+        let positive = split.train.y.strata().positive;
+        let threshold = positive.zip(fit.threshold);
+        let risks =
+            fit.calibration.map(|own| own.at_prevalence(positive, prevalence).risks(&scores));
         Self {
             panel: fit.choice.panel().into_iter().map(|feature| prepared.usable[feature]).collect(),
             at_specificity: threshold.map(|(positive, threshold)| {
                 Scores::certain(2, &scores.predicted_at(positive, threshold))
             }),
-            scores,
+            scores: scores.with_risks(risks.as_ref()),
+            risks,
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{Plan, Run, comparison, validation, verdict};
 use crate::metrics::OutOfFold;
 use crate::metrics::stability::frequencies;
 use crate::metrics::winner::Winners;
-use crate::schema::{FORMAT_VERSION, Goal, Headline, Metric, Results, Validation};
+use crate::schema::{Definition, FORMAT_VERSION, Goal, Headline, Metric, Results, Validation};
 use crate::{Error, Monitor, Result};
 
 impl Plan {
@@ -28,7 +28,12 @@ impl Plan {
             .map(|(shuffle, folds)| Pooled::new(self, shuffle, folds, halves))
             .collect();
 
-        let mut run = Run { results: self.blank_results(), predictor: None, ranking: Vec::new() };
+        let mut run = Run {
+            results: self.blank_results(),
+            predictor: None,
+            ranking: Vec::new(),
+            markers: Vec::new(),
+        };
         if let Some((observed, shuffled)) = shuffles.split_first() {
             self.record_validation(&mut run.results, observed, shuffled);
         }
@@ -84,6 +89,7 @@ impl Plan {
             validation: None,
             panel: Vec::new(),
             members: Vec::new(),
+            formula: None,
             tuning: None,
             confounding: self.confounding,
             comparison: Vec::new(),
@@ -99,7 +105,7 @@ impl Plan {
         };
         let (best, metric) = (best_pipeline(results), observed.metric());
         let evaluation = observed.evaluation(best);
-        let performance = evaluation.performance(&headline);
+        let mut performance = evaluation.performance(&headline);
         let null = shuffled.iter().map(|shuffle| shuffle.score(0)).collect();
         let validation = Validation {
             permutation: validation::permutation(
@@ -110,6 +116,11 @@ impl Plan {
             at_specificity: observed.at_specificity(best, calls),
             ..validation::record(observed, best, &headline)
         };
+        // The other repeats' risks are not calibrated.
+        if validation.risks.is_some() && metric == Metric::Concordance {
+            performance.brier =
+                evaluation.estimate(Metric::Brier, &headline[..1]).unwrap_or_default();
+        }
         results.verdict = Some(verdict::judge(
             observed.within_cohorts(best),
             results.headline,
@@ -147,7 +158,13 @@ impl Plan {
         let results = &mut run.results;
         fit.notes.into_iter().for_each(|note| results.note(note));
         (results.panel, results.members, results.tuning) = (fit.panel, fit.members, fit.tuning);
+        results.formula = fit.predictor.formula().filter(|_| !self.settings.protocol.bare);
+        results.glossary.extend(
+            fit.effects_were
+                .map(|text| ("effects".into(), Definition { text, references: Vec::new() })),
+        );
         fit.predictor.recall(results);
+        run.markers = fit.markers;
         (run.predictor, run.ranking) = (Some(fit.predictor), fit.ranking);
     }
 }

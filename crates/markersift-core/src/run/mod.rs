@@ -14,6 +14,7 @@ mod shared;
 mod stand_ins;
 mod validation;
 mod verdict;
+mod yardsticks;
 
 pub use forest::{ForestRun, WholeForest};
 pub use job::JobOutput;
@@ -24,7 +25,7 @@ use crate::learn::any::AnyLearner;
 use crate::message::Note;
 use crate::predict::Predictor;
 use crate::resample::map_parts;
-use crate::schema::{Confounding, Goal, Results};
+use crate::schema::{Confounding, Effect, Goal, OutcomeKind, Results};
 use crate::settings::Settings;
 use crate::study::{OuterFolds, Study};
 use crate::target::Balance;
@@ -51,6 +52,8 @@ pub struct Run {
     pub predictor: Option<Predictor>,
     /// Every column of the table with the method's score, best first. The panel leads.
     pub ranking: Vec<(usize, f64)>,
+    /// Every feature that varies with its own effect, by p. A bare run has none.
+    pub markers: Vec<(String, Option<Effect>)>,
 }
 
 /// One independent piece of a run.
@@ -124,6 +127,19 @@ impl Plan {
             )));
         }
         on_threads(threads, || Ok(self.outputs(job..job + 1, monitor)?.remove(0)))
+    }
+
+    /// Whether the folds also give risks and the plain formula's score. A comparison's settings are too many.
+    fn is_for_a_paper(&self) -> bool {
+        self.settings.goal == Goal::Select && !self.settings.protocol.bare
+    }
+
+    /// `pipeline`, which also gives risks if the outcome has any and the user wants them.
+    fn calibrating(&self, pipeline: &Pipeline, n_outer: Option<usize>) -> Pipeline {
+        match self.settings.protocol.bare || self.study.y.kind() == OutcomeKind::Numeric {
+            true => pipeline.clone(),
+            false => pipeline.calibrating(self.study.n_groups(), n_outer),
+        }
     }
 
     fn n_passes(&self) -> usize {

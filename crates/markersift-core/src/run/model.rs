@@ -65,6 +65,7 @@ pub fn predictor(
         covariate_ranges: (panel.len()..).zip(names).map(range).collect(),
         preparation: model.ranks.map_or_else(|| prepared.preparation_of(&model.columns), Ok)?,
         classifier: model.model,
+        calibration: None,
         takes_cycles: study.are_cycles,
         population: None,
         negative_controls: negative_controls(prepared, panel)?,

@@ -78,13 +78,54 @@ impl<'a> Pooled<'a> {
     /// Those of its learner on all features.
     pub fn all_features(&self, pipeline: usize) -> Vec<OutOfFold> {
         let baseline = self.plan.baseline_of(pipeline);
-        self.pool(|fold| fold.all_features.get(baseline)).unwrap_or_default()
+        self.pool(|fold| fold.yardsticks.all_features.get(baseline)).unwrap_or_default()
     }
 
     /// Those of its learner on the covariates, if there are any.
     pub fn covariates_alone(&self, pipeline: usize) -> Option<Vec<OutOfFold>> {
         let baseline = self.plan.baseline_of(pipeline);
-        self.pool(|fold| fold.covariates_alone.get(baseline))
+        self.pool(|fold| fold.yardsticks.covariates_alone.get(baseline))
+    }
+
+    /// Those of its learner on one signature.
+    pub fn signature(&self, pipeline: usize, signature: usize) -> Vec<OutOfFold> {
+        let baseline = self.plan.baseline_of(pipeline);
+        self.pool(|fold| fold.yardsticks.signatures.get(signature)?.get(baseline))
+            .unwrap_or_default()
+    }
+
+    /// Those of the plain formula on its panels, if there are any.
+    pub fn plain_formula(&self) -> Option<Vec<OutOfFold>> {
+        self.pool(|fold| fold.yardsticks.plain_formula.as_ref())
+    }
+
+    /// The first repeat alone, which has the risks and the learning curve.
+    pub fn first_repeat(&self) -> Self {
+        Self { folds: &self.folds[..self.plan.outer.count], y: self.y.clone(), ..*self }
+    }
+
+    /// A pipeline's risks, if every fold has any.
+    pub fn risks(&self, pipeline: usize) -> Option<Scores> {
+        Some(
+            self.first_repeat()
+                .pool(|fold| fold.pipelines[pipeline].risks.as_ref())?
+                .remove(0)
+                .scores,
+        )
+    }
+
+    /// For each part of the training rows: their mean number, and their predictions.
+    pub fn with_fewer_rows(&self) -> Vec<(f64, Vec<OutOfFold>)> {
+        let first = self.first_repeat();
+        let part = |part: usize| {
+            let predictions =
+                first.pool(|fold| Some(&fold.yardsticks.with_fewer_rows.get(part)?.1))?;
+            Some((
+                mean(first.folds.iter().map(|fold| fold.yardsticks.with_fewer_rows[part].0 as f64)),
+                predictions,
+            ))
+        };
+        (0..).map_while(part).collect()
     }
 
     /// Its panel in each fold of each repeat.

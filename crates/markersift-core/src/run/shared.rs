@@ -7,7 +7,7 @@ use crate::metrics::OutOfFold;
 use crate::resample::{Folds, Split, map_parts, pairs_of_folds};
 use crate::study::Prepared;
 use crate::target::Training;
-use crate::tune::{Lent, try_sizes};
+use crate::tune::{Lent, Pipeline, try_sizes};
 use crate::{Context, Result};
 
 /// What was learned without two folds, and says of their rows.
@@ -20,15 +20,15 @@ pub(super) struct TestedPair {
 
 impl Plan {
     /// The pairs of outer folds that lend each other their rows.
-    pub(super) fn pairs(&self) -> Vec<[usize; 2]> {
-        let partners =
-            self.settings.pipelines.iter().find_map(|pipeline| pipeline.search.inner?.borrowed);
+    pub(super) fn pairs(&self, pipelines: &[Pipeline]) -> Vec<[usize; 2]> {
+        let partners = pipelines.iter().find_map(|pipeline| pipeline.search.inner?.borrowed);
         partners.map_or_else(Vec::new, |partners| pairs_of_folds(self.outer.count, partners))
     }
 
     /// Tests `pairs` of `folds`. Each takes a place within `context` that no fold has.
     pub(super) fn test_pairs(
         &self,
+        pipelines: &[Pipeline],
         data: &Training,
         folds: &Folds,
         pairs: &[[usize; 2]],
@@ -41,15 +41,10 @@ impl Plan {
             // A few groups that given folds divide can leave nothing else to learn from.
             let train = Some(folds.training(data, &pair)).filter(|train| !train.is_empty());
             let train = train.unwrap_or_else(|| folds.outside(&pair));
-            let prepared =
-                Prepared::new(&self.study, data.clone(), &train, &self.settings.pipelines)?;
+            let prepared = Prepared::new(&self.study, data.clone(), &train, pipelines)?;
             let split = Split::of_prepared(&prepared.data(), &train, &rows);
             let context = context.named("pair").child(first).child(second).one_of(pairs.len());
-            Ok(TestedPair {
-                folds: pair,
-                scores: try_sizes(&self.settings.pipelines, &split, &context)?,
-                rows,
-            })
+            Ok(TestedPair { folds: pair, scores: try_sizes(pipelines, &split, &context)?, rows })
         })
     }
 }

@@ -4,8 +4,10 @@ use super::pooled::Pooled;
 
 use crate::metrics::{Evaluation, OutOfFold};
 use crate::resample::permute::p_value;
-use crate::schema::{Baseline, Batch, Goal, Metric, Permutation, Repeat, Validation};
-use crate::study::Levels;
+use crate::schema::{
+    Baseline, Batch, Goal, LearningPoint, Metric, Permutation, Repeat, SignatureScore, Validation,
+};
+use crate::study::{FoundSignature, Levels};
 use crate::target::Target;
 
 /// The record of `pipeline`. Every score in it is that of the `headline` predictions.
@@ -13,6 +15,18 @@ pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Valid
     let (study, evaluation) = (&pooled.plan.study, pooled.evaluation(pipeline));
     let predictions = pooled.predictions(pipeline);
     let every_row: Vec<usize> = (0..study.ids.len()).collect();
+    let signature = |(place, own): (usize, &FoundSignature)| SignatureScore {
+        name: own.name.clone(),
+        size: own.features.len(),
+        absent: own.absent.clone(),
+        baseline: baseline(
+            pooled,
+            evaluation,
+            headline,
+            &pooled.signature(pipeline, place),
+            &every_row,
+        ),
+    };
     let numbers = || (1..=pooled.plan.outer.count).map(|fold| fold.to_string()).collect();
     let within = |levels: &Option<Levels>| {
         levels.iter().flat_map(|levels| by_level(pooled, pipeline, levels, headline)).collect()
@@ -33,6 +47,18 @@ pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Valid
         covariates_alone: pooled.covariates_alone(pipeline).map(|alone| {
             baseline(pooled, evaluation, headline, &alone, &study.rows_with_covariates())
         }),
+        plain_formula: pooled
+            .plain_formula()
+            .map(|plain| baseline(pooled, evaluation, headline, &plain, &every_row)),
+        signatures: study.signatures.iter().enumerate().map(signature).collect(),
+        risks: pooled.risks(pipeline).and_then(|risks| {
+            evaluation.risks(
+                risks,
+                &predictions[0].scores,
+                pooled.plan.settings.protocol.prevalence,
+            )
+        }),
+        learning_curve: learning_curve(pooled, evaluation, &predictions[..1]),
         at_specificity: None,
         // A winner's groups would be flattered by its luck.
         risk_groups: evaluation
@@ -74,6 +100,29 @@ fn baseline(
         gain: gain(pooled.metric()),
         auc_gain: matches!(data.y, Target::Classes(_)).then(|| gain(Metric::AucMacro)),
     }
+}
+
+/// `whole` has the predictions from all training rows.
+fn learning_curve(
+    pooled: &Pooled,
+    evaluation: Evaluation,
+    whole: &[OutOfFold],
+) -> Vec<LearningPoint> {
+    let (mut parts, metric, count) =
+        (pooled.with_fewer_rows(), pooled.metric(), pooled.plan.outer.count as f64);
+    parts.extend(
+        parts
+            .first()
+            .map(|_| (evaluation.groups.len() as f64 * (count - 1.0) / count, whole.to_vec())),
+    );
+    let point = |(n_samples, own): (f64, Vec<OutOfFold>)| {
+        Some(LearningPoint {
+            n_samples,
+            score: evaluation.estimate(metric, &own)?,
+            gain: evaluation.difference(metric, whole, &own),
+        })
+    };
+    parts.into_iter().filter_map(point).collect()
 }
 
 /// The test of the `observed` score against those of the shuffles, if there were any.

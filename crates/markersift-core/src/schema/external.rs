@@ -90,6 +90,9 @@ pub struct CohortScores {
     pub at_specificity: Option<ClassPerformance>,
     /// For survival, the samples on either side of the model's cut.
     pub risk_groups: Option<RiskGroups>,
+    /// The risks, if the model gives any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risks: Option<super::Risks>,
     /// Each sample's scores.
     pub scores: Scores,
 }
@@ -136,6 +139,7 @@ impl Stored for ExternalValidation {
         let input = &self.input;
         let fits = |own: &CohortScores| {
             input.fits(&own.performance)
+                && own.risks.iter().all(|risks| risks.is_sound(input))
                 && own
                     .scores
                     .has_shape(input.samples.len(), input.outcome.n_scores(input.classes.len()))

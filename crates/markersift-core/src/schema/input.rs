@@ -9,6 +9,15 @@ use super::{OutcomeKind, Performance};
 pub struct Input {
     /// A hash of the ids, names, labels and values that ignores their order and the file's format.
     pub digest: String,
+    /// The name of the table's file, if it had one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// How many of the table's samples took no part, for having no values, or no outcome that was asked for.
+    #[serde(default)]
+    pub n_left_out: usize,
+    /// The column of batches, if the record has its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch_column: Option<String>,
     /// The kind of outcome.
     #[serde(default)]
     pub outcome: OutcomeKind,

@@ -4,6 +4,7 @@
 //! earlier run's history. Classes are numbered in the order of [`Input::classes`], and lists over samples follow
 //! [`Input::samples`].
 
+mod clinical;
 mod external;
 mod input;
 mod panel;
@@ -15,6 +16,7 @@ mod v1;
 mod validation;
 
 pub use crate::data::OutcomeKind;
+pub use clinical::{Effect, Formula, LearningPoint, Risks, SignatureScore, Term};
 pub use external::{CohortScores, ExternalValidation, ExternalVerdict, Marker, Replication};
 pub use input::{Class, FollowUp, Input, Sample};
 pub use panel::{FoldChoice, PanelFeature, Point, RuleChoice, StandIn, Tuning, VoteRow};

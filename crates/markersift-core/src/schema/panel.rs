@@ -27,6 +27,9 @@ pub struct PanelFeature {
     pub ranks: Vec<Option<usize>>,
     /// The features most like it.
     pub stand_ins: Vec<StandIn>,
+    /// Its own effect, which its selection inflates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<super::Effect>,
     /// Its value in each sample, on the model's scale.
     pub values: Vec<Option<f32>>,
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ComparisonRow, Confounding, Estimate, FileKind, Glossary, Goal, Headline, Input, PanelFeature,
-    Performance, PipelineRecord, SettingsRecord, Stored, Tuning, Validation,
+    ComparisonRow, Confounding, Estimate, FileKind, Formula, Glossary, Goal, Headline, Input,
+    PanelFeature, Performance, PipelineRecord, SettingsRecord, Stored, Tuning, Validation,
 };
 use crate::message::Note;
 
@@ -58,6 +58,9 @@ pub struct Results {
     pub panel: Vec<PanelFeature>,
     /// The methods within a consensus, in the order of [`PanelFeature::ranks`].
     pub members: Vec<String>,
+    /// The model, if it is linear.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub formula: Option<Formula>,
     /// The tuning scores behind the panel's size.
     pub tuning: Option<Tuning>,
     /// The link between batch and class.
@@ -108,6 +111,7 @@ impl Results {
         let baselines = [Some(&validation.all_features), validation.covariates_alone.as_ref()];
         !validation.repeats.is_empty()
             && !validation.panel_sizes.is_empty()
+            && validation.risks.iter().all(|risks| risks.is_sound(&self.input))
             && baselines
                 .into_iter()
                 .flatten()
@@ -134,7 +138,10 @@ impl Stored for Results {
             && self.performance.iter().all(|scores| self.fits_outcome(scores))
             && self.validation.iter().all(|validation| self.fits_validation(validation));
         let panel = self.panel.iter().all(|f| {
-            is_class(f.marks) && f.values.len() == n && f.ranks.len() == self.members.len()
+            is_class(f.marks)
+                && f.effect.and_then(|own| own.class).is_none_or(is_class)
+                && f.values.len() == n
+                && f.ranks.len() == self.members.len()
         });
         let tuning = self.tuning.iter().flat_map(|tuning| &tuning.thresholds).all(|row| {
             row.sensitivities.len() == self.input.n_scored_classes() && row.scores.len() == 1
@@ -148,6 +155,12 @@ impl Stored for Results {
             Goal::Select => !self.panel.is_empty() && n_pipelines == 1,
             Goal::Compare => self.winner().is_some() && self.performance.is_some(),
         };
-        input && validation && panel && tuning && comparison && goal
+        self.formula.iter().all(Formula::is_sound)
+            && input
+            && validation
+            && panel
+            && tuning
+            && comparison
+            && goal
     }
 }

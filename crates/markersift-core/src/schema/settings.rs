@@ -56,6 +56,15 @@ pub struct Protocol {
     /// The features that it compares them with, if not with each other.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reference: Vec<String>,
+    /// Whether risks, effects and the plain formula are skipped.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bare: bool,
+    /// The share of the positive class that risks are for, if not the study's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prevalence: Option<f64>,
+    /// Whether the first repeat is redone with fewer training samples.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub learning_curve: bool,
     /// The seed of every random choice.
     pub seed: u64,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Estimate, Performance};
+use super::{Estimate, LearningPoint, Performance, Risks, SignatureScore};
 use crate::data::Scores;
 
 /// What the outer cross-validation shows besides the headline.
@@ -26,6 +26,18 @@ pub struct Validation {
     pub all_features: Baseline,
     /// The same model on the covariates alone.
     pub covariates_alone: Option<Baseline>,
+    /// A plain linear model on the same panels, if the model is none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plain_formula: Option<Baseline>,
+    /// The same model on published lists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub signatures: Vec<SignatureScore>,
+    /// The first repeat's calibrated risks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risks: Option<Risks>,
+    /// The first repeat with ever more training samples, the last point with all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub learning_curve: Vec<LearningPoint>,
     /// What thresholds for the wanted specificity achieved.
     pub at_specificity: Option<AtSpecificity>,
     /// For survival, the first repeat's samples by their risk group.

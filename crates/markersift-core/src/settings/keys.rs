@@ -41,6 +41,14 @@ keys! {
     /// Rerun everything on this many shuffles of the outcomes, for a p-value.
     PERMUTATIONS("permutations", "N"): usize = 0, in |&n| n <= 100_000 => "use at most 100,000";
 
+    /// For two classes: the share of the positive one where the test will be used, such as 0.05. Risks and predictive
+    /// values are for it. The default is the study's.
+    PREVALENCE("prevalence", "P"): f64, in |&p| p > 0.0 && p < 1.0 => "use a share between 0 and 1, such as 0.05";
+    /// Would more samples help? Also score the procedure with a quarter, half and three quarters of the training samples.
+    LEARNING_CURVE("learning-curve", ""): bool = false;
+    /// Only the panel, its score and its model: no calibrated risks, markers.tsv or plain formula. With a given size, that
+    /// is several times as fast.
+    BARE("bare", ""): bool = false;
     /// The seed of every random choice.
     SEED("seed", "N"): u64 = 1;
 }

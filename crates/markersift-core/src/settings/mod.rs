@@ -25,8 +25,8 @@ use crate::transform::within::WithinSample;
 use crate::tune::Pipeline;
 use crate::{Error, Result};
 use keys::{
-    CLASSES, COUNTS, CT, EVENT_VALUE, FEATURES, FOLDS, GAPS, HORIZON, LOG, MERGE, NO_VALIDATION,
-    PERMUTATIONS, PORTABLE, POSITIVE, REFERENCE, REPEATS, SEED,
+    BARE, CLASSES, COUNTS, CT, EVENT_VALUE, FEATURES, FOLDS, GAPS, HORIZON, LEARNING_CURVE, LOG,
+    MERGE, NO_VALIDATION, PERMUTATIONS, PORTABLE, POSITIVE, PREVALENCE, REFERENCE, REPEATS, SEED,
 };
 use reader::{Given, Purpose, Reader};
 
@@ -129,7 +129,8 @@ impl Settings {
                 if holds { Ok(()) } else { Err(Error::setting(name, problem)) }
             });
         FOLDS.check(&folds).and(REPEATS.check(&repeats)).and(PERMUTATIONS.check(&permutations))?;
-        let mut of_validation = [FOLDS.name, REPEATS.name, PERMUTATIONS.name].into_iter();
+        let mut of_validation =
+            [FOLDS.name, REPEATS.name, PERMUTATIONS.name, LEARNING_CURVE.name].into_iter();
         if let Some(name) = of_validation.find(|name| no_validation && self.is_given(name)) {
             return Err(Error::setting(
                 name,
@@ -142,6 +143,16 @@ impl Settings {
             "compare has nothing to show without validation",
         )?;
         require(permutations == 0 || !compares, PERMUTATIONS.name, "it applies to select only")?;
+        require(
+            !(self.protocol.learning_curve && compares),
+            LEARNING_CURVE.name,
+            "it applies to select only",
+        )?;
+        require(
+            !(self.protocol.bare && self.protocol.prevalence.is_some()),
+            PREVALENCE.name,
+            "a bare run gives no risks",
+        )?;
         require(self.pipelines.len() == 1 || compares, "method", "select takes one pipeline")
     }
 
@@ -204,6 +215,9 @@ fn read_protocol(
         ct: options.get(&CT)?,
         portable: options.get(&PORTABLE)? || !reference.is_empty(),
         reference,
+        bare: options.get(&BARE)?,
+        prevalence: options.maybe(&PREVALENCE)?,
+        learning_curve: options.get(&LEARNING_CURVE)?,
         seed: options.get(&SEED)?,
     })
 }

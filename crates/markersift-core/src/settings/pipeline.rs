@@ -55,7 +55,7 @@ pub fn read(options: &mut Reader) -> Result<(Pipeline, PipelineRecord)> {
 
     let search = SearchSpec { selector, balance, within, inner, for_vote };
     Ok((
-        Pipeline { search, sizing, learner, class_vote, specificity },
+        Pipeline { search, sizing, learner, class_vote, specificity, calibrates: false },
         record(options, of_classifier, sizing),
     ))
 }

@@ -24,6 +24,14 @@ use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
 use order::{digest, natural, sort_features};
 
+/// A published list, as far as the table has it.
+pub struct FoundSignature {
+    pub name: String,
+    /// As candidates.
+    pub features: Vec<usize>,
+    pub absent: Vec<String>,
+}
+
 /// The samples that have an outcome, by id, and the features that vary, by a seeded hash of their names.
 pub struct Study {
     /// The table's values as they were given, followed by the covariates' columns.
@@ -66,6 +74,9 @@ pub struct Study {
     pub scale: &'static str,
     pub preparation: Vec<String>,
     digest: String,
+    pub signatures: Vec<FoundSignature>,
+    pub source: Option<String>,
+    pub n_left_out: usize,
 }
 
 impl Study {
@@ -120,6 +131,9 @@ impl Study {
             is_measured: Vec::new(),
             gaps: settings.protocol.gaps,
             are_cycles: false,
+            signatures: Vec::new(),
+            source: None,
+            n_left_out: 0,
             scale: "as given",
             preparation: Vec::from_iter(
                 (n_constant > 0)
@@ -246,6 +260,9 @@ impl Study {
     pub fn input(&self) -> Input {
         Input {
             digest: self.digest.clone(),
+            source: self.source.clone(),
+            n_left_out: self.n_left_out,
+            batch_column: self.batches.as_ref().map(|own| own.column.clone()),
             n_features: self.names.len(),
             n_constant: self.names.len() - self.candidates.len() - self.aside.len(),
             set_aside: self.aside.iter().map(|&j| self.names[j].clone()).collect(),

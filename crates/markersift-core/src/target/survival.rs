@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::classes::Strata;
 use super::pick;
 use crate::data::median_of;
+use crate::data::solve::Slopes;
 
 /// Hazard ratios stay between this and its inverse, so that their squares are finite.
 const FAR: f64 = 1e130;
@@ -141,6 +142,51 @@ impl Survival {
             }
         }
         (residuals, curvatures)
+    }
+
+    /// The gradient of Cox's log partial likelihood by the `weights` of `columns`, and minus its Hessian.
+    pub fn cox_slopes(&self, columns: &[&[f64]], weights: &[f64]) -> Slopes {
+        let k = columns.len();
+        let hazard = |row: usize| {
+            bounded(libm::exp(
+                columns.iter().zip(weights).map(|(column, weight)| column[row] * weight).sum(),
+            ))
+        };
+        let hazards: Vec<f64> = (0..self.times.len()).map(hazard).collect();
+
+        let residuals = self.cox_derivatives(&hazards).0;
+        // A row's hazard times its cumulative baseline is its event less its residual.
+        let expected: Vec<f64> = residuals
+            .iter()
+            .zip(self.events.iter())
+            .map(|(own, &event)| f64::from(event) - own)
+            .collect();
+        let moment = |a: usize, b: usize| {
+            (0..hazards.len()).map(|row| expected[row] * columns[a][row] * columns[b][row]).sum()
+        };
+        let mut curvature: Vec<Vec<f64>> =
+            (0..k).map(|a| (0..k).map(|b| moment(a, b)).collect()).collect();
+        let sum = |rows: &[usize], a: usize| {
+            rows.iter().map(|&row| hazards[row] * columns[a][row]).sum::<f64>()
+        };
+        let (mut later, mut tied) = (vec![0.0; k], vec![0.0; k]);
+        let sets: Vec<[f64; 2]> = self.risk_sets(&hazards).collect();
+        for ((events, censored), &totals) in self.by_time().rev().zip(sets.iter().rev()) {
+            (0..k).for_each(|a| {
+                (later[a], tied[a]) = (later[a] + tied[a] + sum(censored, a), sum(events, a))
+            });
+            for (share, total) in efron(events.len(), totals) {
+                let centre = |a: usize| (later[a] + share * tied[a]) / total;
+                (0..k).for_each(|a| (0..k).for_each(|b| curvature[a][b] -= centre(a) * centre(b)));
+            }
+        }
+        (
+            columns
+                .iter()
+                .map(|column| column.iter().zip(&residuals).map(|(x, own)| x * own).sum())
+                .collect(),
+            curvature,
+        )
     }
 
     /// Twice the log partial likelihood by which `hazards` fall short of a perfect order.

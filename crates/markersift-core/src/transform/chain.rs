@@ -159,6 +159,30 @@ impl Preparation {
         }
     }
 
+    /// What a column's value x goes through, as a spreadsheet would say it, and what fills its gaps after that.
+    pub fn describe(&self, column: usize) -> (Option<String>, f32) {
+        let (mut words, mut fill) = ("x".to_owned(), 0.0);
+        for step in &self.0 {
+            match step {
+                Transform::Normalise(step) if step.scaled()[column] => {
+                    words = step.describe(&words)
+                }
+                Transform::Log(step) => words = step.describe(column, words),
+                Transform::Ranks(step) if column < step.n_columns => {
+                    words = format!(
+                        "(mean rank of {words} among the sample's panel values - 0.5) / their number"
+                    )
+                }
+                Transform::Ratios(step) if step.applies[column] => {
+                    words += " - the mean of that over the reference"
+                }
+                Transform::Impute(step) => fill = step.fills[column],
+                _ => {}
+            }
+        }
+        ((words != "x").then_some(words), fill)
+    }
+
     /// Whether it compares features within a sample.
     pub fn is_portable(&self) -> bool {
         self.takes_ranks() || self.0.iter().any(|step| matches!(step, Transform::Ratios(_)))
@@ -210,6 +234,13 @@ impl Preparation {
     /// Whether a sample's values depend on the rest of its table.
     pub fn needs_depth(&self) -> bool {
         self.0.iter().any(|step| matches!(step, Transform::Normalise(_) | Transform::LogCpm(_)))
+    }
+
+    /// Each row's size factor, if it divides by one.
+    pub fn size_factors(&self, values: &Values) -> Option<Vec<f64>> {
+        self.0.iter().find_map(|step| {
+            if let Transform::Normalise(step) = step { step.factors(values).ok() } else { None }
+        })
     }
 
     /// The features beside the panel that tell a sample's depth, if they are known by name.

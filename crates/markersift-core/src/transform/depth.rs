@@ -130,6 +130,13 @@ impl Normalise {
         self.columns.iter().map(Option::is_some).collect()
     }
 
+    pub(super) fn describe(&self, value: &str) -> String {
+        match self.thin_to.is_some() || self.has_limits() {
+            true => format!("{value} at the common depth, which only predict can give"),
+            false => format!("{value} / size_factor"),
+        }
+    }
+
     pub(super) fn reference(&self) -> impl Iterator<Item = &str> {
         self.reference.iter().map(|(name, _)| &**name)
     }

@@ -57,6 +57,15 @@ impl Log {
         });
     }
 
+    pub fn describe(&self, column: usize, value: String) -> String {
+        match self.floors[column] {
+            None => value,
+            Some(_) if self.offset > 0.0 => format!("log2({} + {value})", self.offset),
+            Some(floor) if self.for_zeros => format!("log2(if({value} > 0, {value}, {floor}))"),
+            Some(floor) => format!("log2(max({value}, {floor}))"),
+        }
+    }
+
     pub fn applies_to(&self, column: usize) -> bool {
         self.floors[column].is_some()
     }

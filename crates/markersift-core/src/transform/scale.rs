@@ -89,6 +89,22 @@ impl Scaler {
         Self(Maps::Bounded(lines.into_iter().enumerate().map(bounded).collect()))
     }
 
+    /// One feature's map as (value - origin) * factor, with any limits on the value. Ranks have none.
+    pub fn line(&self, feature: usize) -> Option<(f64, f64, Option<[f64; 2]>)> {
+        let (Line { origin, factor }, bounds) = match &self.0 {
+            Maps::Lines(lines) => (lines[feature], None),
+            Maps::Bounded(lines) => (lines[feature].0, Some(lines[feature].1)),
+            Maps::Knots(_) => return None,
+        };
+        Some((
+            origin,
+            factor,
+            bounds
+                .filter(|_| factor > 0.0)
+                .map(|ends| ends.map(|end| origin + f64::from(end) / factor)),
+        ))
+    }
+
     /// Scales rows that have the training rows' features.
     pub fn apply(&self, x: &View) -> Matrix {
         let mut values = vec![0.0; x.n_rows() * x.n_columns()];

@@ -77,7 +77,7 @@ impl SampleRanks {
 pub(super) struct Ratios {
     /// How far each reference feature lies above their mean, so that the others can stand in for one that is missing.
     leads: Vec<f64>,
-    applies: Vec<bool>,
+    pub applies: Vec<bool>,
 }
 
 impl Ratios {

@@ -19,6 +19,7 @@ pub use search::Lent;
 
 use crate::data::Scores;
 use crate::learn::any::AnyModel;
+use crate::learn::calibration::Calibration;
 use crate::learn::{Learner, PanelModel, fit_predict};
 use crate::resample::{Split, map_parts};
 use crate::schema::Tuning;
@@ -52,6 +53,8 @@ pub struct Fit<'a> {
     pub model: PanelModel<AnyModel>,
     /// The positive class's score above which the wanted specificity holds.
     pub threshold: Option<f64>,
+    /// What turns its scores into risks.
+    pub calibration: Option<Calibration>,
 }
 
 /// How much to record of the tuning.
@@ -178,13 +181,20 @@ fn fit<'a>(
     context: &Context,
 ) -> Result<Fit<'a>> {
     let choice = settle(pipeline, inner, detail, context)?;
+    let needs_held_out = pipeline.specificity.is_some() || pipeline.calibrates;
+    let held_out =
+        needs_held_out.then(|| inner.held_out(pipeline, choice.size, context)).transpose()?;
     let threshold = pipeline
         .specificity
-        .map(|wanted| threshold::for_specificity(pipeline, choice.size, wanted, inner, context));
+        .zip(held_out.as_ref())
+        .map(|(wanted, own)| threshold::for_specificity(data.classes(), own, wanted));
     let model = pipeline
         .learner(&choice.selection, choice.size)
         .fit(&data.weighted(pipeline.search.balance), context)?;
-    Ok(Fit { choice, model, threshold: threshold.transpose()? })
+    let calibration = held_out
+        .filter(|_| pipeline.calibrates)
+        .and_then(|own| Calibration::fit(&data.y, &own, model.model.lines().is_some()));
+    Ok(Fit { choice, model, threshold, calibration })
 }
 
 fn settle<'a>(

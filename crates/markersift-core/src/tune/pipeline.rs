@@ -21,6 +21,8 @@ pub struct Pipeline {
     pub class_vote: Option<ClassVote>,
     /// The specificity to find a threshold for.
     pub specificity: Option<f64>,
+    /// Whether the inner folds also calibrate its scores.
+    pub calibrates: bool,
 }
 
 /// The costly part of a pipeline, which no size, rule or learner changes.
@@ -102,6 +104,22 @@ impl Pipeline {
         }
     }
 
+    /// The same pipeline, which also gives risks. That takes inner folds. If it has none to tune on, the final fit gets the
+    /// usual ones, and one of `n_outer` outer folds half as many.
+    pub fn calibrating(&self, n_groups: usize, n_outer: Option<usize>) -> Self {
+        let asked = InnerFolds::USUAL / n_outer.map_or(1, |_| 2);
+        let most_held_out = (250 * asked / n_groups).clamp(1, asked);
+        let borrowed = n_outer
+            .filter(|count| (8..=20).contains(count))
+            .map(|count| (most_held_out * (count - 1) / 11).max(1));
+        let inner = self.search.inner.or(Some(InnerFolds { asked, most_held_out, borrowed }));
+        Self {
+            calibrates: true,
+            search: SearchSpec { inner, ..self.search.clone() },
+            ..self.clone()
+        }
+    }
+
     /// About how many rankings one pass of so many outer folds makes.
     pub fn n_rankings(&self, n_outer: usize) -> usize {
         let inner =
@@ -145,7 +163,7 @@ impl Pipeline {
     }
 
     /// The learner on `panel`.
-    pub(super) fn learner_on(&self, panel: &[usize]) -> OnPanel<AnyLearner> {
+    pub fn learner_on(&self, panel: &[usize]) -> OnPanel<AnyLearner> {
         let on_ranks = self.search.within == Some(WithinSample::Ranks);
         OnPanel { panel: panel.to_vec(), learner: self.learner.clone(), on_ranks }
     }

@@ -1,19 +1,10 @@
 //! The threshold for a specificity, from the inner folds' held-out rows.
 
-use super::Pipeline;
-use super::search::Inner;
-use crate::select::Size;
-use crate::{Context, Result};
+use crate::metrics::OutOfFold;
+use crate::target::Classes;
 
 /// The score of the positive class that the share `specificity` of new negative samples is expected not to exceed.
-pub fn for_specificity(
-    pipeline: &Pipeline,
-    size: Size,
-    specificity: f64,
-    inner: Inner,
-    context: &Context,
-) -> Result<f64> {
-    let (y, held_out) = (inner.search.data.classes(), inner.held_out(pipeline, size, context)?);
+pub fn for_specificity(y: &Classes, held_out: &OutOfFold, specificity: f64) -> f64 {
     let positive = y.positive.unwrap_or(1);
     let negatives = held_out
         .rows
@@ -24,5 +15,5 @@ pub fn for_specificity(
     scores.sort_by(f64::total_cmp);
     // A new value falls below the k-th of n with probability k / (n + 1).
     let place = (specificity * (scores.len() + 1) as f64 - 1e-9).ceil() as usize;
-    Ok(scores.get(place.min(scores.len()).saturating_sub(1)).copied().unwrap_or(0.5))
+    scores.get(place.min(scores.len()).saturating_sub(1)).copied().unwrap_or(0.5)
 }

@@ -92,7 +92,7 @@ fn a_plan_that_is_accepted_gives_a_sound_result() {
         println!("case {case}: {} {words}", dataset.outcome);
         let Ok(plan) = plan(dataset.clone(), &words) else { continue };
         accepted += 1;
-        let Run { results, predictor, ranking } = plan.run(1, &Monitor::default()).unwrap();
+        let Run { results, predictor, ranking, .. } = plan.run(1, &Monitor::default()).unwrap();
         assert_eq!(Results::from_json(results.to_json().as_bytes()).unwrap(), results);
         assert_eq!(ranking.len(), dataset.table.features.len());
         assert!(

@@ -24,6 +24,11 @@ pub fn nth(index: usize) -> Colour {
     Colour(red, green, blue)
 }
 
+/// The same for thin lines, of which the two blues and the two oranges come as late as they can.
+pub fn of_curve(index: usize) -> Colour {
+    nth([0, 5, 2, 6, 3, 1, 4].get(index).copied().unwrap_or(index))
+}
+
 /// From white at 0 to `full` at 1.
 pub fn tint(full: Colour, share: f64) -> Colour {
     let mix = |channel: u8| (255.0 - share.clamp(0.0, 1.0) * f64::from(255 - channel)) as u8;

@@ -65,6 +65,31 @@ pub fn fit(text: &str, room: f64) -> String {
     text.chars().take(head).chain(['…']).chain(end).collect()
 }
 
+/// Each of `texts` within `room`. Those that would then read alike keep the place where they differ.
+pub fn fit_all(texts: impl Iterator<Item = String>, room: f64) -> Vec<String> {
+    let texts: Vec<Vec<char>> = texts.map(|text| text.chars().collect()).collect();
+    let short: Vec<String> = texts.iter().map(|text| fit(&String::from_iter(text), room)).collect();
+    let distinct = |(place, text): (usize, &Vec<char>)| {
+        let alike =
+            texts.iter().zip(&short).filter(|(other, own)| *other != text && **own == short[place]);
+        let Some(shared) = alike
+            .map(|(other, _)| other.iter().zip(text).take_while(|(a, b)| a == b).count())
+            .max()
+        else {
+            return short[place].clone();
+        };
+        let mut label = String::from("…");
+        for c in &text[shared.saturating_sub(6)..] {
+            if width(&label) + 2.0 * SIZE > room {
+                return label + "…";
+            }
+            label.push(*c);
+        }
+        label
+    };
+    texts.iter().enumerate().map(distinct).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

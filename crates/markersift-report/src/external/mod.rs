@@ -7,7 +7,7 @@ mod tables;
 use markersift_core::ExternalValidation;
 use markersift_core::schema::{OutcomeKind, Performance};
 
-pub use page::{files, notebook};
+pub use page::{files, images, notebook};
 pub use summary::{of_predictions, text};
 pub use tables::{markers, predictions};
 

@@ -7,16 +7,16 @@ use markersift_core::schema::{ExternalVerdict, Marker, Metric, OutcomeKind};
 use super::summary::{findings, verdict};
 use super::{effect_name, performances};
 use crate::listings::{Entry, Listing};
-use crate::page::{Block, Fragment, Overview, Page, Section, render};
-use crate::summary::{data, features};
-use crate::{figures, numbers, with_figures};
+use crate::page::{Block, Fragment, Overview, Page, Section, render, without_folders};
+use crate::summary::{data_and_source, features};
+use crate::{Image, figures, numbers, to_images, with_figures};
 
 /// The page, and each figure as SVG and PNG, by their paths within a result's folder.
 pub fn files(record: &ExternalValidation) -> Vec<(String, Vec<u8>)> {
     let figures = figures::of_cohort(record);
     let figure = |name: &str| Block::figure(&figures, name);
     let of_predictions = |suffix: &str| {
-        ["roc", "confusion", "predicted", "risk-groups"]
+        ["roc", "confusion", "predicted", "risk-groups", "calibration", "decision"]
             .map(|name| figure(&format!("{name}{suffix}")))
             .into()
     };
@@ -44,16 +44,25 @@ pub fn files(record: &ExternalValidation) -> Vec<(String, Vec<u8>)> {
         references: &[],
         notes: &notes.collect::<Vec<_>>(),
         provenance: vec![
-            ("Command", record.command.clone()),
+            ("Command", without_folders(&record.command)),
             ("Version", format!("markersift {}", record.version)),
         ],
     });
     with_figures(page, &figures)
 }
 
-/// The summary and the scores, as HTML whose styles touch nothing else on a page.
+/// Each figure by its name, as SVG and as PNG.
+pub fn images(record: &ExternalValidation) -> Vec<Image> {
+    to_images(&figures::of_cohort(record))
+}
+
+/// The summary, the scores and the figures, as HTML whose styles touch nothing else on a page.
 pub fn notebook(record: &ExternalValidation) -> String {
-    render(&Fragment { overview: overview(record), listing: scores(record) })
+    render(&Fragment {
+        overview: overview(record),
+        listing: scores(record),
+        figures: &figures::of_cohort(record),
+    })
 }
 
 fn overview(record: &ExternalValidation) -> Overview {
@@ -74,10 +83,11 @@ fn overview(record: &ExternalValidation) -> Overview {
         .insert(0, verdict(record).to_string());
     Overview {
         title: format!("Validation for “{}” in an independent cohort", record.input.label),
-        data: data(&record.input),
+        data: data_and_source(&record.input),
         cards: cards.collect(),
         warnings,
         findings: lines,
+        terms: "",
     }
 }
 

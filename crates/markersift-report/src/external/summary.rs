@@ -6,7 +6,7 @@ use markersift_core::{ExternalValidation, Predictor, message};
 
 use super::performances;
 use crate::summary::{columns, data, features, other_metrics, risk_groups, some_of};
-use crate::{numbers, printable};
+use crate::{clinical, numbers, printable};
 
 /// The closing summary of `validate`.
 pub fn text(record: &ExternalValidation) -> Message {
@@ -119,6 +119,7 @@ pub(super) fn findings(record: &ExternalValidation) -> Vec<Message> {
             numbers::score(metric, own.get(metric))
         )
     }));
+    lines.extend(lead.risks.as_ref().map(|own| clinical::risks(input, own)));
     lines.extend(replicated(record));
     let changes = record
         .findings

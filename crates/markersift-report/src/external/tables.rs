@@ -45,6 +45,7 @@ pub fn predictions(record: &ExternalValidation) -> Frame {
             own.performance.get(Metric::Brier).is_some(),
             &own.scores,
         );
+        columns.add_risks(classes.iter(), own.risks.as_ref().map(|risks| &risks.values));
         frame.0.extend(columns.0.into_iter().map(|(name, cells)| (name + suffix, cells)));
     }
     frame

@@ -1,11 +1,11 @@
 //! How well each class is recognised: ROC curves and the confusion matrix.
 
 use markersift_core::data::Scores;
-use markersift_core::schema::{Metric, Sample};
+use markersift_core::schema::{Estimate, Input, Metric, Sample};
 
 use super::{Figure, HeldOut, class_labels, only, only_classes, shown_classes};
 use crate::draw::colour::{self, GREY, INK, NAVY, PALE, WHITE};
-use crate::draw::{Align, Axis, Drawing, Margins, font};
+use crate::draw::{Align, Axis, Drawing, Margins, Mark, font};
 
 const MAX_REPEATS: usize = 5;
 
@@ -24,7 +24,28 @@ fn roc_curve(samples: &[Sample], scores: &Scores, class: usize) -> Vec<(f64, f64
     counts.into_iter().map(|(x, y)| (x / others, y / members)).collect()
 }
 
-pub(super) fn roc(&HeldOut { input, performance, ref repeats, .. }: &HeldOut) -> Option<Figure> {
+/// The outline of the points that lie within reach of `curve`. The two sides' errors add in quadrature, so each gives
+/// its Wilson interval for twice its samples.
+fn band(curve: &[(f64, f64)], input: &Input, class: usize, widening: f64) -> Vec<(f64, f64)> {
+    let n = input.samples.len() as f64;
+    let worth = 2.0 * input.n_groups.map_or(1.0, |count| count as f64 / n) / (widening * widening);
+    let members =
+        input.samples.iter().filter(|sample| usize::from(sample.class) == class).count() as f64;
+    let reach = |&(x, y): &(f64, f64)| {
+        (Estimate::proportion(x, worth * (n - members)), Estimate::proportion(y, worth * members))
+    };
+    let points: Vec<_> = crate::thinned(curve, 200).iter().map(reach).collect();
+    let upper = points.iter().map(|(x, y)| (x.low, y.high));
+    upper
+        .chain([(1.0, 1.0)])
+        .chain(points.iter().rev().map(|(x, y)| (x.high, y.low)))
+        .chain([(0.0, 0.0)])
+        .collect()
+}
+
+pub(super) fn roc(
+    &HeldOut { input, performance, ref repeats, at_specificity, widening, .. }: &HeldOut,
+) -> Option<Figure> {
     performance.get(Metric::AucMacro)?;
     // Of two classes, each curve mirrors the other.
     let (classes, side, ticks) = match input.positive.map(usize::from) {
@@ -38,9 +59,28 @@ pub(super) fn roc(&HeldOut { input, performance, ref repeats, .. }: &HeldOut) ->
             let axis = |title| Axis::shares([0.0], ticks).titled(title);
             let plot = canvas.plot(margins, axis("1 − specificity"), axis("Sensitivity"));
             plot.dashed((0.0, 0.0), (1.0, 1.0), PALE);
+            if let Some(first) = repeats.first() {
+                plot.shade(
+                    band(&roc_curve(&input.samples, first, class), input, class, widening),
+                    colour::nth(class),
+                );
+            }
             for repeat in repeats.iter().take(MAX_REPEATS) {
                 let curve = roc_curve(&input.samples, repeat, class);
                 plot.line(curve, colour::nth(class), if repeats.len() > 1 { 1.0 } else { 2.0 });
+            }
+            if let Some(usual) = performance.by_class[class].filter(|_| input.positive.is_some()) {
+                plot.mark(
+                    (1.0 - usual.specificity.estimate, usual.sensitivity.estimate),
+                    Mark::Ring(4.0),
+                    INK,
+                );
+            }
+            if let Some([sensitivity, specificity]) = at_specificity {
+                let (x, y) = (1.0 - specificity.estimate, sensitivity.estimate);
+                plot.line([(1.0 - specificity.high, y), (1.0 - specificity.low, y)], INK, 1.0);
+                plot.line([(x, sensitivity.low), (x, sensitivity.high)], INK, 1.0);
+                plot.mark((x, y), Mark::Dot, INK);
             }
             let name = font::fit(&input.classes[class].name, side + margins.right);
             canvas.text((margins.left, 17.0), Align::Left, INK, &name);
@@ -54,11 +94,19 @@ pub(super) fn roc(&HeldOut { input, performance, ref repeats, .. }: &HeldOut) ->
     Some(Figure {
         title: "ROC curves",
         reading: format!(
-            "A class against the rest, on held-out samples: the top left corner is perfect, and the diagonal is chance.{each}{}{}",
+            "A class against the rest, on held-out samples: the top left corner is perfect, and the diagonal is chance. The band is about 95% at each point.{each}{}{}",
             only(MAX_REPEATS, repeats.len(), "repeats"),
             only_classes(input)
         ),
-        keys: Vec::new(),
+        keys: input
+            .positive
+            .map(|_| Drawing::key(Mark::Ring(4.0), INK, "Usual threshold"))
+            .into_iter()
+            .chain(
+                at_specificity
+                    .map(|_| Drawing::key(Mark::Dot, INK, "Threshold for the specificity")),
+            )
+            .collect(),
         charts: classes
             .filter(|&class| matches!(performance.by_class.get(class), Some(Some(_))))
             .map(chart)

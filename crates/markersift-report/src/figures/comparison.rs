@@ -81,7 +81,8 @@ fn lines(title: &str, room: f64) -> Vec<String> {
 }
 
 pub fn curves(results: &Results, metric: Metric, title: &'static str) -> Option<Figure> {
-    results.winner()?.performance.get(metric)?;
+    let winner = results.winner()?;
+    winner.performance.get(metric)?;
     let score = |scores: &Performance| scores.get(metric).unwrap_or_default().estimate;
     let mut placed = arrange(results);
     let standings = numbered(placed.iter().map(|one| &one.chart));
@@ -120,17 +121,25 @@ pub fn curves(results: &Results, metric: Metric, title: &'static str) -> Option<
                     line,
                 );
             }
-            let is_own = |baseline: &&ComparisonRow| {
-                own.iter().all(|one| learner(one.compared) == learner(baseline))
-            };
-            if let Some(level) =
-                baselines().find(is_own).map(|baseline| score(&baseline.performance))
-            {
-                plot.dashed((0.0, level), (f64::INFINITY, level), GREY);
+            for baseline in baselines() {
+                // A baseline takes the colour of its learner's curves, if they have one to themselves.
+                let mut users = own
+                    .iter()
+                    .filter(|one| learner(one.compared) == learner(baseline))
+                    .map(|one| colours[&one.colour]);
+                let Some(first) = users.next() else { continue };
+                let is_shared = own.iter().all(|one| learner(one.compared) == learner(baseline))
+                    || users.any(|other| other != first);
+                let level = score(&baseline.performance);
+                plot.dashed(
+                    (0.0, level),
+                    (f64::INFINITY, level),
+                    if is_shared { GREY } else { colour::of_curve(first) },
+                );
                 has_baseline = true;
             }
             for curve in own.chunk_by(|a, b| a.colour == b.colour) {
-                let colour = colour::nth(colours[&curve[0].colour]);
+                let colour = colour::of_curve(colours[&curve[0].colour]);
                 let points = curve
                     .iter()
                     .map(|one| (one.compared.panel_size, score(&one.compared.performance)));
@@ -141,10 +150,14 @@ pub fn curves(results: &Results, metric: Metric, title: &'static str) -> Option<
                     _ => {}
                 }
             }
+            if own.iter().any(|one| std::ptr::eq(one.compared, winner)) {
+                plot.mark((winner.panel_size, score(&winner.performance)), Mark::Ring(7.0), INK);
+            }
         })
     };
     let charts = in_order(&charts).map(chart).collect();
-    let key = |(name, index): (&String, usize)| Drawing::key(Mark::Line, colour::nth(index), name);
+    let key =
+        |(name, index): (&String, usize)| Drawing::key(Mark::Line, colour::of_curve(index), name);
     let baseline = has_baseline.then(|| Drawing::key(Mark::Dashed, GREY, "All features"));
     Some(Figure {
         title,
@@ -152,7 +165,11 @@ pub fn curves(results: &Results, metric: Metric, title: &'static str) -> Option<
             "Each curve is one setting on held-out samples, against its panels' mean size; high and to the left is best.{}",
             only(MAX_CHARTS, total, "charts, those with the best scores")
         ),
-        keys: in_order(&colours).map(key).chain(baseline).collect(),
+        keys: in_order(&colours)
+            .map(key)
+            .chain(baseline)
+            .chain([Drawing::key(Mark::Ring(7.0), INK, "The best setting")])
+            .collect(),
         charts,
     })
 }

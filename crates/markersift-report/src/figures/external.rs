@@ -25,8 +25,7 @@ pub fn effects(record: &ExternalValidation) -> Option<Figure> {
         .filter_map(|own| Some((own, own.effect?)))
         .collect();
     markers.first()?;
-    let labels: Vec<String> =
-        markers.iter().map(|(own, _)| font::fit(&own.feature, 150.0)).collect();
+    let labels = font::fit_all(markers.iter().map(|(own, _)| own.feature.clone()), 150.0);
     let (count, name, reversed) = (markers.len() as f64, effect_name(record), colour::nth(5));
     let chart = Drawing::new(COLUMN, 62.0 + 18.0 * count, |canvas| {
         let margins = Margins { left: font::widest(&labels) + 16.0, ..Margins::USUAL };

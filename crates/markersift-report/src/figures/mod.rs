@@ -5,14 +5,15 @@ mod comparison;
 mod external;
 mod outcomes;
 mod panel;
+mod risks;
 mod scores;
 mod tuning;
 
 use markersift_core::data::Scores;
-use markersift_core::schema::{Class, Input, Metric, Performance, RiskGroups};
+use markersift_core::schema::{Class, Estimate, Input, Metric, Performance, RiskGroups, Risks};
 use markersift_core::{ExternalValidation, Goal, Results};
 
-use crate::draw::{Drawing, font};
+use crate::draw::{Align, Drawing, colour, font};
 
 /// The width of a figure that fills one column of a paper.
 const COLUMN: f64 = 420.0;
@@ -21,24 +22,29 @@ const SHEET: f64 = 900.0;
 /// A figure has room for so many classes. The tables have them all.
 const MAX_CLASSES: usize = 40;
 
+const ONLY: &str = "It shows";
+
 type Draw = fn(&Results) -> Option<Figure>;
 
 type DrawHeldOut = fn(&HeldOut) -> Option<Figure>;
 
 /// The figures of predictions, each by its name and by its name for an aligned cohort.
-const OF_PREDICTIONS: [(&str, &str, DrawHeldOut); 4] = [
+const OF_PREDICTIONS: [(&str, &str, DrawHeldOut); 6] = [
     ("roc", "roc-aligned", classes::roc),
     ("confusion", "confusion-aligned", classes::confusion),
     ("predicted", "predicted-aligned", outcomes::predicted),
     ("risk-groups", "risk-groups-aligned", outcomes::risk_groups),
+    ("calibration", "calibration-aligned", risks::calibration),
+    ("decision", "decision-aligned", risks::decision),
 ];
 
-const FIGURES: [(&str, Draw); 12] = [
+const FIGURES: [(&str, Draw); 13] = [
     ("scores", scores::scores),
     ("heatmap", panel::heat_map),
     ("values", panel::values),
     ("agreement", panel::agreement),
     ("permutation", scores::permutation),
+    ("learning", scores::learning),
     ("size", tuning::size),
     ("votes", tuning::votes),
     ("balanced-accuracy", |results| {
@@ -58,6 +64,11 @@ struct HeldOut<'a> {
     performance: &'a Performance,
     repeats: Vec<&'a Scores>,
     risk_groups: Option<&'a RiskGroups>,
+    risks: Option<&'a Risks>,
+    /// The sensitivity and specificity at a second threshold.
+    at_specificity: Option<[Estimate; 2]>,
+    /// The factor on a standard error of independent samples.
+    widening: f64,
 }
 
 /// A legend and some charts. They stay apart so that a page can arrange them to suit its width.
@@ -77,7 +88,25 @@ impl Figure {
         let mut sheet = Drawing::default();
         sheet.append(&self.keys, width);
         sheet.append(&self.charts, width);
+        for line in self.omissions() {
+            let line = font::fit(line, width - 12.0);
+            sheet.append(
+                &[Drawing::new(width, 20.0, |canvas| {
+                    canvas.text((6.0, 10.0), Align::Left, colour::GREY, &line)
+                })],
+                width,
+            );
+        }
         sheet
+    }
+
+    /// The sentences that own up to what it leaves out.
+    pub fn omissions(&self) -> Vec<&str> {
+        self.reading
+            .split_inclusive('.')
+            .map(str::trim)
+            .filter(|sentence| sentence.starts_with(ONLY))
+            .collect()
     }
 
     /// Whether it takes the whole width of the page.
@@ -102,6 +131,12 @@ pub fn all(results: &Results) -> Vec<(&'static str, Figure)> {
             performance,
             repeats: validation.repeats.iter().map(|repeat| &repeat.scores).collect(),
             risk_groups: validation.risk_groups.as_ref(),
+            risks: validation.risks.as_ref(),
+            at_specificity: validation
+                .at_specificity
+                .as_ref()
+                .map(|own| [own.sensitivity, own.specificity]),
+            widening: validation.widening.unwrap_or(1.0),
         });
     let of_predictions = OF_PREDICTIONS
         .iter()
@@ -124,6 +159,9 @@ pub fn of_cohort(record: &ExternalValidation) -> Vec<(&'static str, Figure)> {
             performance: &own.performance,
             repeats: vec![&own.scores],
             risk_groups: own.risk_groups.as_ref(),
+            risks: own.risks.as_ref(),
+            at_specificity: own.at_specificity.map(|own| [own.sensitivity, own.specificity]),
+            widening: 1.0,
         };
         figures.extend(OF_PREDICTIONS.map(|(name, aligned, draw)| {
             (if is_aligned { aligned } else { name }, draw(&held_out))
@@ -139,16 +177,12 @@ fn shown_classes(input: &Input) -> &[Class] {
 
 /// Their names, within `room`.
 fn class_labels(input: &Input, room: f64) -> Vec<String> {
-    shown_classes(input).iter().map(|class| font::fit(&class.name, room)).collect()
+    font::fit_all(shown_classes(input).iter().map(|class| class.name.clone()), room)
 }
 
 /// A sentence to own up to showing only `shown` of `total` things, if so.
 fn only(shown: usize, total: usize, things: &str) -> String {
-    if shown < total {
-        format!(" It shows {shown} of the {total} {things}.")
-    } else {
-        String::new()
-    }
+    if shown < total { format!(" {ONLY} {shown} of the {total} {things}.") } else { String::new() }
 }
 
 fn only_classes(input: &Input) -> String {

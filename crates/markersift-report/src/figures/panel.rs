@@ -17,12 +17,17 @@ const SHADES: i8 = 5;
 const MISSING: Colour = GREY;
 const ROW: f64 = 15.0;
 
-/// The feature's name, with its second name if that is as short as a gene symbol.
-fn label(feature: &PanelFeature, room: f64) -> String {
-    match feature.description.as_ref().filter(|symbol| symbol.len() <= 15) {
-        Some(symbol) => font::fit(&format!("{} ({symbol})", feature.feature), room),
-        None => font::fit(&feature.feature, room),
-    }
+/// Each feature's name, with its second name if that is as short as a gene symbol.
+fn labels<'a>(features: impl IntoIterator<Item = &'a PanelFeature>, room: f64) -> Vec<String> {
+    let label = |feature: &PanelFeature| match feature
+        .description
+        .as_ref()
+        .filter(|symbol| symbol.len() <= 15)
+    {
+        Some(symbol) => format!("{} ({symbol})", feature.feature),
+        None => feature.feature.clone(),
+    };
+    font::fit_all(features.into_iter().map(label), room)
 }
 
 fn value(feature: &PanelFeature, sample: usize) -> Option<f64> {
@@ -73,7 +78,7 @@ pub fn heat_map(results: &Results) -> Option<Figure> {
     let mut features: Vec<&PanelFeature> = results.panel.iter().take(MAX_FEATURES).collect();
     features.first()?;
     features.sort_by_key(|feature| (feature.marks, !feature.up));
-    let labels: Vec<String> = features.iter().map(|feature| label(feature, 210.0)).collect();
+    let labels = labels(features.iter().copied(), 210.0);
     let (names, n) = (class_labels(&results.input, 130.0), results.input.samples.len());
     // Averaging neighbours would hide the noise, so a large class shows some of its samples instead.
     let quota = |samples: &[usize]| (samples.len() * MAX_SAMPLES).div_ceil(n).max(6);
@@ -143,13 +148,14 @@ pub fn values(results: &Results) -> Option<Figure> {
     const FEATURES: usize = 6;
     const WIDTH: f64 = 296.0;
     results.panel.first()?;
+    let titles = labels(results.panel.iter().take(FEATURES), WIDTH - 16.0);
     let (labels, members) = (class_labels(&results.input, 110.0), members(results));
     let most = (600 / labels.len()).min(150);
     let margins =
         Margins { top: 28.0, right: 22.0, bottom: 44.0, left: font::widest(&labels) + 16.0 };
     let height = 72.0 + (130.0 / labels.len() as f64).clamp(17.0, 44.0) * labels.len() as f64;
     let scale = if results.input.scale == "as given" { "Value" } else { &results.input.scale };
-    let chart = |feature: &PanelFeature| {
+    let chart = |(feature, title): (&PanelFeature, String)| {
         let measured = |samples: &Vec<usize>| -> Vec<f64> {
             samples.iter().filter_map(|&sample| value(feature, sample)).collect()
         };
@@ -158,7 +164,7 @@ pub fn values(results: &Results) -> Option<Figure> {
             let x =
                 Axis::linear(classes.iter().flatten().copied(), 6).titled(&font::fit(scale, WIDTH));
             let plot = canvas.plot(margins, x, Axis::rows(&labels));
-            let title = label(feature, WIDTH - 16.0);
+
             let left = margins.left.min(WIDTH - 8.0 - font::width(&title));
             canvas.text((left, 16.0), Align::Left, INK, &title);
             for (class, mut values) in
@@ -190,7 +196,7 @@ pub fn values(results: &Results) -> Option<Figure> {
             only_classes(&results.input)
         ),
         keys: Vec::new(),
-        charts: results.panel.iter().take(FEATURES).map(chart).collect(),
+        charts: results.panel.iter().zip(titles).map(chart).collect(),
     })
 }
 
@@ -201,7 +207,7 @@ pub fn agreement(results: &Results) -> Option<Figure> {
     let methods: Vec<_> =
         results.members.iter().take(12).map(|name| font::fit(name, 110.0)).collect();
     features.first().and(methods.first())?;
-    let labels: Vec<String> = features.iter().map(|feature| label(feature, 170.0)).collect();
+    let labels = labels(features, 170.0);
     let (top, count) = (font::widest(&methods) + 12.0, methods.len() as f64);
     let margins = Margins { top, right: 8.0, bottom: 8.0, left: font::widest(&labels) + 16.0 };
     let (width, height) =

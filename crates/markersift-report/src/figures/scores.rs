@@ -21,6 +21,10 @@ pub fn scores(results: &Results) -> Option<Figure> {
     let alone =
         validation.covariates_alone.iter().filter_map(|alone| alone.performance.get(metric));
     rows.extend(alone.map(|score| ("The covariates alone".into(), score)));
+    let plain = validation.plain_formula.iter().map(|own| ("A plain formula".to_owned(), own));
+    let others =
+        plain.chain(validation.signatures.iter().map(|own| (own.name.clone(), &own.baseline)));
+    rows.extend(others.filter_map(|(name, own)| Some((name, own.performance.get(metric)?))));
     let by_subject = validation.by_subject.iter().filter_map(|scores| scores.get(metric));
     rows.extend(by_subject.map(|score| ("The panel, by subject".into(), score)));
     for (kind, parts) in [("Fold", &validation.cohorts), ("Batch", &validation.batches)] {
@@ -76,6 +80,33 @@ pub fn intervals(
         )],
         charts: vec![chart],
     }
+}
+
+pub fn learning(results: &Results) -> Option<Figure> {
+    let points =
+        Some(&results.validation.as_ref()?.learning_curve).filter(|points| !points.is_empty())?;
+    let chart = Drawing::new(COLUMN, 290.0, |canvas| {
+        let x = Axis::from_zero(points.iter().map(|point| point.n_samples), 6)
+            .titled("Training samples");
+        let ends = points.iter().flat_map(|point| [point.score.low, point.score.high]);
+        let plot =
+            canvas.plot(Margins::USUAL, x, Axis::of_metric(results.headline.metric, ends, 7));
+        plot.line(points.iter().map(|point| (point.n_samples, point.score.estimate)), INK, 1.5);
+        for point in points {
+            plot.line(
+                [(point.n_samples, point.score.low), (point.n_samples, point.score.high)],
+                GREY,
+                1.5,
+            );
+            plot.mark((point.n_samples, point.score.estimate), Mark::Dot, INK);
+        }
+    });
+    Some(Figure {
+        title: "Would more samples help?",
+        reading: "The score on the same held-out samples, with the selection redone on fewer; if it still rises on the right, more would help.".into(),
+        keys: Vec::new(),
+        charts: vec![chart],
+    })
 }
 
 pub fn permutation(results: &Results) -> Option<Figure> {

@@ -39,11 +39,15 @@ pub fn size(results: &Results) -> Option<Figure> {
             plot.mark((size, score.estimate), Mark::Dot, INK);
             keys.push(Drawing::key(Mark::Dot, INK, "Validated score"));
         }
+        if !tuning.folds.is_empty() {
+            plot.dashed((size, f64::MIN), (size, f64::MAX), INK);
+            keys.push(Drawing::key(Mark::Dashed, INK, &format!("The vote gives {size} (used)")));
+        }
         for (place, (choice, (radius, colour))) in tuning.rules.iter().zip(RINGS).enumerate() {
             let nearest = curve.iter().min_by_key(|point| point.size.abs_diff(choice.size));
             let point = (choice.size as f64, nearest.map_or(0.0, |point| point.mean));
             plot.mark(point, Mark::Ring(radius), colour);
-            let used = if place == 0 { " (used)" } else { "" };
+            let used = if place == 0 && tuning.folds.is_empty() { " (used)" } else { "" };
             let label = format!("{} picks {}{used}", choice.rule, choice.size);
             keys.push(Drawing::key(Mark::Ring(radius), colour, &label));
         }

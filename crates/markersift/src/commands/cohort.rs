@@ -30,6 +30,9 @@ pub struct Args {
     /// For a model of sequencing counts and a table of only the panel: the column of each sample's total count
     #[arg(long, value_name = "COLUMN", help_heading = "Values")]
     depth: Option<String>,
+    /// For two classes: the share of the positive one that risks are for [default: the model's]
+    #[arg(long, value_name = "P")]
+    prevalence: Option<f64>,
     #[command(flatten)]
     source: Source,
     /// Samples with the same value, such as one patient's, count once; none if they are independent [default: a column
@@ -52,13 +55,14 @@ impl Args {
             ct,
             absent,
             depth,
+            prevalence,
             source,
             groups,
             event_value,
         } = self;
         let (model, options) = (
             folder::load_model(model)?,
-            CohortOptions { any_scale, align, align_on, ct, absent, event_value },
+            CohortOptions { any_scale, align, align_on, ct, absent, prevalence, event_value },
         );
         let input = source
             .read(options.reading(&model, ReadOptions { depth, groups, ..source.options() })?)?;

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use markersift_core::run::on_threads;
-use markersift_core::{Goal, Plan};
-use markersift_io::{ReadOptions, limits};
-use markersift_report::summary;
+use markersift_core::{Dataset, Error, Goal, Plan};
+use markersift_io::{ReadOptions, limits, read_signature};
+use markersift_report::{summary, tables};
 
 use super::progress::Progress;
 use super::settings::Given;
@@ -42,14 +42,31 @@ pub struct Args {
     /// Covariates, such as age or sex, that are always in the model
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',', help_heading = "Design")]
     keep: Vec<String>,
+    /// A published list, a name a line, to score on the same folds. It may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Design")]
+    signature: Vec<PathBuf>,
     #[command(flatten)]
     given: Given<true>,
 }
 
 pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
-    let Args { out, force, threads, quiet, source, groups, batch, fold_column, keep, given } = args;
+    let Args {
+        out,
+        force,
+        threads,
+        quiet,
+        source,
+        groups,
+        batch,
+        fold_column,
+        keep,
+        signature,
+        given,
+    } = args;
     let settings = source.settings(goal, &given.0)?;
     let folder = Folder::claim(&out, force)?;
+    let signatures =
+        signature.iter().map(read_signature).collect::<Result<_, _>>().map_err(Error::from)?;
     let input = source.read(ReadOptions {
         groups,
         batch,
@@ -68,7 +85,9 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
     }
     let threads = threads.map_or(0, usize::from);
     limits::check_run(&input.table, threads)?;
-    let plan = on_threads(threads, || Plan::new(input.into_dataset()?, settings))?;
+    let plan = on_threads(threads, || {
+        Plan::new(Dataset { signatures, ..input.into_dataset()? }, settings)
+    })?;
     tell_notes(plan.notes(), quiet);
 
     let progress = Progress::start(quiet);
@@ -77,7 +96,11 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
     tell_notes(&run.results.findings[plan.notes().len()..], quiet);
     drop(plan);
     run.results.command = as_typed(typed)?;
-    let written = folder.save(&run.results, run.predictor.as_ref())?;
+    let written = folder.save_with_markers(
+        &run.results,
+        run.predictor.as_ref(),
+        tables::markers(&run).map(|table| table.to_tsv()),
+    )?;
     say(format_args!(
         "{}\n\nSaved in {}: {}",
         summary::text(&run.results),

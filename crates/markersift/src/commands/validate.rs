@@ -29,17 +29,12 @@ pub struct Args {
 pub fn run(Args { out, force, quiet, cohort }: Args, typed: &[OsString]) -> anyhow::Result<()> {
     let folder = Folder::claim_for_validation(&out, force)?;
     let (model, input, options) = cohort.load()?;
-    let mut record = model.validate(
-        options.cohort(&input)?,
-        input.outcomes()?,
-        &options.event_value,
-        input.notes.clone(),
-    )?;
+    let record = options.validate(&model, &input, as_typed(typed)?)?;
     // The summary has the changes.
     let others: Vec<Note> =
         record.findings.iter().filter(|note| !matches!(note, Note::Change(_))).cloned().collect();
     tell_notes(&others, quiet);
-    record.command = as_typed(typed)?;
+
     let written = folder.save_validation(&record)?;
     say(format_args!(
         "{}\n\nSaved in {}: {}",

@@ -1,0 +1,110 @@
+//! What an outer fold sets its panel against: its learner on other features, a plain formula, and fewer samples.
+
+use serde::{Deserialize, Serialize};
+
+use super::Plan;
+use crate::data::Scores;
+use crate::learn::{OnPanel, fit_predict};
+use crate::resample::{Folds, Split};
+use crate::select::{Selection, Size};
+use crate::study::Prepared;
+use crate::target::Training;
+use crate::tune::{Pipeline, rank_all};
+use crate::{Context, Result};
+
+/// The learning curve takes one, two and three of so many parts of the training rows.
+const PARTS: usize = 4;
+
+/// The scores of one fold's test rows. A shuffle has none.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Yardsticks {
+    /// For each of the plan's baselines.
+    pub all_features: Vec<Scores>,
+    pub covariates_alone: Vec<Scores>,
+    /// For each signature, and each of the plan's baselines.
+    pub signatures: Vec<Vec<Scores>>,
+    pub plain_formula: Option<Scores>,
+    /// For each part of the training rows, their number.
+    pub with_fewer_rows: Vec<(usize, Scores)>,
+}
+
+impl Plan {
+    /// `panel` is that of the first pipeline, among the usable candidates.
+    pub(super) fn test_yardsticks(
+        &self,
+        prepared: &Prepared,
+        split: &Split,
+        panel: &[usize],
+        context: &Context,
+    ) -> Result<Yardsticks> {
+        let pipeline = &self.settings.pipelines[0];
+        let on_ranks = pipeline.learner_on(&[]).on_ranks;
+        let test = |panel: &[usize], (learner, balance), on_ranks| {
+            let split = Split { train: split.train.weighted(balance), ..split.clone() };
+            fit_predict(&OnPanel { panel: panel.into(), learner, on_ranks }, &split, context)
+        };
+        let baselines = |panel: &[usize], on_ranks| {
+            self.baselines
+                .iter()
+                .map(|own| test(panel, own.clone(), on_ranks))
+                .collect::<Result<Vec<_>>>()
+        };
+        let of_signature = |features: &[usize]| {
+            let mut panel: Vec<usize> =
+                features.iter().filter_map(|own| prepared.usable.binary_search(own).ok()).collect();
+            // None of them may vary in these rows, and a model needs a column.
+            panel.extend((panel.is_empty() && split.train.n_covariates == 0).then_some(0));
+            baselines(&panel, on_ranks)
+        };
+        let plain = pipeline.learner.plain().filter(|_| self.is_for_a_paper());
+        Ok(Yardsticks {
+            all_features: baselines(&(0..split.train.n_candidates()).collect::<Vec<_>>(), false)?,
+            covariates_alone: if split.train.n_covariates > 0 {
+                baselines(&[], false)?
+            } else {
+                Vec::new()
+            },
+            signatures: self
+                .study
+                .signatures
+                .iter()
+                .map(|own| of_signature(&own.features))
+                .collect::<Result<_>>()?,
+            plain_formula: plain
+                .map(|learner| test(panel, (learner, pipeline.search.balance), on_ranks))
+                .transpose()?,
+            with_fewer_rows: Vec::new(),
+        })
+    }
+
+    /// The procedure, with a panel of `size`, on ever more of the rows `train`.
+    pub(super) fn test_fewer_rows(
+        &self,
+        data: &Training,
+        [train, test]: [&[usize]; 2],
+        size: usize,
+        context: &Context,
+    ) -> Result<Vec<(usize, Scores)>> {
+        let parts = Folds::stratified(&data.with_rows(train), PARTS, context.seed.named("parts"));
+        let with_parts = |count: usize| {
+            let rows: Vec<usize> = (0..train.len())
+                .filter(|&place| parts.of_row[place] < count)
+                .map(|place| train[place])
+                .collect();
+            let prepared =
+                Prepared::new(&self.study, data.clone(), &rows, &self.settings.pipelines)?;
+            let split = Split::of_prepared(&prepared.data(), &rows, test);
+            let score = |pipeline: &Pipeline, selection: &Selection, train: &Training| {
+                let learner = pipeline
+                    .learner(selection, pipeline.untuned_size().unwrap_or(Size::Total(size)));
+                fit_predict(&learner, &Split { train: train.clone(), ..split.clone() }, context)
+            };
+            Ok((
+                rows.len(),
+                rank_all(&[&self.settings.pipelines[0]], &split.train, &context.part(0.0), score)?
+                    .remove(0),
+            ))
+        };
+        (1..PARTS).map(with_parts).collect()
+    }
+}
