@@ -49,6 +49,16 @@ def test_a_prevalence_multiplies_the_odds():
     np.testing.assert_allclose(odds[2], odds[1])
 
 
+def test_a_validation_scores_risks_at_the_prevalence_that_they_are_for():
+    model = ms.select(*cases(200, 1, share=0.5, shift=1), prevalence=0.05, **FIT)
+    validation = ms.validate(model, *cases(400, 2, share=0.5, shift=1), quiet=True)
+    own, sensitivity = validation.record["as_given"]["risks"], validation.performance["estimate"]["sensitivity_case"]
+    specificity, value = validation.performance["estimate"]["specificity_case"], own["negative_predictive_value"]
+    assert own["brier"]["estimate"] < own["brier_of_prevalence"] == pytest.approx(0.05 * 0.95)
+    assert value["estimate"] == pytest.approx(1 / (1 + 0.05 * (1 - sensitivity) / (0.95 * specificity)))
+    assert value["low"] > 0.975
+
+
 def test_the_records_of_risks_are_those_of_the_outer_folds_predictions():
     result = ms.select(*cases(150, 3), method="anova", size=5, repeats=2, quiet=True)
     own, first = result.record["validation"]["risks"], result.predictions.query("repeat == 1")
@@ -90,6 +100,23 @@ def test_the_formula_by_hand_gives_predicts_risk_and_call(tmp_path, scale, class
     assert ((risk > formula["cut_off"][0]) == (predicted["predicted"] == "case")).all()
 
 
+def test_the_formula_says_what_stands_in_for_a_cell_below_detection():
+    X, y = cases(120, 4, shift=1)
+    result, new = ms.select(X + 9, y, **FIT), (X + 9).head()
+    first = result.formula.iloc[1]
+    marked, filled = (new.assign(**{first["term"]: cell}) for cell in ("<LOD", first["if_undetected"]))
+    risk = 1 / (1 + np.exp(-by_hand(result.formula, filled).iloc[:, 0]))
+    np.testing.assert_allclose(risk, result.predict(marked, any_scale=True)["risk_case"], atol=1e-5)
+
+
+@pytest.mark.parametrize("text", ["g0, g1;g2", '"","x"\n"1","g0"\n"2","g1"\n"3","g2"\n', "Gene\ng0\ng1\ng2"])
+def test_a_signature_is_read_as_people_save_it(tmp_path, text):
+    (path := tmp_path / "list.csv").write_text(text)
+    result = ms.select(*cases(40, 1, share=0.5), method="anova", size=1, folds=2, signature=[path, path], quiet=True)
+    found = [(own["name"], own["size"], own["absent"]) for own in result.record["validation"]["signatures"]]
+    assert found == [("list", 3, []), ("list 2", 3, [])]
+
+
 def test_the_formula_serves_many_classes_numbers_and_survival():
     X, y = make_study()
     result = ms.select(X, y, **FIT)
@@ -125,6 +152,15 @@ def test_effects_agree_with_scipy():
     np.testing.assert_allclose(markers(X, y)["p"], stats.f_oneway(*(own for _, own in X.groupby(y))).pvalue, 1e-4)
 
 
+def test_a_partly_paired_design_uses_its_pairs_and_its_singles():
+    (X, y), groups = cases(60, 12, share=0.5, width=8), np.r_[0:30, 0:12, 42:60]
+    before = markers(X, y, groups=groups)["effect"]
+    for rows in (slice(30, 42), slice(42, 60)):
+        lowered = X.copy()
+        lowered.iloc[rows] -= 1
+        assert (markers(lowered, y, groups=groups)["effect"] - before).between(0.15, 0.85).all()
+
+
 def test_effects_are_adjusted_for_covariates():
     X, y = cases(60, 7, share=0.5, width=8)
     age = 50 + 5 * X["g0"] + np.arange(60) % 7
@@ -151,7 +187,9 @@ def test_a_hazard_ratio_maximises_efrons_likelihood():
     assert [own["effect"], own["p"]] == pytest.approx([np.exp(b), 2 * stats.norm.sf(abs(b) / error)], rel=1e-3)
 
 
-@pytest.mark.parametrize("groups", [np.arange(60) % 30, np.arange(60) // 5, np.minimum(np.arange(60), 55) // 4])
+@pytest.mark.parametrize(
+    "groups", [np.arange(60) % 30, np.arange(60) // 5, np.minimum(np.arange(60), 55) // 4, np.r_[0:30, 0:12, 42:60]]
+)
 def test_p_is_uniform_on_noise_with_pairs_or_groups(groups):
     X, y = cases(60, 8, share=0.5, shift=0, width=2000)
     X += 2 * np.random.default_rng(9).normal(size=(60, 2000))[groups]

@@ -60,7 +60,7 @@ def folders(tmp_path_factory):
     X.iloc[:, 3:].assign(kind=y).to_csv(folder / "noise.csv", index_label="sample")
     for name, words in RUNS.items():
         goal, data = "compare" if "," in words else "select", "noise.csv" if name == "noise" else "table.csv"
-        done = command(goal, folder / data, "--label", "kind", "-o", folder / name, *words.split())
+        done = command(goal, folder / data, "--label", "kind", f"--out={folder / name}", *words.split())
         assert done.returncode == 0, done.stderr
     return {name: folder / name for name in RUNS}
 

@@ -52,6 +52,7 @@ use formats::Content;
 use grid::Verbatim;
 use markersift_core::data::Signature;
 use markersift_core::message::option;
+use markersift_core::vocabulary::tables::is_feature_id;
 use sheet::{Samples, Sheet};
 
 /// Reads the table at `path`, or on standard input if `path` is `-`.
@@ -60,7 +61,7 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input, Erro
     Ok(Input { source: file_name(path.as_ref()), ..read_from(bytes, &name, options)? })
 }
 
-/// Reads a list of features: a name a line, before any tab, comma or semicolon. A line that starts with `#` is a comment.
+/// Reads a list of features: a name a line, before any tab, comma or semicolon, or all on one line. A line that starts with `#` is a comment.
 pub fn read_signature(path: impl AsRef<Path>) -> Result<Signature, Error> {
     let ((bytes, name), mut text) = (open(path.as_ref())?, String::new());
     let mut decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
@@ -70,10 +71,22 @@ pub fn read_signature(path: impl AsRef<Path>) -> Result<Signature, Error> {
     if let Err(error) = decoded.read_to_string(&mut text) {
         error::refuse!("cannot read {name}: {error}");
     }
-    let cells = text.split(['\n', '\r']).filter_map(|line| line.split(['\t', ',', ';']).next());
-    let names = cells
-        .map(|cell| cell.trim().trim_matches('"'))
-        .filter(|cell| !cell.is_empty() && !cell.starts_with('#'));
+    let lines = text
+        .split(['\n', '\r'])
+        .filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
+    let rows: Vec<Vec<&str>> = lines
+        .map(|line| {
+            line.split(['\t', ',', ';']).map(|cell| cell.trim().trim_matches('"')).collect()
+        })
+        .collect();
+    // R numbers the rows under an empty name.
+    let column = usize::from(rows.first().is_some_and(|header| header[0].is_empty()));
+    let cells: Vec<&str> = match &rows[..] {
+        [only] => only.clone(),
+        _ => rows.iter().filter_map(|row| row.get(column).copied()).collect(),
+    };
+    let has_header = cells.first().is_some_and(|&first| first == "x" || is_feature_id(first));
+    let names = cells.into_iter().skip(has_header.into()).filter(|cell| !cell.is_empty());
     let stem = path.as_ref().file_stem().map_or(name, |stem| stem.to_string_lossy().into());
     Ok(Signature { name: stem, features: names.map(str::to_owned).collect() })
 }

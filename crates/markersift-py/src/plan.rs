@@ -34,7 +34,8 @@ pub struct Plan(markersift_core::Plan);
 type Finished<'py> = (Results, Option<Model>, Option<Vec<u8>>, Ranked<'py>);
 
 fn finished(py: Python, run: Run) -> Finished {
-    let markers = py.detach(|| tables::markers(&run).map(|table| table.to_tsv()));
+    let markers =
+        py.detach(|| tables::markers(&run.results, &run.markers).map(|table| table.to_tsv()));
     let Run { results, predictor, ranking, .. } = run;
     (Results(results), predictor.map(Model), markers, convert::ranked(py, &ranking))
 }

@@ -90,6 +90,13 @@ pub(crate) fn without_folders(command: &str) -> String {
         let words: Vec<&str> =
             if place % 2 == 1 { vec![part] } else { part.split_inclusive([' ', '=']).collect() };
         for word in words {
+            let start = if word.starts_with("--") {
+                word.find('=').map_or(0, |at| at + 1)
+            } else {
+                2 * usize::from(word.starts_with("-o"))
+            };
+            let (option, word) = word.split_at(start);
+            short += option;
             let is_path = word.starts_with(['/', '~'])
                 || word.starts_with("../")
                 || word.get(1..3) == Some(":\\");

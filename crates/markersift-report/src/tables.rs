@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use markersift_core::data::{IS_HIGH_RISK, RISK, RISK_SCORE, Scores};
 use markersift_core::schema::{
-    ComparisonRow, Estimate, Input, Metric, OutcomeKind, PanelFeature, Performance,
+    ComparisonRow, Estimate, FeatureEffect, Input, Metric, OutcomeKind, PanelFeature, Performance,
 };
 
-use markersift_core::{Predictions, Predictor, Results, Run};
+use markersift_core::{Predictions, Predictor, Results};
 
 use crate::printable_cell;
 
@@ -234,14 +234,15 @@ pub(crate) fn measure(input: &Input) -> &'static str {
 }
 
 /// A row for every feature that varies, with its own effect. None for a bare run.
-pub fn markers(Run { results, markers, .. }: &Run) -> Option<Frame> {
+pub fn markers(results: &Results, markers: &[FeatureEffect]) -> Option<Frame> {
     markers.first()?;
     let (mut frame, input) = (Frame::default(), &results.input);
-    let effects = || markers.iter().map(|(_, effect)| *effect);
+    let effects = || markers.iter().map(|row| row.effect);
     let is_log = input.outcome == OutcomeKind::Classes
         && ["log2", "Log ratio", "−Ct"].iter().any(|word| input.scale.starts_with(word));
     let panel: HashSet<&String> = results.panel.iter().map(|row| &row.feature).collect();
-    frame.add("feature", markers.iter().map(|(name, _)| &**name));
+    frame.add("feature", markers.iter().map(|row| &*row.feature));
+    frame.add_any("description", markers.iter().map(|row| row.description.clone()));
     frame.add_any(
         "marks",
         effects().map(|own| Some(&*input.classes[usize::from(own?.class?)].name)),
@@ -259,8 +260,8 @@ pub fn markers(Run { results, markers, .. }: &Run) -> Option<Frame> {
     frame.add("q", effects().map(|own| Some(own?.q)));
     frame.add(
         "remark",
-        markers.iter().map(|(name, _)| {
-            panel.contains(name).then_some("in the panel, so selection inflates its effect")
+        markers.iter().map(|row| {
+            panel.contains(&row.feature).then_some("in the panel, so selection inflates its effect")
         }),
     );
     Some(frame)
@@ -283,6 +284,12 @@ pub fn formula(results: &Results) -> Option<Frame> {
     frame.add_any("class", rows().map(|(sum, _)| formula.classes.get(sum).cloned()));
     frame.add_any("transform", rows().map(|(_, term)| term?.transform.clone()));
     frame.add("if_missing", rows().map(|(_, term)| Some(Cell::Exact(term?.if_missing))));
+    frame.add_any(
+        "if_undetected",
+        rows().map(|(_, term)| Some(Cell::Exact(term?.if_undetected?[0]))),
+    );
+    let of_cycles = |[amount, cycle]: [f64; 2]| (cycle != amount).then_some(Cell::Exact(cycle));
+    frame.add_any("if_undetermined", rows().map(|(_, term)| of_cycles(term?.if_undetected?)));
     frame.add_any("at_least", rows().map(|(_, term)| Some(Cell::Exact(term?.limits?[0]))));
     frame.add_any("at_most", rows().map(|(_, term)| Some(Cell::Exact(term?.limits?[1]))));
     frame.add("gives", rows().map(|(_, term)| term.is_none().then_some(&*formula.link)));

@@ -22,6 +22,13 @@ pub fn find(study: &mut Study, signatures: Vec<Signature>, notes: &mut Vec<Note>
             .for_each(|name| features.entry(key(name)).or_default().push(candidate));
     }
     for Signature { name, features: wanted } in signatures {
+        let is_taken = |name: &String| study.signatures.iter().any(|own| own.name == *name);
+        let numbered = (2..).map(|number| format!("{name} {number}"));
+        let name = [name.clone()]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| !is_taken(name))
+            .unwrap_or_default();
         let found: BTreeSet<usize> =
             wanted.iter().filter_map(|own| features.get(&key(own))).flatten().copied().collect();
         let absent: Vec<String> =

@@ -24,6 +24,7 @@ pub fn model(y: &Survival, adjusting: &[Vec<f64>]) -> impl Fn(Vec<f64>) -> Optio
                 .map(|log| libm::exp((log / spread).clamp(-700.0, 700.0))),
             p: libm::erfc(at[0].abs() / error / SQRT_2),
             class: None,
+            spread: None,
         })
     }
 }

@@ -83,6 +83,7 @@ pub fn model(units: &Units) -> impl Fn(Vec<f64>) -> Option<Tested> + Sync {
             effect: Estimate::around(slope, t * error),
             p: f_tail(f, n_tested, of_all),
             class: *class,
+            spread: (rests.len() == 1).then_some((error * error, of_one)),
         })
     }
 }

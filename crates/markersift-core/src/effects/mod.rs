@@ -16,6 +16,7 @@ use crate::metrics::classes::mann_whitney;
 use crate::schema::{Effect, Estimate};
 use crate::select::batches::are_comparable;
 use crate::target::{Target, Training};
+use tails::{f_tail, t_quantile};
 use units::Units;
 
 /// What a model finds of one feature.
@@ -23,24 +24,64 @@ struct Tested {
     effect: Estimate,
     p: f64,
     class: Option<u8>,
+    /// The effect's variance and that's degrees of freedom, if p is that of its t test.
+    spread: Option<(f64, f64)>,
+}
+
+impl Tested {
+    /// The result of two independent tests: by their precision, with Meier's (1953) allowance for its own error, or else
+    /// by Fisher's method, with the effect of the stronger.
+    fn pooled(self, other: Self) -> Self {
+        let Some(parts) = self.spread.zip(other.spread).filter(|(a, b)| a.0 > 0.0 && b.0 > 0.0)
+        else {
+            let product = (self.p * other.p).max(f64::MIN_POSITIVE);
+            return Self {
+                p: product * (1.0 - libm::log(product)),
+                ..if self.p <= other.p { self } else { other }
+            };
+        };
+        let ((first, of_first), (second, of_second)) = parts;
+        let share = second / (first + second);
+        let variance = first
+            * share
+            * (1.0 + 4.0 * share * (1.0 - share) * (of_first.recip() + of_second.recip()));
+        let freedom = (share * share / of_first + (1.0 - share).powi(2) / of_second).recip();
+        let effect = share * self.effect.estimate + (1.0 - share) * other.effect.estimate;
+        Self {
+            effect: Estimate::around(effect, t_quantile(freedom) * variance.sqrt()),
+            p: f_tail(effect * effect / variance, 1.0, freedom),
+            ..self
+        }
+    }
+}
+
+type FeatureTest<'a> = Box<dyn Fn(Vec<f64>) -> Option<Tested> + Sync + 'a>;
+
+fn model(units: &Units) -> FeatureTest<'_> {
+    match &units.y {
+        Target::Survival(y) => Box::new(cox::model(y, &units.adjusting)),
+        _ => Box::new(linear::model(units)),
+    }
 }
 
 /// The effect of each candidate of `data`, where it has one, and a sentence on how subjects were counted.
 pub fn of_features(data: &Training) -> (Vec<Option<Effect>>, &'static str) {
-    let units = Units::new(data);
-    let test: Box<dyn Fn(Vec<f64>) -> Option<Tested> + Sync> = match &units.y {
-        Target::Survival(y) => Box::new(cox::model(y, &units.adjusting)),
-        _ => Box::new(linear::model(&units)),
-    };
+    let (sets, how) = Units::sets(data);
+    let models: Vec<FeatureTest> = sets.iter().map(model).collect();
     let effect = |j: usize| {
-        let Tested { effect, p, class } = test(units.means(data.x.column(j)))
+        let each = sets
+            .iter()
+            .zip(&models)
+            .filter_map(|(units, test)| test(units.means(data.x.column(j))));
+        let Tested { effect, p, class, .. } = each
+            .reduce(Tested::pooled)
             .filter(|own| own.effect.low.is_finite() && own.effect.high.is_finite())?;
         Some(Effect { effect, class, auc: auc(data.x.column(j), &data.y), p, q: p })
     };
     let mut effects: Vec<Option<Effect>> =
         (0..data.n_candidates()).into_par_iter().with_min_len(64).map(effect).collect();
     set_q(effects.iter_mut().flatten().collect());
-    (effects, units.how)
+    (effects, how)
 }
 
 /// How the effects of `data` were found, for a paper. `of_subjects` is what [`of_features`] says.

@@ -1,7 +1,7 @@
 //! The independent units of a test. A subject's samples of one outcome are averaged, and count once.
 //!
-//! Where most subjects have several outcomes, as pairs do, those are compared within each subject. Otherwise each
-//! subject is one unit, with its rarest class.
+//! Subjects with several outcomes, as pairs have, are compared within themselves, and the others with each other. A few
+//! of the first kind join the second, with their rarest class.
 
 use std::collections::BTreeMap;
 
@@ -17,11 +17,11 @@ pub struct Units {
     pub blocks: Vec<Vec<usize>>,
     /// The covariates, and an indicator for each batch.
     pub adjusting: Vec<Vec<f64>>,
-    pub how: &'static str,
 }
 
 impl Units {
-    pub fn new(data: &Training) -> Self {
+    /// The sets that are tested apart, and a sentence on how subjects were counted.
+    pub fn sets(data: &Training) -> (Vec<Self>, &'static str) {
         let (strata, subjects) = (data.y.strata(), data.rows_by_group());
         let cells = |rows: &Vec<usize>| {
             let mut cells: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
@@ -29,31 +29,42 @@ impl Units {
             cells.into_values().collect::<Vec<_>>()
         };
         let cells: Vec<Vec<Vec<usize>>> = subjects.iter().map(cells).collect();
-        let sizes = data.groups_by_stratum();
-        let rarest = sizes.iter().copied().filter(|&size| size > 0).min().unwrap_or(0);
         let n_mixed = cells.iter().filter(|own| own.len() > 1).count();
-        let is_paired =
-            n_mixed > 1 && 2 * n_mixed >= rarest && !matches!(data.y, Target::Survival(_));
-
-        let (mut rows, mut blocks) = (Vec::new(), Vec::new());
-        for mut own in cells {
-            if !is_paired {
-                own.sort_by_key(|cell| sizes[usize::from(strata.of_row[cell[0]])]);
-                own.truncate(1);
+        let has_pairs = n_mixed > 3 && !matches!(data.y, Target::Survival(_));
+        let (within, others): (Vec<_>, Vec<_>) =
+            cells.into_iter().partition(|own| has_pairs && own.len() > 1);
+        let sizes = data.groups_by_stratum();
+        let rarest = |own: Vec<Vec<usize>>| {
+            own.into_iter().min_by_key(|cell| sizes[usize::from(strata.of_row[cell[0]])])
+        };
+        let between: Vec<Vec<usize>> = others.into_iter().filter_map(rarest).collect();
+        let differ = between.iter().any(|own| !data.y.is_same(own[0], between[0][0]));
+        let how = match (has_pairs, differ) {
+            (true, true) => {
+                "Samples were compared within each subject that had several outcomes, and between the other subjects, and the two results were pooled."
             }
-            blocks.push((rows.len()..rows.len() + own.len()).collect::<Vec<_>>());
-            rows.extend(own);
-        }
-        let how = match is_paired {
-            true => "Samples were compared within each subject.",
-            false if rows.len() < data.n_rows() => {
+            (true, false) if !between.is_empty() => {
+                "Samples were compared within each subject; those with one outcome took no part."
+            }
+            (true, false) => "Samples were compared within each subject.",
+            _ if n_mixed > 0 => {
+                "Each subject counted once, by the mean of its samples; one with several outcomes by those of its rarest."
+            }
+            _ if between.len() < data.n_rows() => {
                 "Each subject counted once, by the mean of its samples."
             }
-            false => "",
+            _ => "",
         };
+        let sets = [has_pairs.then_some(within), (differ || !has_pairs).then(|| vec![between])];
+        (sets.into_iter().flatten().map(|blocks| Self::new(data, blocks)).collect(), how)
+    }
+
+    /// Each of `blocks` has the rows of each of its units.
+    fn new(data: &Training, blocks: Vec<Vec<Vec<usize>>>) -> Self {
+        let (rows, mut places) = (blocks.concat(), 0..);
+        let blocks = blocks.iter().map(|own| places.by_ref().take(own.len()).collect()).collect();
         let y = data.y.take(&rows.iter().map(|own| own[0]).collect::<Vec<_>>());
-        let blocks = if is_paired { blocks } else { vec![blocks.concat()] };
-        let mut units = Self { rows, y, blocks, adjusting: Vec::new(), how };
+        let mut units = Self { rows, y, blocks, adjusting: Vec::new() };
         units.adjusting = (data.n_candidates()..data.n_features())
             .map(|j| units.means(data.x.column(j)))
             .collect();

@@ -65,10 +65,12 @@ impl Learner for AnyLearner {
 }
 
 impl AnyLearner {
-    /// The plain linear model to set beside it, unless it is one.
-    pub fn plain(&self) -> Option<Self> {
+    /// The plain linear model to set beside it, unless it is one. One model `for_each_class` never is.
+    pub fn plain(&self, for_each_class: bool) -> Option<Self> {
         match self {
-            Self::Logistic(_) | Self::Svm(_) | Self::Regressor(Regressor { forest: None, .. }) => {
+            Self::Logistic(_) | Self::Svm(_) | Self::Regressor(Regressor { forest: None, .. })
+                if !for_each_class =>
+            {
                 None
             }
             Self::Regressor(_) => Some(Self::Regressor(Regressor {

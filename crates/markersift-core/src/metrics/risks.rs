@@ -25,17 +25,19 @@ impl Evaluation<'_> {
     /// The risks `values`, and the calls of `scores`, where the positive class has a `prevalence` or else its own share. None
     /// unless the outcome both came and did not.
     pub fn risks(self, values: Scores, scores: &Scores, prevalence: Option<f64>) -> Option<Risks> {
-        let mut cases = self.cases(&values, scores, prevalence)?;
-        let share = self
-            .share(cases.iter(), |case| case.came)
-            .map(|own| own.estimate)
-            .filter(|share| (1e-9..1.0 - 1e-9).contains(share))?;
+        let mut cases = self.cases(&values, scores)?;
+        // A share's interval is found among the samples as they are, and then moved to the prevalence.
+        let own = self.share(cases.iter(), |case| case.came, 1.0)?.estimate;
+        let odds = prevalence.map_or(1.0, |share| share / (1.0 - share) * (1.0 - own) / own);
+        let factor = |came: bool| if came { odds } else { 1.0 };
+        let moved = |case: &Case| Case { weight: case.weight * factor(case.came), ..*case };
+        let share = (1e-9..1.0 - 1e-9).contains(&own).then(|| prevalence.unwrap_or(own))?;
         let n = self.groups.len();
         let is_binary = cases.len() == n;
         let (mut errors, mut weights) = (vec![0.0; n], vec![0.0; n]);
         for case in &cases {
             errors[case.row] += (f64::from(case.came) - case.risk).powi(2);
-            weights[case.row] = case.weight;
+            weights[case.row] = moved(case).weight;
         }
         let mut brier = Influence::of_mean(errors.into_iter(), &weights)?;
         brier.by_row.iter_mut().zip(&weights).for_each(|(own, weight)| *own *= weight);
@@ -52,23 +54,26 @@ impl Evaluation<'_> {
         cases.retain(|case| case.weight > 0.0);
         cases.sort_by(|a, b| a.risk.total_cmp(&b.risk));
         let bin = |own: &[Case]| {
-            let risk = own.iter().map(|case| case.weight * case.risk).sum::<f64>()
-                / own.iter().map(|case| case.weight).sum::<f64>();
-            Some((risk, self.share(own.iter(), |case| case.came)?))
+            let weighted = || own.iter().map(moved);
+            let risk = weighted().map(|case| case.weight * case.risk).sum::<f64>()
+                / weighted().map(|case| case.weight).sum::<f64>();
+            Some((risk, self.share(own.iter(), |case| case.came, odds)?))
         };
         let called = |side: bool| {
             self.share(
                 cases.iter().filter(move |case| is_binary && case.is_called == side),
                 |case| case.came == side,
+                factor(side) / factor(!side),
             )
         };
+        let weighted: Vec<Case> = cases.iter().map(moved).collect();
         Some(Risks {
             prevalence: is_binary.then_some(share),
             brier: brier
                 .of_errors(brier.score, self, self.effective_n(|_| true))
                 .map(|end| end.min(if is_binary { 1.0 } else { 2.0 })),
             brier_of_prevalence: if is_binary { share * (1.0 - share) } else { of_shares() },
-            slope: self.slope(&cases),
+            slope: self.slope(&weighted),
             calibration: cases
                 .chunks(cases.len().div_ceil((n / 15).clamp(3, 10)))
                 .filter_map(bin)
@@ -77,26 +82,25 @@ impl Evaluation<'_> {
             negative_predictive_value: called(false),
             net_benefits: (1..100)
                 .filter(|_| is_binary)
-                .map(|percent| net_benefits(&cases, f64::from(percent) / 100.0))
+                .map(|percent| net_benefits(&weighted, f64::from(percent) / 100.0))
                 .collect(),
             values,
         })
     }
 
-    fn cases(self, risks: &Scores, scores: &Scores, prevalence: Option<f64>) -> Option<Vec<Case>> {
+    fn cases(self, risks: &Scores, scores: &Scores) -> Option<Vec<Case>> {
         let rows = 0..self.groups.len();
         Some(match self.y {
             Target::Classes(y) => {
-                let (calls, sizes) = (scores.predicted(), y.sizes());
+                let calls = scores.predicted();
                 let case = |row: usize, class: u8| {
                     let came = y.of_row[row] == class;
-                    let weight = prevalence.map_or(1.0, |share| if came { share } else { 1.0 - share } / sizes[usize::from(y.of_row[row])] as f64);
                     Case {
                         row,
                         risk: risks.row(row)[usize::from(class)],
                         came,
                         is_called: calls[row] == class,
-                        weight,
+                        weight: 1.0,
                     }
                 };
                 let classes: Vec<u8> = y.positive.map_or_else(
@@ -132,11 +136,12 @@ impl Evaluation<'_> {
         })
     }
 
-    /// The weighted share of `cases` that pass `test`, if there are any.
+    /// The weighted share of `cases` that pass `test`, if there are any, with its `odds` multiplied so.
     fn share<'a>(
         self,
         cases: impl Iterator<Item = &'a Case>,
         test: impl Fn(&Case) -> bool,
+        odds: f64,
     ) -> Option<Estimate> {
         let (mut weights, mut passed) = (vec![0.0; self.groups.len()], 0.0);
         for case in cases {
@@ -144,7 +149,9 @@ impl Evaluation<'_> {
             passed += case.weight * f64::from(test(case));
         }
         let total = Some(weights.iter().sum::<f64>()).filter(|&total| total > 0.0)?;
-        Some(Estimate::proportion((passed / total).min(1.0), self.weighted_n(weights.into_iter())))
+        let share =
+            Estimate::proportion((passed / total).min(1.0), self.weighted_n(weights.into_iter()));
+        Some(share.map(|share| odds * share / (odds * share + 1.0 - share)))
     }
 
     /// By logistic regression, with a sandwich interval. None if the risks are all alike, or part the outcomes wholly.

@@ -3,7 +3,7 @@
 use super::Predictor;
 use crate::learn::calibration::Calibration;
 use crate::linear::Lines;
-use crate::schema::{Formula, OutcomeKind, Term};
+use crate::schema::{Formula, FormulaTerm, OutcomeKind};
 use crate::vocabulary::is_of_assay;
 
 impl Predictor {
@@ -75,7 +75,19 @@ impl Predictor {
             } else {
                 transform
             };
-            Term { name, coefficients, transform, if_missing: fill.into(), limits }
+            let of_kinds = |[amount, cycle]: [f32; 2]| {
+                [amount, if is_negated { amount } else { cycle }].map(f64::from)
+            };
+            let if_undetected =
+                self.preparation.undetected(j).filter(|_| j < self.features.len()).map(of_kinds);
+            FormulaTerm {
+                name,
+                coefficients,
+                if_undetected,
+                transform,
+                if_missing: fill.into(),
+                limits,
+            }
         };
         let classes = if lines.intercepts.len() > 1 { self.classes.clone() } else { Vec::new() };
         Formula {

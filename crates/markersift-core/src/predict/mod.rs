@@ -83,6 +83,9 @@ pub struct Predictor {
     /// What turns its scores into risks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) calibration: Option<Calibration>,
+    /// The share of the positive class that the user asked those for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) prevalence: Option<f64>,
     /// Whether it was trained on qPCR cycles, and so takes those.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) takes_cycles: bool,

@@ -9,7 +9,7 @@ use crate::data::{Column, Matrix, View, correlation, first_max, list_some};
 use crate::message::Note;
 use crate::metrics::classes::mann_whitney;
 use crate::predict::Predictor;
-use crate::schema::{Effect, PanelFeature, Protocol, StandIn, Tuning};
+use crate::schema::{FeatureEffect, PanelFeature, Protocol, StandIn, Tuning};
 use crate::select::{Selection, Size};
 use crate::study::Prepared;
 use crate::target::{Classes, Training};
@@ -33,7 +33,7 @@ pub(super) struct FinalFit {
     pub members: Vec<String>,
     pub tuning: Option<Tuning>,
     pub ranking: Vec<(usize, f64)>,
-    pub markers: Vec<(String, Option<Effect>)>,
+    pub markers: Vec<FeatureEffect>,
     /// How their effects were found.
     pub effects_were: Option<String>,
     /// What only the panel shows.
@@ -79,10 +79,15 @@ impl FinalFit {
         let mut markers: Vec<_> = effects
             .into_iter()
             .enumerate()
-            .map(|(j, effect)| (name(prepared, j), effect))
+            .map(|(j, effect)| FeatureEffect {
+                feature: name(prepared, j),
+                description: description(prepared, j),
+                effect,
+            })
             .collect();
-        markers
-            .sort_by(|a, b| a.1.map_or(2.0, |own| own.p).total_cmp(&b.1.map_or(2.0, |own| own.p)));
+        markers.sort_by(|a, b| {
+            a.effect.map_or(2.0, |own| own.p).total_cmp(&b.effect.map_or(2.0, |own| own.p))
+        });
         let calibration =
             calibration.map(|own| own.at_prevalence(data.y.strata().positive, protocol.prevalence));
         Ok(Self {
@@ -90,6 +95,7 @@ impl FinalFit {
             effects_were: how.map(|how| effects::words(&prepared.data(), how)),
             predictor: Predictor {
                 calibration,
+                prevalence: protocol.prevalence,
                 ..predictor(prepared, &panel, &x, model, threshold)?
             },
 
@@ -105,6 +111,11 @@ impl FinalFit {
 
 pub fn name(prepared: &Prepared, feature: usize) -> String {
     prepared.study.names[prepared.column(feature)].clone()
+}
+
+fn description(prepared: &Prepared, feature: usize) -> Option<String> {
+    Some(prepared.study.descriptions.as_ref()?[prepared.column(feature)].clone())
+        .filter(|text| !text.is_empty())
 }
 
 fn notes(prepared: &Prepared, panel: &[usize], choice: &Choice) -> Vec<Note> {
@@ -162,14 +173,13 @@ fn describe(
         .chain(is_added.then_some("added to the method's own choice"))
         .chain(gaps.as_deref())
         .collect();
-    let description =
-        prepared.study.descriptions.as_ref().map(|all| all[prepared.column(feature)].clone());
+
     let rank = |(_, list): &(_, Vec<usize>)| {
         list.iter().position(|&other| other == feature).map(|place| place + 1)
     };
     PanelFeature {
         feature: name(prepared, feature),
-        description: description.filter(|text| !text.is_empty()),
+        description: description(prepared, feature),
         score: selection.scores[feature],
         frequency: None,
         effect: None,

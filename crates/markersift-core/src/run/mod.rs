@@ -25,7 +25,7 @@ use crate::learn::any::AnyLearner;
 use crate::message::Note;
 use crate::predict::Predictor;
 use crate::resample::map_parts;
-use crate::schema::{Confounding, Effect, Goal, OutcomeKind, Results};
+use crate::schema::{Confounding, FeatureEffect, Goal, OutcomeKind, Results};
 use crate::settings::Settings;
 use crate::study::{OuterFolds, Study};
 use crate::target::Balance;
@@ -53,7 +53,7 @@ pub struct Run {
     /// Every column of the table with the method's score, best first. The panel leads.
     pub ranking: Vec<(usize, f64)>,
     /// Every feature that varies with its own effect, by p. A bare run has none.
-    pub markers: Vec<(String, Option<Effect>)>,
+    pub markers: Vec<FeatureEffect>,
 }
 
 /// One independent piece of a run.

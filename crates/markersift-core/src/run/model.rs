@@ -66,6 +66,7 @@ pub fn predictor(
         preparation: model.ranks.map_or_else(|| prepared.preparation_of(&model.columns), Ok)?,
         classifier: model.model,
         calibration: None,
+        prevalence: None,
         takes_cycles: study.are_cycles,
         population: None,
         negative_controls: negative_controls(prepared, panel)?,

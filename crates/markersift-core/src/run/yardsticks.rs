@@ -56,7 +56,8 @@ impl Plan {
             panel.extend((panel.is_empty() && split.train.n_covariates == 0).then_some(0));
             baselines(&panel, on_ranks)
         };
-        let plain = pipeline.learner.plain().filter(|_| self.is_for_a_paper());
+        let plain =
+            pipeline.learner.plain(pipeline.class_vote.is_some()).filter(|_| self.is_for_a_paper());
         Ok(Yardsticks {
             all_features: baselines(&(0..split.train.n_candidates()).collect::<Vec<_>>(), false)?,
             covariates_alone: if split.train.n_covariates > 0 {

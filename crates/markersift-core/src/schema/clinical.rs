@@ -43,6 +43,17 @@ pub struct Effect {
     pub q: f64,
 }
 
+/// A row of `markers.tsv`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FeatureEffect {
+    /// Its name.
+    pub feature: String,
+    /// Its second name.
+    pub description: Option<String>,
+    /// Its effect, unless the design leaves it none.
+    pub effect: Option<Effect>,
+}
+
 /// A linear model in the user's units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Formula {
@@ -53,7 +64,7 @@ pub struct Formula {
     /// The intercept of each sum.
     pub intercepts: Vec<f64>,
     /// The panel, and then the covariates.
-    pub terms: Vec<Term>,
+    pub terms: Vec<FormulaTerm>,
     /// The value of the link above which a sample is called positive, or of high risk.
     pub cut_off: Option<f64>,
     /// The same for the wanted specificity.
@@ -62,7 +73,7 @@ pub struct Formula {
 
 /// One feature or covariate of a [`Formula`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Term {
+pub struct FormulaTerm {
     /// Its name, or `NAME=LEVEL` for what is 1 at a level and otherwise 0.
     pub name: String,
     /// Its coefficient in each sum.
@@ -71,6 +82,8 @@ pub struct Term {
     pub transform: Option<String>,
     /// What stands in for a gap after that.
     pub if_missing: f64,
+    /// What stands in for a cell such as `<LOD`, and for one such as `Undetermined`. Ranks put those lowest.
+    pub if_undetected: Option<[f64; 2]>,
     /// The least and the greatest that count after that, if there are limits.
     pub limits: Option<[f64; 2]>,
 }

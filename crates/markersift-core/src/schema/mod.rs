@@ -16,7 +16,9 @@ mod v1;
 mod validation;
 
 pub use crate::data::OutcomeKind;
-pub use clinical::{Effect, Formula, LearningPoint, Risks, SignatureScore, Term};
+pub use clinical::{
+    Effect, FeatureEffect, Formula, FormulaTerm, LearningPoint, Risks, SignatureScore,
+};
 pub use external::{CohortScores, ExternalValidation, ExternalVerdict, Marker, Replication};
 pub use input::{Class, FollowUp, Input, Sample};
 pub use panel::{FoldChoice, PanelFeature, Point, RuleChoice, StandIn, Tuning, VoteRow};

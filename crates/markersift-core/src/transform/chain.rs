@@ -183,6 +183,14 @@ impl Preparation {
         ((words != "x").then_some(words), fill)
     }
 
+    /// What stands in for each kind of cell below detection in a column of a model, unless that is ranked.
+    pub fn undetected(&self, column: usize) -> Option<[f32; 2]> {
+        let Some(Transform::Impute(step)) = self.0.last().filter(|_| !self.takes_ranks()) else {
+            return None;
+        };
+        step.undetected.get(column).copied()
+    }
+
     /// Whether it compares features within a sample.
     pub fn is_portable(&self) -> bool {
         self.takes_ranks() || self.0.iter().any(|step| matches!(step, Transform::Ratios(_)))

@@ -48,7 +48,7 @@ pub(super) struct Impute {
     /// For a plain gap.
     pub fills: Vec<f32>,
     /// For each kind of [`Undetected`] cell. Empty if the table has none.
-    undetected: Vec<[f32; 2]>,
+    pub undetected: Vec<[f32; 2]>,
 }
 
 impl Impute {

@@ -99,7 +99,7 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
     let written = folder.save_with_markers(
         &run.results,
         run.predictor.as_ref(),
-        tables::markers(&run).map(|table| table.to_tsv()),
+        tables::markers(&run.results, &run.markers).map(|table| table.to_tsv()),
     )?;
     say(format_args!(
         "{}\n\nSaved in {}: {}",
