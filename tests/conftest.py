@@ -35,5 +35,5 @@ def command(*words):
 
 
 def found(result):
-    """All that a run recorded, but for the call's wording."""
-    return result.record | {"command": None}
+    """All that a run recorded, but for the call's wording and where the table came from."""
+    return result.record | {"command": None, "input": result.record["input"] | {"source": None}}

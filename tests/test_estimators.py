@@ -82,7 +82,7 @@ def test_every_method_and_option_has_its_estimator():
     assert set(options["method"]) == {*SELECTORS, "iefs"}
     # An estimator neither validates nor changes y, and `predict` must agree with `predict_proba`.
     apart = {"classes", "merge", "positive", "folds", "repeats", "permutations", "no_validation", "specificity"}
-    apart |= {"features", "event_value"}
+    apart |= {"features", "event_value", "bare", "prevalence", "learning_curve"}
     offered = [*ms.PanelClassifier._options.values(), *ms.PanelSurvival._options.values()]
     assert {name.replace("-", "_") for name in offered} == set(options) - apart
 

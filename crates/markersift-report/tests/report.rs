@@ -76,7 +76,7 @@ fn study_of(outcome: OutcomeKind) -> Dataset {
 /// Between them, they have every figure.
 fn examples() -> [Results; 7] {
     [
-        run(Goal::Select, "method=rf-rfe trees=5 folds=2 permutations=2"),
+        run(Goal::Select, "method=rf-rfe trees=5 folds=2 permutations=2 learning-curve=true"),
         run(Goal::Select, "size=2 trees=5 no-validation=true"),
         run(Goal::Compare, "method=anova,mrmr size=1,2 folds=2"),
         run_for(OutcomeKind::Numeric, Goal::Select, "method=rf-rfe trees=5 folds=2 permutations=2"),
@@ -93,11 +93,11 @@ fn methods(results: &Results) -> String {
 #[test]
 fn each_kind_of_run_has_its_figures_and_the_list_of_paths_has_all() {
     let expected = [
-        "scores heatmap values permutation size votes roc confusion",
+        "scores heatmap values permutation learning size votes roc confusion calibration",
         "heatmap values agreement",
         "scores heatmap values balanced-accuracy accuracy auc",
         "scores heatmap values permutation size votes predicted",
-        "scores heatmap values risk-groups",
+        "scores heatmap values risk-groups calibration decision",
         "scores heatmap values r2",
         "scores heatmap values concordance",
     ];
@@ -165,7 +165,7 @@ fn the_methods_follow_the_settings() {
             Goal::Select,
             "method=iefs filter=mrmr size-per-class=2 classifier=knn balance=none",
             "2 for each class|3 nearest neighbours, one for each class|Yang J, Zhou J|Peng H",
-            "equal weight|inner|Breiman",
+            "equal weight|inner cross|Breiman",
         ),
         (
             Goal::Select,

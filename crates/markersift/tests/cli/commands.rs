@@ -22,8 +22,8 @@ fn select_writes_its_files_and_predict_applies_the_model() {
     );
     let predictions = desk.read("out/predictions.tsv");
     assert_eq!(
-        header(&predictions),
-        ["sample", "predicted", "class", "fold", "repeat", "score_c0", "score_c1", "score_c2"]
+        header(&predictions).join(" "),
+        "sample predicted class fold repeat score_c0 score_c1 score_c2 risk_c0 risk_c1 risk_c2"
     );
     let results: Value = serde_json::from_str(&desk.read("out/results.json")).unwrap();
     let [estimate, low, high] = ["estimate", "low", "high"]
@@ -37,7 +37,10 @@ fn select_writes_its_files_and_predict_applies_the_model() {
 
     desk.write("new.csv", csv(&Simulated::new(&[9, 9, 9], 40, 3, 3.0, 2)));
     let ended = desk.ok("predict out/model.json new.csv --label class");
-    assert_eq!(header(&ended.stdout), ["sample", "predicted", "score_c0", "score_c1", "score_c2"]);
+    assert_eq!(
+        header(&ended.stdout).join(" "),
+        "sample predicted score_c0 score_c1 score_c2 risk_c0 risk_c1 risk_c2"
+    );
     let right = ended
         .stdout
         .lines()
