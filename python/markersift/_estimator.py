@@ -74,7 +74,7 @@ class Estimator(BaseEstimator):
         if isinstance(self.random_state, np.random.RandomState):
             options["seed"] = self.random_state.randint(2**31)
         options["classes"] = "all" if kind == "classes" else None
-        return _core.Settings(kind, False, as_text({**options, **self._fixed, **AS_GIVEN}))
+        return _core.Settings(kind, False, as_text({**options, **AS_GIVEN, **self._fixed}))
 
     def _threads(self) -> int:
         return 1 if self.n_jobs is None else thread_count(self.n_jobs, "n_jobs")

@@ -71,6 +71,9 @@ class PanelRegressor(Regressor, AnyMethod):
 class PanelSurvival(Survival, AnyMethod):
     """The panel and the model that `select` gives for survival."""
 
+    # `predict_risk` needs the calibration.
+    _fixed: ClassVar[dict[str, Any]] = {"bare": False}
+
     regressor: str | None = None
     horizon: float | None = None
 
