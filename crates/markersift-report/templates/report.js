@@ -78,7 +78,7 @@ for (const figure of document.querySelectorAll("figure")) {
 
 // The rows that a search has left, as text that no spreadsheet runs as a formula.
 function asText(table, columns) {
-  const safe = (text) => (/^\s*[=+\-@]./.test(text) && isNaN(text) ? `'${text}` : text);
+  const safe = (text) => (/^\s*[=+\-@]./.test(text) && !isFinite(text) ? `'${text}` : text);
   const quoted = (text) => (text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text);
   const line = (row) => columns([...row.cells]).map((cell) => quoted(safe(cell.textContent.replace(/\s/g, " ")))).join("\t");
   return [...table.rows].filter((row) => !row.hidden).map(line);
