@@ -44,6 +44,8 @@ pub(crate) struct Grid {
     text: String,
     verbatim_columns: Vec<bool>,
     spellings: Vec<Spellings>,
+    /// The columns that the format declares to be text, whatever they hold.
+    pub text_columns: Vec<usize>,
 }
 
 impl Grid {
@@ -59,6 +61,11 @@ impl Grid {
         };
         grid.push(header, Verbatim::All)?;
         Ok(grid)
+    }
+
+    pub fn with_text_columns(mut self, text_columns: Vec<usize>) -> Self {
+        text_columns.iter().for_each(|&column| self.verbatim_columns[column] = true);
+        Self { text_columns, ..self }
     }
 
     pub fn push(&mut self, row: &Row, verbatim: Verbatim) -> Result<()> {

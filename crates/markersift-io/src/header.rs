@@ -1,5 +1,7 @@
 //! Finds where a table starts among rows that may open with titles, comments and margins.
 
+use markersift_core::vocabulary::tables::is_sample_id;
+
 use crate::cell::{self, Spellings};
 use crate::error::{Result, refuse};
 use crate::grid::{Grid, Verbatim};
@@ -39,6 +41,10 @@ pub(crate) fn read_grid(
     let widest = head.iter().map(Row::width).max().unwrap_or(0);
     let width = if is_sparse { widest } else { widest.min(head[0].len() + usize::from(is_short)) };
     let header = head.remove(0);
+    // QIIME and MetaPhlAn put whole rows of remarks under the header. "#1" and "#N/A" are names.
+    let is_remark =
+        |row: &Row| matches!(row.cell(0), [b'#', letter, ..] if letter.is_ascii_lowercase());
+    head.drain(..head.iter().position(|row| !is_remark(row)).unwrap_or(0));
     let names = is_short.then_some(&b""[..]).into_iter().chain(header.cells());
     let names = names.chain(std::iter::repeat(&b""[..])).take(width).skip(margin);
     let mut grid = Grid::new(&Row::new(header.line, names), verbatim)?;
@@ -81,7 +87,14 @@ fn find_header(rows: &[Row]) -> Option<usize> {
             // Some programs mark the header itself, as in "#OTU ID".
             let is_above_values =
                 below.is_some_and(|below| !below.is_comment() && has_number(below));
-            return row.width() >= usual && row.len() > 1 && is_above_values;
+            let names_ids = || {
+                str::from_utf8(row.cell(0)).is_ok_and(is_sample_id)
+                    && rows[index..]
+                        .iter()
+                        .find(|row| !row.is_comment())
+                        .is_some_and(|first| !str::from_utf8(first.cell(0)).is_ok_and(is_sample_id))
+            };
+            return row.width() >= usual && row.len() > 1 && (is_above_values || names_ids());
         }
         let is_titled = |below: &Row| below.width() > row.width() && !has_number(below);
         // Headings that span several columns leave gaps, and the names are in the row below.

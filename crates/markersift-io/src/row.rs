@@ -30,6 +30,18 @@ impl Row {
         self.cells.push(start..self.bytes.len() as u32);
     }
 
+    /// Adds a cell without any quotes around it. Within those, two quotes are one.
+    fn push_unquoted(&mut self, cell: &[u8]) {
+        let [b'"', inner @ .., b'"'] = cell.trim_ascii() else { return self.push(cell) };
+        let mut is_second = false;
+        let is_kept = |&byte: &u8| {
+            let is_dropped = is_second && byte == b'"';
+            is_second = byte == b'"' && !is_dropped;
+            !is_dropped
+        };
+        self.push(&inner.iter().copied().filter(is_kept).collect::<Vec<_>>());
+    }
+
     pub fn len(&self) -> usize {
         self.cells.len()
     }
@@ -84,6 +96,8 @@ pub(crate) struct Rows<'a> {
     quoted: csv_core::Reader,
     /// The number of separators in the last row.
     n_separators: usize,
+    /// Whether a quote can hold separators and line breaks. If not, only one around a whole cell is no text.
+    has_quoting: bool,
 }
 
 impl<'a> Rows<'a> {
@@ -92,8 +106,14 @@ impl<'a> Rows<'a> {
             lines,
             separator,
             n_separators: 0,
+            has_quoting: true,
             quoted: ReaderBuilder::new().delimiter(separator).build(),
         }
+    }
+
+    /// The same rows, in a format whose tabs always part cells.
+    pub fn without_quoting(self) -> Self {
+        Self { has_quoting: self.separator != b'\t', ..self }
     }
 
     /// Puts the next row that is not empty in `row`, and says whether there was one.
@@ -106,7 +126,9 @@ impl<'a> Rows<'a> {
             if line.len() >= MAX_SIDE && memchr_iter(self.separator, line).count() >= MAX_SIDE {
                 refuse!("line {} has more than the limit of {MAX_SIDE} cells", row.line);
             }
-            if memchr(b'"', line).is_none() || line.starts_with(b"# ") {
+            if !self.has_quoting {
+                line.split(|&byte| byte == self.separator).for_each(|cell| row.push_unquoted(cell));
+            } else if memchr(b'"', line).is_none() || line.starts_with(b"# ") {
                 row.bytes.extend_from_slice(line);
                 let mut start = 0;
                 for end in memchr_iter(self.separator, line).chain([line.len()]) {
@@ -149,11 +171,14 @@ impl<'a> Rows<'a> {
             }
         }
         // A cell may hold line breaks, but one that holds a whole row lies between two stray quotes.
-        let holds_row = |cell: &[u8]| {
-            cell.contains(&b'\n')
-                && (1..=memchr_iter(self.separator, cell).count()).contains(&self.n_separators)
+        let holds_row = |(column, cell): (usize, &[u8])| {
+            let count = |line: &[u8]| memchr_iter(self.separator, line).count();
+            let last = cell.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+            // In a row of the right length, the second quote is in the column of the first.
+            let is_aligned = row.len() != self.n_separators + 1 || count(last) == column;
+            cell.contains(&b'\n') && (1..=count(cell)).contains(&self.n_separators) && is_aligned
         };
-        if !is_closed || self.lines.number() > row.line && row.cells().any(holds_row) {
+        if !is_closed || self.lines.number() > row.line && row.cells().enumerate().any(holds_row) {
             refuse!(
                 "line {} opens a quote (\") that it does not close; \
                  remove it, or check that the file is not cut short",

@@ -25,11 +25,12 @@ impl Words {
             |row| (1..grid.n_columns()).any(|column| is_numeric(grid.rows().value(row, column)));
         let voting_rows: Vec<bool> =
             (0..grid.n_rows()).map(|row| row > 0 && has_number(row)).collect();
-        let columns = mostly_words(
+        let mut columns = mostly_words(
             grid.columns(),
             grid.words().map(|(row, column)| (column, row)),
             &voting_rows,
         );
+        grid.text_columns.iter().for_each(|&column| columns[column] = true);
         let voting_columns: Vec<bool> =
             (0..grid.n_columns()).map(|column| column > 0 && !columns[column]).collect();
         Self { rows: mostly_words(grid.rows(), grid.words(), &voting_columns), columns }
@@ -72,11 +73,14 @@ fn is_counter(side: Side, vector: usize) -> bool {
     let values = || (1..side.across().len()).map(|place| side.value(vector, place));
     let counts_from =
         |first: usize| values().zip(first..).all(|(value, count)| value == count as f32);
-    if is_row_number(&side.text(vector, 0)) {
+    // A row that starts with "no" may be a sample of that class, so it has to count.
+    if is_row_number(&side.text(vector, 0)) && !side.is_rows {
         let mut seen = HashSet::new();
         vector < 2 && values().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits()))
     } else {
-        vector == 0 && side.across().len() > 4 && (counts_from(0) || counts_from(1))
+        (vector == 0 && side.across().len() > 4
+            || vector < 2 && is_row_number(&side.text(vector, 0)))
+            && (counts_from(0) || counts_from(1))
     }
 }
 

@@ -72,15 +72,11 @@ pub fn is_total(name: &str) -> bool {
 
 /// The rows in which HTSeq and STAR count the reads that belong to no gene.
 pub fn is_unassigned_reads(name: &str) -> bool {
-    const HTSEQ: [&str; 5] = [
-        "__no_feature",
-        "__ambiguous",
-        "__too_low_aQual",
-        "__not_aligned",
-        "__alignment_not_unique",
-    ];
+    const HTSEQ: [&str; 5] =
+        ["no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"];
     const STAR: [&str; 4] = ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"];
-    HTSEQ.contains(&name) || STAR.contains(&name)
+    // Early versions of HTSeq wrote no underscores first.
+    HTSEQ.contains(&name.trim_start_matches("__")) || STAR.contains(&name)
 }
 
 /// How well a column's name promises a second name for each feature. Lower is better.

@@ -1,5 +1,7 @@
 //! WEKA's ARFF, dense and sparse: a line an attribute, then a line a sample.
 
+use std::collections::HashMap;
+
 use super::Source;
 use crate::Orientation;
 use crate::error::{Result, refuse};
@@ -15,7 +17,7 @@ pub(super) fn matches(head: &[&[u8]]) -> bool {
 pub(super) fn read(mut lines: Lines, verbatim: Verbatim) -> Result<Source> {
     // A sparse line leaves out zeros, and the zero of a nominal attribute is its first value.
     let (mut header, mut zeros) = (Row::default(), Vec::new());
-    let mut grid = None;
+    let (mut grid, mut of_text, mut respelled) = (None, Vec::new(), Respelled::new());
     loop {
         let number = lines.number() + 1;
         let Some(line) = lines.next()?.map(<[u8]>::trim_ascii) else { break };
@@ -26,15 +28,24 @@ pub(super) fn read(mut lines: Lines, verbatim: Verbatim) -> Result<Source> {
             let mut scanner = Scanner { rest: utf8(line, number)?, line: number };
             let row =
                 if scanner.eat('{') { scanner.sparse_row(&zeros) } else { scanner.dense_row() };
-            Grid::push(grid, &row?, verbatim)?;
+            Grid::push(grid, &respell(row?, &respelled), verbatim)?;
         } else if let Some(rest) = after_keyword(line, "@attribute") {
             let mut scanner = Scanner { rest: utf8(rest, number)?, line: number };
             header.push(scanner.token(&[' ', '\t', '{'])?.as_bytes());
             header.check_size()?;
-            zeros.push(if scanner.eat('{') { scanner.token(&[',', '}'])? } else { "0".to_owned() });
+            let levels = scanner.levels()?;
+            if ["string", "date"].iter().any(|kind| {
+                levels.is_empty() && after_keyword(scanner.rest.as_bytes(), kind).is_some()
+            }) {
+                of_text.push(zeros.len());
+            }
+            respelled
+                .extend(look_alikes(&levels).map(|(level, name)| ((zeros.len(), level), name)));
+            zeros.push(levels.into_iter().next().unwrap_or("0".into()));
         } else if after_keyword(line, "@data").is_some() && !zeros.is_empty() {
             header.line = number;
-            grid = Some(Grid::new(&header, verbatim)?);
+            grid =
+                Some(Grid::new(&header, verbatim)?.with_text_columns(std::mem::take(&mut of_text)));
         } else if after_keyword(line, "@relation").is_none() {
             refuse!("line {number} should be an @attribute, or @data after the attributes");
         }
@@ -46,6 +57,28 @@ pub(super) fn read(mut lines: Lines, verbatim: Verbatim) -> Result<Source> {
         orientation: Some(Orientation::SamplesInRows),
         ..Source::default()
     })
+}
+
+/// The names of some levels, by their column and their own spelling.
+type Respelled = HashMap<(usize, String), String>;
+
+/// Declared levels that differ only in case, as genotypes do, would be taken for one. The later ones get a number.
+fn look_alikes(levels: &[String]) -> impl Iterator<Item = (String, String)> {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    levels.iter().filter_map(move |level| {
+        let count = counts.entry(level.to_lowercase()).and_modify(|count| *count += 1).or_insert(1);
+        (*count > 1).then(|| (level.clone(), format!("{level} ({count})")))
+    })
+}
+
+fn respell(row: Row, names: &Respelled) -> Row {
+    if names.is_empty() {
+        return row;
+    }
+    let cell = |(column, cell)| {
+        names.get(&(column, String::from_utf8_lossy(cell).into())).map_or(cell, String::as_bytes)
+    };
+    Row::new(row.line, row.cells().enumerate().map(cell))
 }
 
 fn after_keyword<'a>(line: &'a [u8], keyword: &str) -> Option<&'a [u8]> {
@@ -85,10 +118,31 @@ impl Scanner<'_> {
         Ok(token)
     }
 
+    /// Those of a nominal attribute.
+    fn levels(&mut self) -> Result<Vec<String>> {
+        let mut levels = Vec::new();
+        while self.eat(if levels.is_empty() { '{' } else { ',' }) {
+            levels.push(self.token(&[',', '}'])?);
+        }
+        Ok(levels)
+    }
+
+    /// Whether nothing is left but a comment.
+    fn is_done(&mut self) -> bool {
+        self.eat('%') || self.rest.is_empty()
+    }
+
     fn dense_row(&mut self) -> Result<Row> {
-        let mut row = Row::new(self.line, [self.token(&[',', '\t'])?]);
-        while self.eat(',') || !self.rest.is_empty() {
-            row.push(self.token(&[',', '\t'])?.as_bytes());
+        // Where commas part the values, people leave spaces within them.
+        let ends: &[char] =
+            if self.rest.split('%').next().is_some_and(|row| row.contains([',', '\t'])) {
+                &[',', '\t', '%']
+            } else {
+                &[',', '\t', '%', ' ']
+            };
+        let mut row = Row::new(self.line, [self.token(ends)?]);
+        while self.eat(',') || !self.is_done() {
+            row.push(self.token(ends)?.as_bytes());
         }
         Ok(row)
     }
@@ -109,7 +163,7 @@ impl Scanner<'_> {
             row.push(self.token(&[',', '}'])?.as_bytes());
             self.eat(',');
         }
-        if !self.rest.is_empty() {
+        if !self.is_done() {
             refuse!(
                 "line {} goes on after its }}; weights of samples are not supported",
                 self.line

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use markersift_core::vocabulary::tables::same_name;
+
 use crate::error::{Result, refuse};
 use crate::lines::Lines;
 
@@ -34,25 +36,43 @@ pub(super) fn read(mut lines: Lines) -> Result<Vec<String>> {
         );
     }
 
-    // A label is a class's name, or its number from 0, or else a code whose first use gives its turn.
-    let mut name_of: HashMap<String, &str> =
-        names.iter().map(|&name| (name.to_owned(), name)).collect();
-    let covers =
-        |name_of: &HashMap<String, &str>| labels.iter().all(|label| name_of.contains_key(label));
-    if !covers(&name_of) {
-        name_of =
-            names.iter().enumerate().map(|(number, &name)| (number.to_string(), name)).collect();
+    labels_by_name(&labels, &names)
+}
+
+/// A label is a class's name, or a code. GSEA gives codes the names in the order of their first use, and GenePattern in
+/// that of their numbers. A wrong guess would swap the classes.
+fn labels_by_name(labels: &[String], names: &[&str]) -> Result<Vec<String>> {
+    let named = |label: &String| {
+        let exact = names.iter().find(|&name| name == label);
+        exact
+            .or_else(|| names.iter().find(|name| same_name(name, label)))
+            .map(|&name| name.to_owned())
+    };
+    if let Some(classes) = labels.iter().map(named).collect() {
+        return Ok(classes);
     }
-    if !covers(&name_of) {
-        name_of.clear();
-        for label in &labels {
-            if !name_of.contains_key(label) {
-                let Some(name) = names.get(name_of.len()) else {
-                    refuse!("the label \"{label}\" is not among the {n_classes} classes of line 2");
-                };
-                name_of.insert(label.clone(), name);
-            }
+    let mut turns: HashMap<&String, usize> = HashMap::new();
+    let numbers: Option<Vec<usize>> = labels.iter().map(|label| label.parse().ok()).collect();
+    let first_number =
+        numbers.as_ref().map(|all| usize::from(all.iter().any(|&number| number >= names.len())));
+    let name = |(place, label): (usize, _)| {
+        let next = turns.len();
+        let Some(&name) = names.get(*turns.entry(label).or_insert(next)) else {
+            refuse!("the label \"{label}\" is not among the {} classes of line 2", names.len());
+        };
+        let number = numbers
+            .as_ref()
+            .zip(first_number)
+            .and_then(|(all, first)| usize::checked_sub(all[place], first));
+        if let Some(other) =
+            number.and_then(|number| names.get(number)).filter(|&&other| other != name)
+        {
+            refuse!(
+                "the label {label} is \"{name}\" to GSEA, which names classes by their first use, and \"{other}\" to \
+                 GenePattern, which names them by number; write the classes' names in the place of the numbers"
+            );
         }
-    }
-    Ok(labels.iter().map(|label| name_of[label].to_owned()).collect())
+        Ok(name.to_owned())
+    };
+    labels.iter().enumerate().map(name).collect()
 }

@@ -6,6 +6,9 @@ use crate::error::{Result, refuse};
 use crate::grid::{Grid, Verbatim};
 use crate::row::{Row, Rows};
 
+/// What version 1.3 writes for an annotation that is not known.
+const UNKNOWN: &[u8] = b"-666";
+
 pub(super) fn matches(head: &[&[u8]]) -> bool {
     head.first().is_some_and(|line| {
         let line = line.strip_prefix(b"\"").unwrap_or(line);
@@ -17,8 +20,11 @@ pub(super) fn read(mut rows: Rows, verbatim: Verbatim) -> Result<Source> {
     let mut row = Row::default();
     rows.next(&mut row)?;
     rows.next(&mut row)?;
-    let sizes =
-        row.cells().take(row.width()).map(|cell| str::from_utf8(cell).ok()?.parse::<u32>().ok());
+    let words = row
+        .cells()
+        .flat_map(|cell| cell.split(u8::is_ascii_whitespace))
+        .filter(|word| !word.is_empty());
+    let sizes = words.map(|word| str::from_utf8(word).ok()?.parse::<u32>().ok());
     let sizes: Option<Vec<usize>> = sizes.map(|size| Some(size? as usize)).collect();
     let (format, n_features, n_samples, annotation_columns, annotation_rows) = match sizes
         .as_deref()
@@ -35,7 +41,12 @@ pub(super) fn read(mut rows: Rows, verbatim: Verbatim) -> Result<Source> {
     }
     let mut grid = Grid::new(&Row::new(row.line, row.cells().take(row.width())), verbatim)?;
     while rows.next(&mut row)? {
-        grid.push(&row, if grid.n_rows() <= annotation_rows { Verbatim::All } else { verbatim })?;
+        if grid.n_rows() <= annotation_rows {
+            let cells = row.cells().map(|cell| if cell == UNKNOWN { &[] } else { cell });
+            grid.push(&Row::new(row.line, cells), Verbatim::All)?;
+        } else {
+            grid.push(&row, verbatim)?;
+        }
     }
     if grid.n_rows() != 1 + annotation_rows + n_features {
         let found = grid.n_rows().saturating_sub(1 + annotation_rows);

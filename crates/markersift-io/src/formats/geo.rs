@@ -1,5 +1,7 @@
 //! GEO's series matrix: `!` lines about the series and its samples, then a row a probe.
 
+use std::collections::HashMap;
+
 use markersift_core::message::option;
 
 use super::Source;
@@ -29,6 +31,7 @@ pub(super) fn read(mut rows: Rows, verbatim: Verbatim) -> Result<Source> {
     }
     next(&mut row)?;
     let mut grid = Grid::new(&row, verbatim)?;
+    name_repeats(&mut annotations);
     for annotation in &annotations {
         grid.push(&Row::new(annotation.line, &annotation.cells), Verbatim::All)?;
     }
@@ -64,11 +67,28 @@ struct Annotation {
     cells: Vec<Vec<u8>>,
 }
 
+/// A key comes again for the second channel, or on a later line: `tissue`, `tissue 2`.
+fn name_repeats(annotations: &mut [Annotation]) {
+    let mut counts: HashMap<Vec<u8>, usize> = HashMap::new();
+    for Annotation { cells, .. } in annotations {
+        let count = counts
+            .entry(cells[0].to_ascii_lowercase())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        if *count > 1 {
+            cells[0].extend(format!(" {count}").bytes());
+        }
+    }
+}
+
 /// Files each sample's characteristics under their own keys, since one line can mix several.
 fn annotate(row: &Row, annotations: &mut Vec<Annotation>) -> Result<()> {
     let Some(field) = row.cell(0).strip_prefix(b"!Sample_") else { return Ok(()) };
     let is_keyed = field.starts_with(b"characteristics");
-    if !is_keyed && ![&b"title"[..], b"source_name_ch1", b"platform_id"].contains(&field) {
+    if !is_keyed
+        && ![&b"title"[..], b"description", b"source_name_ch1", b"source_name_ch2", b"platform_id"]
+            .contains(&field)
+    {
         return Ok(());
     }
     for (sample, cell) in row.cells().enumerate().skip(1).filter(|(_, cell)| !cell.is_empty()) {

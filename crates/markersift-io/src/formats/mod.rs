@@ -1,16 +1,18 @@
 //! Tells formats apart by their first bytes, never by a file's name. Each has a file here.
 
+mod archive;
 mod arff;
 mod cls;
 mod delimited;
+mod foreign;
 mod gct;
 mod geo;
+mod gzip;
 mod workbook;
 
 use std::io::{Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
 pub(crate) use geo::check_has_values;
 
@@ -41,17 +43,6 @@ pub(crate) struct Source {
     pub annotation_columns: usize,
 }
 
-/// The first bytes of formats that are not read, and what to do instead.
-const FOREIGN: [(&[u8], &str); 7] = [
-    (b"\xd0\xcf\x11\xe0", "an old or password-protected Excel workbook; save it as a plain .xlsx"),
-    (b"\x1f\x8b", "packed twice; unpack it first"),
-    (b"BZh91AY", "packed with bzip2; unpack it first"),
-    (b"\xfd7zXZ", "packed with xz; unpack it first"),
-    (b"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"),
-    (b"\x89HDF", "an HDF5 file; export the table as CSV"),
-    (b"PAR1\x15", "a Parquet file; export the table as CSV"),
-];
-
 /// Reads any format. Of a workbook it reads `worksheet`, else the first that has `label`, else the first.
 pub(crate) fn read(
     bytes: impl Read,
@@ -61,13 +52,17 @@ pub(crate) fn read(
 ) -> Result<Content> {
     let (mut magic, mut bytes) = peek(bytes)?;
     if magic.starts_with(b"\x1f\x8b") {
-        (magic, bytes) = peek(MultiGzDecoder::new(bytes))?;
-    }
-    if let Some((_, advice)) = FOREIGN.iter().find(|(start, _)| magic.starts_with(start)) {
-        refuse!("the file is {advice}");
+        (magic, bytes) = peek(gzip::Gzip::new(bytes))?;
     }
     if magic.starts_with(b"PK\x03\x04") {
-        return Ok(Content::Table(workbook::read(bytes, verbatim, worksheet, label)?.into()));
+        let packed = archive::checked(bytes)?;
+        let Some(only) = archive::only_file(&packed)? else {
+            return Ok(Content::Table(workbook::read(packed, verbatim, worksheet, label)?.into()));
+        };
+        (magic, bytes) = peek(Cursor::new(only))?;
+    }
+    if let Some(advice) = foreign::by_start(&magic) {
+        refuse!("the file is {advice}");
     }
     if worksheet.is_some() {
         let problem = "the table is not an Excel workbook".to_owned();
@@ -80,6 +75,9 @@ pub(crate) fn read(
     if head.iter().any(|line| line.contains(&0)) {
         refuse!("the file is not text in the UTF-8 encoding; save the table as CSV UTF-8 or .xlsx");
     }
+    if let Some(advice) = foreign::by_head(&head) {
+        refuse!("the file is {advice}");
+    }
     let source = if cls::matches(&head) {
         return Ok(Content::Classes(cls::read(lines)?));
     } else if arff::matches(&head) {
@@ -89,8 +87,8 @@ pub(crate) fn read(
         let separator = if is_geo { delimited::TAB } else { delimited::find_separator(&head) };
         let rows = Rows::new(lines, separator.0);
         match (is_gct, is_geo) {
-            (true, _) => gct::read(rows, verbatim),
-            (_, true) => geo::read(rows, verbatim),
+            (true, _) => gct::read(rows.without_quoting(), verbatim),
+            (_, true) => geo::read(rows.without_quoting(), verbatim),
             _ => delimited::read(rows, separator.1, verbatim),
         }
     };
@@ -100,6 +98,6 @@ pub(crate) fn read(
 /// The first bytes, and the whole stream.
 fn peek<'a>(mut bytes: impl Read + 'a) -> Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut magic = Vec::new();
-    bytes.by_ref().take(8).read_to_end(&mut magic)?;
+    bytes.by_ref().take(foreign::LONGEST).read_to_end(&mut magic)?;
     Ok((magic.clone(), Box::new(Cursor::new(magic).chain(bytes))))
 }

@@ -1,18 +1,19 @@
 //! Excel workbooks (.xlsx), read a cell at a time.
 
-use std::fmt::Display;
-use std::io::{self, Cursor, Read};
+use std::collections::BTreeMap;
+use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use markersift_core::data::list_some;
 use markersift_core::did_you_mean;
 
 use super::Source;
+use super::archive::damaged;
 use crate::Error;
 use crate::error::{Result, refuse};
 use crate::grid::{Grid, Verbatim};
 use crate::header::read_grid;
-use crate::limits::MAX_WORKBOOK_BYTES;
+
 use crate::row::Row;
 use markersift_core::vocabulary::tables::same_name;
 
@@ -22,14 +23,11 @@ const MAX_COLUMNS: u32 = 16_384;
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
 pub(super) fn read(
-    bytes: impl Read,
+    packed: Vec<u8>,
     verbatim: Verbatim,
     worksheet: Option<&str>,
     label: Option<&str>,
 ) -> Result<Source> {
-    let mut packed = Vec::new();
-    bytes.take(MAX_WORKBOOK_BYTES + 1).read_to_end(&mut packed)?;
-    check_archive(&packed)?;
     let mut workbook = Xlsx::new(Cursor::new(packed)).map_err(damaged)?;
     let sheets =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -80,45 +78,25 @@ pub(super) fn read(
     })
 }
 
-fn damaged(error: impl Display) -> Error {
-    Error::Data(
-        format!(
-            "the file is a damaged workbook, or an archive that is not an .xlsx workbook ({error})"
-        )
-        .into(),
-    )
-}
-
-/// Holds every part to its stated size and checksum, which a reader that stops early would miss.
-fn check_archive(packed: &[u8]) -> Result<()> {
-    let too_large = || {
-        let limit = MAX_WORKBOOK_BYTES >> 20;
-        refuse!("the workbook unpacks to more than the limit of {limit} MB; save the table as CSV")
-    };
-    let Some(mut room) = MAX_WORKBOOK_BYTES.checked_sub(packed.len() as u64) else {
-        return too_large();
-    };
-    let mut archive = zip::ZipArchive::new(Cursor::new(packed)).map_err(damaged)?;
-    for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(damaged)?;
-        let size = part.size();
-        let Some(rest) = room.checked_sub(size) else { return too_large() };
-        room = rest;
-        if io::copy(&mut part.take(size + 1), &mut io::sink()).map_err(damaged)? != size {
-            return Err(damaged("a part has the wrong size"));
-        }
-    }
-    Ok(())
-}
-
 /// The table of one worksheet, unless it is empty.
 fn read_worksheet(workbook: &mut Workbook, name: &str, verbatim: Verbatim) -> Result<Option<Grid>> {
+    // A cell that is merged with those below it stands for each of them.
+    let merges = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?.into_iter();
+    let last_rows: BTreeMap<(u32, u32), u32> =
+        merges.filter(|own| own.start.1 == own.end.1).map(|own| (own.start, own.end.0)).collect();
+    let mut merged: BTreeMap<u32, (u32, String)> = BTreeMap::new();
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     let mut next_cell = || -> Result<Option<((u32, u32), String)>> {
-        while let Some(cell) = reader.next_cell().map_err(damaged)? {
-            let text = spell(cell.get_value());
+        while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
+            if cell.formula.is_some() && cell.value == DataRef::Empty {
+                let (row, column) = (u64::from(cell.pos.0) + 1, u64::from(cell.pos.1) + 1);
+                refuse!(
+                    "row {row}, column {column} of \"{name}\" is a formula without a stored value; open the workbook in Excel, and save it"
+                );
+            }
+            let text = spell(&cell.value);
             if !text.trim().is_empty() {
-                return Ok(Some((cell.get_position(), text)));
+                return Ok(Some((cell.pos, text)));
             }
         }
         Ok(None)
@@ -130,15 +108,24 @@ fn read_worksheet(workbook: &mut Workbook, name: &str, verbatim: Verbatim) -> Re
     let next_row = |row: &mut Row| {
         let Some(((current, _), _)) = pending else { return Ok(false) };
         *row = Row::new(current as usize + 1, [""; 0]);
-        while let Some(((_, column), text)) = pending.take_if(|((number, _), _)| *number == current)
+        merged.retain(|_, (last, _)| *last >= current);
+        let mut cells: BTreeMap<u32, String> =
+            merged.iter().map(|(&column, (_, text))| (column, text.clone())).collect();
+        let mut least = 0;
+        while let Some((place @ (_, column), text)) =
+            pending.take_if(|((number, _), _)| *number == current)
         {
-            if !(row.len() as u32..MAX_COLUMNS).contains(&column) {
+            if !(least..MAX_COLUMNS).contains(&column) {
                 return Err(damaged("its cells are out of order"));
             }
+            merged.extend(last_rows.get(&place).map(|&last| (column, (last, text.clone()))));
+            cells.insert(column, text);
+            (least, pending) = (column + 1, next_cell()?);
+        }
+        for (column, text) in cells {
             (row.len() as u32..column).for_each(|_| row.push(b""));
             row.push(text.as_bytes());
             row.check_size()?;
-            pending = next_cell()?;
         }
         Ok(true)
     };

@@ -40,7 +40,8 @@ fn every_format_gives_the_same_table() {
     for cls in [
         "3 2 1\n# ill well\n0 1 0\n",
         "3 2 1\r\n#well ill\r\nill well ill",
-        "3 2 1\n# ill well\n2 1 2",
+        "3 2 1\n# ill well\n1 2 1",
+        "3 2 1\n# well ill\nILL Well ill",
     ] {
         assert_is_table(read_with_sheet(GCT_2, cls, &ReadOptions::default()));
     }

@@ -3,6 +3,7 @@
 mod damage;
 mod formats;
 mod names;
+mod rules;
 mod values;
 
 use std::io::{Cursor, Write};
@@ -52,7 +53,7 @@ fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-/// A workbook of named worksheets, each given as CSV. A cell `@45537` is a date.
+/// A workbook of named worksheets, each given as CSV. A cell `@45537` is a date, and a last line `merge B2:B3` merges.
 fn workbook(worksheets: &[(&str, &str)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, xml: &str| {
@@ -67,16 +68,20 @@ fn workbook(worksheets: &[(&str, &str)]) -> Vec<u8> {
             r#"<Relationship Id="r{id}" Type="{types}/worksheet" Target="worksheets/{id}.xml"/>"#
         );
         let cell = |text: &str| match (text.parse::<f64>(), text.strip_prefix('@')) {
+            _ if text.starts_with('=') => format!("<c><f>{}</f><v/></c>", &text[1..]),
             (Ok(_), _) => format!("<c><v>{text}</v></c>"),
             (_, Some(days)) => format!(r#"<c s="1"><v>{days}</v></c>"#),
             _ => format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#),
         };
         let row =
             |line: &str| format!("<row>{}</row>", line.split(',').map(cell).collect::<String>());
+        let (csv, merged) = csv.split_once("\nmerge ").unwrap_or((csv, "Z99"));
         let rows: String = csv.lines().map(row).collect();
         add(
             &format!("xl/worksheets/{id}.xml"),
-            &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            &format!(
+                "<worksheet><sheetData>{rows}</sheetData><mergeCells><mergeCell ref=\"{merged}\"/></mergeCells></worksheet>"
+            ),
         );
     }
     let root =
