@@ -23,6 +23,7 @@ mod formats;
 mod frame;
 mod grid;
 mod header;
+mod ids;
 mod input;
 mod layout;
 pub mod limits;

@@ -75,16 +75,24 @@ fn by_sheet(
     sheet: &Sheet,
     options: &ReadOptions,
 ) -> Result<Orientation> {
-    let count = |side: Side, is_text: &[bool]| {
+    let count = |side: Side, is_text: &[bool], respelled: bool| {
         let may_be_ids = |&vector: &usize| {
             let name = side.text(vector, 0);
             let is_named = options.id.as_ref().is_some_and(|id| same_name(&name, id));
             vector == 0 || is_text[vector] || is_named || is_sample_id(&name)
         };
         let vectors = (0..side.len()).filter(may_be_ids);
-        vectors.map(|vector| sheet.best_match(side.body(vector)).0).max().unwrap_or(0)
+        let matches =
+            |ids| if respelled { sheet.best_respelled_match(ids) } else { sheet.best_match(ids) };
+        vectors.map(|vector| matches(side.body(vector)).0).max().unwrap_or(0)
     };
-    match (count(grid.columns(), &words.columns), count(grid.rows(), &words.rows)) {
+    let counts = |respelled| {
+        (
+            count(grid.columns(), &words.columns, respelled),
+            count(grid.rows(), &words.rows, respelled),
+        )
+    };
+    match Some(counts(false)).filter(|&found| found != (0, 0)).unwrap_or_else(|| counts(true)) {
         (0, 0) => refuse!([
             format!(
                 "no sample id is in both the table and the sample sheet. The table's header has {} and its \

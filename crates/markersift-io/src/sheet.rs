@@ -10,6 +10,7 @@ use markersift_core::message::{Note, option};
 use crate::ReadOptions;
 use crate::error::{Result, refuse};
 use crate::grid::{Grid, Side};
+use crate::ids::Respelled;
 use markersift_core::vocabulary::tables::{is_row_number, is_sample_id, same_name};
 
 pub(crate) enum Samples {
@@ -88,6 +89,20 @@ impl Sheet {
         matches.max_by_key(|(count, _)| *count).unwrap_or_default()
     }
 
+    /// As `best_match`, of the ids that a tool has respelled. It is slower, so it serves where none match as they are.
+    pub fn best_respelled_match<'a>(
+        &self,
+        ids: impl Iterator<Item = Cow<'a, str>>,
+    ) -> (usize, Option<usize>) {
+        let keys = keys(ids);
+        let matches = self
+            .ids
+            .iter()
+            .rev()
+            .map(|(field, known)| (Respelled::new(&keys, known).pairs.len(), Some(*field)));
+        matches.max_by_key(|(count, _)| *count).unwrap_or_default()
+    }
+
     /// The first of the sheet's ids, for a message.
     pub fn some_ids(&self) -> String {
         list_some(self.fields().body(self.ids.first().map_or(0, |(field, _)| *field)))
@@ -95,7 +110,11 @@ impl Sheet {
 
     /// Finds each of the table's `ids` in the sheet.
     pub fn join(&self, ids: &[String], notes: &mut Vec<Note>) -> Result<Join<'_>> {
-        let (1.., Some(id_field)) = self.best_match(ids.iter().map(Cow::from)) else {
+        let best = match self.best_match(ids.iter().map(Cow::from)) {
+            (0, _) => self.best_respelled_match(ids.iter().map(Cow::from)),
+            found => found,
+        };
+        let (1.., Some(id_field)) = best else {
             let (in_table, in_sheet) = (list_some(ids), self.some_ids());
             refuse!([
                 "no sample id is in both the table and the sample sheet. The table has {in_table}; the sheet \
@@ -115,7 +134,11 @@ impl Sheet {
                 loose.entry(level_key(id)).or_default().push(record);
             }
         }
-        let find = |id: &String| exact.get(id.as_str()).or_else(|| loose.get(&level_key(id)));
+        let renamed = renamed(ids, &listed[1..], notes)?;
+        let find = |id: &String| {
+            let key = level_key(id);
+            exact.get(id.as_str()).or_else(|| loose.get(renamed.get(&key).unwrap_or(&key)))
+        };
         let records: Vec<Vec<usize>> =
             ids.iter().map(|id| find(id).cloned().unwrap_or_default()).collect();
 
@@ -126,8 +149,9 @@ impl Sheet {
             .skip(1)
             .filter(|(record, id)| !found.contains(record) && !id.is_empty());
         let absent = ids.iter().filter(|id| find(id).is_none());
-        let respelled =
-            ids.iter().filter(|id| find(id).is_some() && !exact.contains_key(id.as_str()));
+        let respelled = ids
+            .iter()
+            .filter(|id| !exact.contains_key(id.as_str()) && loose.contains_key(&level_key(id)));
         for (what, ids) in [
             ("In the table but not in the sample sheet", list_some(absent)),
             ("In the sample sheet but not in the table", list_some(extra.map(|(_, id)| id))),
@@ -140,6 +164,36 @@ impl Sheet {
         }
         Ok(Join { fields, id_field, records })
     }
+}
+
+/// The key in the sheet of each key of the table that a tool has respelled.
+fn renamed(
+    ids: &[String],
+    listed: &[Cow<str>],
+    notes: &mut Vec<Note>,
+) -> Result<HashMap<String, String>> {
+    let (in_table, in_sheet) = (keys(ids.iter().map(Cow::from)), keys(listed.iter().cloned()));
+    let respelled = Respelled::new(&in_table, &in_sheet);
+    let written = |key: &str| {
+        let mut all = ids.iter().map(String::as_str).chain(listed.iter().map(|id| &**id));
+        all.find(|id| level_key(id) == key).unwrap_or_default()
+    };
+    let difference = respelled.difference;
+    if let Some((id, partners)) = respelled.contested() {
+        refuse!(
+            "the ids of the table and the sample sheet differ in {difference}, and \"{}\" fits each of {}. \
+             Write the sheet's ids as the table does, for the samples to use",
+            written(id),
+            list_some(partners.into_iter().take(3).map(written))
+        );
+    }
+    if let Some((own, listed)) = respelled.pairs.first() {
+        let (own, listed) = (written(own), written(listed));
+        notes.push(Note::info(format!(
+            "Joined to sheet ids that differ in {difference}, as \"{own}\" to \"{listed}\"."
+        )));
+    }
+    Ok(respelled.pairs.iter().map(|&(own, listed)| (own.into(), listed.into())).collect())
 }
 
 fn keys<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> HashSet<String> {

@@ -2,6 +2,7 @@
 
 mod damage;
 mod formats;
+mod ids;
 mod names;
 mod rules;
 mod values;
