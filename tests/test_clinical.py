@@ -69,6 +69,12 @@ def test_the_records_of_risks_are_those_of_the_outer_folds_predictions():
     assert own["net_benefits"][19] == pytest.approx([0.2, ((risk >= 0.2) * np.where(came, 1, -0.25)).mean(), 0])
 
 
+def test_survival_has_one_brier_score_and_interval():
+    X, outcome = survival(120, 1)
+    record = ms.select(X, **outcome, size=2, trees=10, repeats=2, quiet=True).record
+    assert record["validation"]["risks"]["brier"] == record["performance"]["brier"]
+
+
 def by_hand(formula, X):
     """The sum of each class, as a spreadsheet would take it from the file."""
     words = {"log2": np.log2, "max": np.maximum}

@@ -8,7 +8,7 @@ use super::influence::Influence;
 use super::interval::Z;
 use crate::data::solve::{maximise, solve};
 use crate::data::{IS_HIGH_RISK, Scores};
-use crate::schema::{Estimate, Risks};
+use crate::schema::{Estimate, Metric, Performance, Risks};
 use crate::target::Target;
 
 /// One row's risk of one outcome.
@@ -19,6 +19,13 @@ struct Case {
     came: bool,
     is_called: bool,
     weight: f64,
+}
+
+impl Risks {
+    /// Survival has the Brier score among its metrics too, and one figure should have one interval.
+    pub(crate) fn take_brier(&mut self, performance: &Performance) {
+        self.brier = performance.get(Metric::Brier).unwrap_or(self.brier);
+    }
 }
 
 impl Evaluation<'_> {

@@ -63,11 +63,11 @@ impl Predictor {
             let own = scored(evaluation, subjects.as_ref(), scores.with_rows(&rows), calls);
             CohortScores {
                 risks: risks.and_then(|risks| {
-                    evaluation.risks(
-                        risks.with_rows(&rows),
-                        &own.scores,
-                        cohort.prevalence.or(self.prevalence),
-                    )
+                    let prevalence = cohort.prevalence.or(self.prevalence);
+                    let mut risks =
+                        evaluation.risks(risks.with_rows(&rows), &own.scores, prevalence)?;
+                    risks.take_brier(&own.performance);
+                    Some(risks)
                 }),
                 ..own
             }

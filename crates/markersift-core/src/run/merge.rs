@@ -107,7 +107,7 @@ impl Plan {
         let evaluation = observed.evaluation(best);
         let mut performance = evaluation.performance(&headline);
         let null = shuffled.iter().map(|shuffle| shuffle.score(0)).collect();
-        let validation = Validation {
+        let mut validation = Validation {
             permutation: validation::permutation(
                 metric,
                 performance.get(metric).unwrap_or_default().estimate,
@@ -117,9 +117,10 @@ impl Plan {
             ..validation::record(observed, best, &headline)
         };
         // The other repeats' risks are not calibrated.
-        if validation.risks.is_some() && metric == Metric::Concordance {
+        if let (Some(risks), Metric::Concordance) = (&mut validation.risks, metric) {
             performance.brier =
                 evaluation.estimate(Metric::Brier, &headline[..1]).unwrap_or_default();
+            risks.take_brier(&performance);
         }
         results.verdict = Some(verdict::judge(
             observed.within_cohorts(best),
