@@ -81,12 +81,7 @@ impl Sheet {
     ) -> (usize, Option<usize>) {
         let is_known = |key: &String| self.ids.iter().any(|(_, known)| known.contains(key));
         let keys: HashSet<String> = ids.map(|id| level_key(&id)).filter(is_known).collect();
-        let matches = self
-            .ids
-            .iter()
-            .rev()
-            .map(|(field, known)| (keys.intersection(known).count(), Some(*field)));
-        matches.max_by_key(|(count, _)| *count).unwrap_or_default()
+        self.best_field(|known| keys.intersection(known).count())
     }
 
     /// As `best_match`, of the ids that a tool has respelled. It is slower, so it serves where none match as they are.
@@ -95,11 +90,12 @@ impl Sheet {
         ids: impl Iterator<Item = Cow<'a, str>>,
     ) -> (usize, Option<usize>) {
         let keys = keys(ids);
-        let matches = self
-            .ids
-            .iter()
-            .rev()
-            .map(|(field, known)| (Respelled::new(&keys, known).pairs.len(), Some(*field)));
+        self.best_field(|known| Respelled::new(&keys, known).pairs.len())
+    }
+
+    /// The highest `count` of one field's keys, and the likeliest field that has it.
+    fn best_field(&self, count: impl Fn(&HashSet<String>) -> usize) -> (usize, Option<usize>) {
+        let matches = self.ids.iter().rev().map(|(field, known)| (count(known), Some(*field)));
         matches.max_by_key(|(count, _)| *count).unwrap_or_default()
     }
 

@@ -4,6 +4,7 @@ mod clinical;
 mod draw;
 pub mod external;
 mod figures;
+mod frame;
 mod listings;
 mod methods;
 pub mod numbers;

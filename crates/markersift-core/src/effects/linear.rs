@@ -31,9 +31,10 @@ impl Span<'_> {
 
     fn extended(mut self, columns: impl Iterator<Item = Vec<f64>>) -> Self {
         for column in columns {
-            let axis = self
-                .rest(column)
-                .map(|rest| rest.iter().map(|own| own / dot(&rest, &rest).sqrt()).collect());
+            let axis = self.rest(column).map(|rest| {
+                let length = dot(&rest, &rest).sqrt();
+                rest.iter().map(|own| own / length).collect()
+            });
             self.axes.extend(axis);
         }
         self

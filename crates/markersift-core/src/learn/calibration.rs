@@ -47,8 +47,7 @@ impl Calibration {
         };
         let unit = centre_and_spread(&logs.concat()).1.recip();
         let at = Some(fit(unit)).filter(|at| at[0] > 0.0).unwrap_or_else(|| vec![0.0; 1 + y.count]);
-        let prevalences =
-            y.sizes().into_iter().map(|size| size as f64 / y.of_row.len() as f64).collect();
+        let prevalences = y.shares();
         Self { slope: at[0] * unit, intercepts: at[1..].into(), prevalences, floor }
     }
 

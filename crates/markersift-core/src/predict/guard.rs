@@ -20,7 +20,8 @@ impl Predictor {
         if let Some(problem) = self.wrong_scale(cohort, given, &values.panel) {
             return refuse(problem, self.cycles_remedy(cohort), cohort.any_scale, notes);
         }
-        let Some(Shift { finding: problem, matters }) = self.bias(cohort, given, values, notes)
+        let Some(Shift { finding: problem, matters }) =
+            self.bias_on_its_scale(given, values, notes)
         else {
             return Ok(());
         };
@@ -51,9 +52,21 @@ impl Predictor {
         values: &AsGiven,
         notes: &mut Vec<Note>,
     ) -> Option<Shift> {
+        match self.wrong_scale(cohort, given, &values.panel) {
+            Some(finding) => Some(Shift { finding, matters: true }),
+            None => self.bias_on_its_scale(given, values, notes),
+        }
+    }
+
+    /// The same, for values on a scale that the model can take.
+    fn bias_on_its_scale(
+        &self,
+        given: &Matrix,
+        values: &AsGiven,
+        notes: &mut Vec<Note>,
+    ) -> Option<Shift> {
         let x = self.preparation.filled(&values.panel);
-        let of_range = || self.scale_problem(&x).filter(|_| !self.preparation.takes_ranks());
-        if let Some(finding) = self.wrong_scale(cohort, given, &values.panel).or_else(of_range) {
+        if let Some(finding) = self.scale_problem(&x).filter(|_| !self.preparation.takes_ranks()) {
             return Some(Shift { finding, matters: true });
         }
         notes.extend(self.beyond_range(&x).filter(|_| self.population.is_none()));

@@ -216,7 +216,7 @@ impl Predictor {
 /// The share of each class.
 fn own_mix(y: &Target) -> Option<Vec<f64>> {
     let Target::Classes(y) = y else { return None };
-    Some(y.sizes().into_iter().map(|size| size as f64 / y.of_row.len() as f64).collect())
+    Some(y.shares())
 }
 
 /// `calls` are those at a threshold for a specificity.

@@ -48,6 +48,11 @@ impl Classes {
         sizes
     }
 
+    /// The share of the rows in each class.
+    pub fn shares(&self) -> Vec<f64> {
+        self.sizes().into_iter().map(|size| size as f64 / self.of_row.len() as f64).collect()
+    }
+
     /// The classes that have rows, ascending.
     pub fn present(&self) -> Vec<u8> {
         (0..=u8::MAX)

@@ -1,9 +1,9 @@
 //! The tables of an independent cohort.
 
 use markersift_core::ExternalValidation;
-use markersift_core::schema::{Metric, OutcomeKind};
+use markersift_core::schema::Metric;
 
-use crate::tables::Frame;
+use crate::tables::{Frame, class_names};
 
 /// A row a feature of the panel.
 pub fn markers(record: &ExternalValidation) -> Frame {
@@ -29,12 +29,7 @@ pub fn predictions(record: &ExternalValidation) -> Frame {
     } else {
         ("_aligned", &record.aligned)
     };
-    let classes = input
-        .classes
-        .iter()
-        .map(|class| &class.name)
-        .filter(|_| input.outcome == OutcomeKind::Classes);
-    let classes: Vec<String> = classes.cloned().collect();
+    let classes: Vec<String> = class_names(input).cloned().collect();
     for (suffix, own) in
         [("", record.lead())].into_iter().chain(other.1.iter().map(|own| (other.0, own)))
     {
