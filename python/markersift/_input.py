@@ -18,7 +18,7 @@ KEYWORDS = {"label": "y"}
 OUTCOME = ("label", "outcome", "time", "event")
 ROLES = (*OUTCOME, "groups", "batch", "fold_column", "depth", "align_on")
 # The keywords that say how to read the data.
-READING = ("samples", "ignore", "id", "orientation", "worksheet")
+READING = ("samples", "ignore", "id", "orientation", "worksheet", "measure")
 
 Column = tuple[str, str, Any]
 """A column's role and name, and its values unless they are to be looked up."""

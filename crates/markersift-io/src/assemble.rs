@@ -9,13 +9,13 @@ use markersift_core::message::{Note, option};
 use crate::error::{Result, no_such_column, refuse};
 use crate::formats::{Source, check_has_values};
 use crate::layout::Layout;
-use crate::names::identified;
-use crate::orient::orientation;
+use crate::names::{Headings, identified};
+use crate::orient::{n_listed, orientation};
 use crate::roles::{Names, Place, Role};
-use crate::sheet::{Join, Samples};
-use crate::values::{has_decimal_comma, values};
+use crate::sheet::{Join, Samples, kept};
+use crate::values::{has_decimal_comma, is_usable, values};
 use crate::vectors::Words;
-use crate::{Error, Input, ReadOptions, Reading, Reason};
+use crate::{Error, Input, ReadOptions, Reading, Reason, long, measures};
 use markersift_core::vocabulary::is_subject;
 use markersift_core::vocabulary::tables::same_name;
 
@@ -24,27 +24,29 @@ const MAX_OTHERS: usize = 200;
 const REPEATED_IDS: &str = "subject of the sample id";
 
 pub(crate) fn assemble(
-    source: &Source,
-    samples: Option<&Samples>,
+    source: Source,
+    samples: Option<Samples>,
     options: &ReadOptions,
+    mut notes: Vec<Note>,
 ) -> Result<Input> {
-    check_has_values(source)?;
+    check_has_values(&source)?;
     if source.grid.n_rows() < 2 {
         refuse!("the table has a header and no rows");
     }
-    let mut notes = Vec::new();
-    if let (Some(name), others @ [_, ..]) = (&source.worksheet, &source.other_worksheets[..]) {
-        let others = list_some(others);
-        notes.push(Note::Info(message![
-            "Read the worksheet \"{name}\"; ",
-            option("worksheet"),
-            " can choose {others}."
-        ]));
-    }
     let words = Words::new(&source.grid);
-    let orientation = orientation(source, &words, samples, options, &mut notes)?;
-    let sheet = samples.and_then(Samples::sheet);
-    let layout = Layout::new(source, &words, orientation, sheet, options)?;
+    let samples = samples.map(|samples| match samples {
+        Samples::Sheet(sheet) => Samples::Sheet(
+            sheet.facing(|own| n_listed(&source.grid, &words, own, options) != (0, 0), options),
+        ),
+        classes => classes,
+    });
+    let (samples, sheet) = (samples.as_ref(), samples.as_ref().and_then(Samples::sheet));
+    let wide = long::widened(&source, &words, sheet, options, &mut notes)?;
+    let is_long = wide.is_some();
+    let (words, source) = &wide.map_or((words, source), |wide| (Words::new(&wide.grid), wide));
+    let headings = Headings::new(source, words, options);
+    let orientation = orientation(source, words, headings, samples, options, &mut notes)?;
+    let mut layout = Layout::new(source, words, headings, orientation, sheet, options)?;
     if layout.features.is_empty() || layout.samples.is_empty() {
         refuse!(
             "the table has no features: they must be numbers, in cells parted by commas, tabs or \
@@ -53,21 +55,33 @@ pub(crate) fn assemble(
         );
     }
 
-    let ids = sample_ids(&layout);
+    if !is_long {
+        measures::keep_one(&mut layout, sheet, options, &mut notes)?;
+    }
+    let mut ids = sample_ids(&layout);
     if sheet.is_some() && layout.id.is_none() {
         refuse!([
             "the table has no sample ids to join the sample sheet on; name their column with ",
             option("id")
         ]);
     }
-    let join = sheet.map(|sheet| sheet.join(&ids, &mut notes)).transpose()?;
+    let mut join = sheet.map(|sheet| sheet.join(&ids, options, &mut notes)).transpose()?;
+    let n_given = ids.len();
+    if let Some((join, sheet)) = join.as_mut().zip(sheet) {
+        // What the sheet does not name may be no sample at all. Only a model has a use for one without an outcome.
+        let names_samples = options.expected_features.is_empty()
+            && options.outcome_column().is_some_and(|(_, typed)| sheet.has(typed));
+        let is_kept =
+            join.retain(|sample| !names_samples && is_usable(&layout, layout.samples[sample]));
+        (ids, layout.samples) = (kept(ids, &is_kept), kept(layout.samples, &is_kept));
+    }
     let known = Known::new(&layout, join);
     let mut columns = Vec::new();
     if let Some(Samples::Classes(labels)) = samples {
         columns.push((Role::Label, by_position(labels, ids.len(), options)?));
     }
-    // With features in rows, the id may name the column of their names, which is no field.
-    let names_features = |typed: &str| layout.fields.is_rows && same_name(&layout.name(0), typed);
+    // The id may name the features' names, which are no field.
+    let names_features = |typed: &str| same_name(&layout.name(0), typed);
     for (role, typed) in
         options.columns().filter(|&(role, typed)| role != Role::Id || !names_features(typed))
     {
@@ -109,6 +123,7 @@ pub(crate) fn assemble(
         reading,
         others,
         independent: options.is_independent(),
+        n_left_out: n_given - ids.len(),
         ..Input::default()
     };
     for (role, (mut column, _)) in columns {
@@ -183,8 +198,13 @@ impl<'a> Known<'a> {
             .chain(&layout.features)
             .zip(in_table)
             .enumerate();
+        let n_annotations = layout
+            .annotations
+            .iter()
+            .filter(|(_, reason)| *reason != Some(Reason::Flagged))
+            .count();
         let fields = fields.filter(|(place, (_, name))| {
-            *place < layout.annotations.len().min(MAX_OTHERS) || is_subject(name)
+            *place < n_annotations.min(MAX_OTHERS) || is_subject(name)
         });
         let of_table = fields.map(|(_, (&field, name))| Annotation {
             name: name.clone(),
@@ -204,7 +224,9 @@ impl<'a> Known<'a> {
 
     fn annotation_names(&self) -> Vec<String> {
         let Self { layout, join, .. } = self;
-        let in_table = layout.annotations.iter().filter(|(field, _)| Some(*field) != layout.id);
+        let in_table = layout.annotations.iter().filter(|&&(field, reason)| {
+            Some(field) != layout.id && reason != Some(Reason::Flagged)
+        });
         let in_sheet = join.iter().flat_map(|join| join.fields.texts_at(0));
         let names = in_sheet.chain(in_table.map(|&(field, _)| layout.name(field)));
         names.filter(|name| !name.is_empty()).map(Into::into).collect()

@@ -31,6 +31,7 @@ impl FrameLayout {
             .orientation
             .map(|_| "orientation")
             .or(options.worksheet.as_ref().map(|_| "worksheet"))
+            .or(options.measure.as_ref().map(|_| "measure"))
         {
             return Err(Error::Setting {
                 option,

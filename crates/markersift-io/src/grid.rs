@@ -22,7 +22,7 @@ pub(crate) enum Verbatim<'a> {
 }
 
 impl Verbatim<'_> {
-    fn covers(self, name: &[u8]) -> bool {
+    pub fn covers(self, name: &[u8]) -> bool {
         let Self::Named(names) = self else { return true };
         str::from_utf8(name).is_ok_and(|name| {
             is_sample_id(name)
@@ -39,6 +39,8 @@ pub(crate) struct Grid {
     values: Vec<f32>,
     /// The file's line for each row.
     lines: Vec<u32>,
+    /// Where each row starts in `texts`.
+    first_texts: Vec<u32>,
     /// For each cell that has text, in order: its index in `values` and where it ends in `text`.
     texts: Vec<(u32, u32)>,
     text: String,
@@ -80,6 +82,7 @@ impl Grid {
         }
         reserve_cells(&mut self.values, self.n_columns)?;
         self.lines.push(row.line as u32);
+        self.first_texts.push(self.texts.len() as u32);
         let is_verbatim = verbatim.covers(row.cell(0)) || verbatim.covers(row.cell(1));
         let mut unused = Spellings::default();
         for (column, cell) in row.cells().take(self.n_columns).enumerate() {
@@ -134,6 +137,16 @@ impl Grid {
         self.spellings[column]
     }
 
+    /// Says that `columns` took their numbers from a column that spelled them so.
+    pub fn respell(&mut self, columns: std::ops::RangeFrom<usize>, spellings: Spellings) {
+        self.spellings[columns].fill(spellings);
+    }
+
+    /// The number of cells that hold a number.
+    pub fn n_numbers(&self) -> usize {
+        self.values[self.n_columns..].iter().filter(|value| !value.is_nan()).count()
+    }
+
     /// The row and column of each cell below the header that holds a word.
     pub fn words(&self) -> impl Iterator<Item = (usize, usize)> {
         let indices = self.texts.iter().map(|&(index, _)| index as usize);
@@ -179,10 +192,13 @@ impl<'a> Side<'a> {
 
     /// The cell as written if that was kept, else its number spelled afresh.
     pub fn text(self, vector: usize, place: usize) -> Cow<'a, str> {
-        let Grid { texts, text, values, .. } = self.grid;
-        let index = self.index(vector, place);
-        match texts.binary_search_by_key(&(index as u32), |&(index, _)| index) {
+        let Grid { texts, first_texts, text, values, .. } = self.grid;
+        let (index, row) = (self.index(vector, place), if self.is_rows { vector } else { place });
+        let first = first_texts[row] as usize;
+        let end = first_texts.get(row + 1).map_or(texts.len(), |&end| end as usize);
+        match texts[first..end].binary_search_by_key(&(index as u32), |&(index, _)| index) {
             Ok(found) => {
+                let found = first + found;
                 let start = found.checked_sub(1).map_or(0, |before| texts[before].1);
                 Cow::Borrowed(&text[start as usize..texts[found].1 as usize])
             }
@@ -201,9 +217,20 @@ impl<'a> Side<'a> {
         self.across().texts_at(vector).skip(1)
     }
 
-    /// Where a cell is, for a message.
+    /// A vector's name, from its cell at `place`. An annotation may have its name in the first cell alone.
+    pub fn name(self, vector: usize, place: usize, is_annotation: bool) -> Cow<'a, str> {
+        match self.text(vector, place) {
+            name if name.is_empty() && is_annotation => self.text(vector, 0),
+            name => name,
+        }
+    }
+
+    /// Where a cell is in the file, before a message. A row that was put together from several has no line.
     pub fn locate(self, vector: usize, place: usize) -> String {
         let (index, n_columns) = (self.index(vector, place), self.grid.n_columns);
-        format!("line {}, column {}", self.grid.lines[index / n_columns], index % n_columns + 1)
+        match self.grid.lines[index / n_columns] {
+            0 => String::new(),
+            line => format!("line {line}, column {}: ", index % n_columns + 1),
+        }
     }
 }

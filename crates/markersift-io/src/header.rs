@@ -2,8 +2,10 @@
 
 use markersift_core::vocabulary::tables::is_sample_id;
 
+use crate::blocks::Blocks;
 use crate::cell::{self, Spellings};
 use crate::error::{Result, refuse};
+use crate::formats::Source;
 use crate::grid::{Grid, Verbatim};
 use crate::row::Row;
 
@@ -18,20 +20,25 @@ pub(crate) fn read_grid(
     mut next: impl FnMut(&mut Row) -> Result<bool>,
     verbatim: Verbatim,
     is_sparse: bool,
-) -> Result<Grid> {
+) -> Result<Source> {
     let (mut head, mut row, mut n_bytes) = (Vec::new(), Row::default(), 0);
     while head.len() < LOOKAHEAD_ROWS && next(&mut row)? {
         head.push(std::mem::take(&mut row));
         if n_bytes > LOOKAHEAD_BYTES {
             break;
         }
-        n_bytes += head[head.len() - 1].n_bytes();
+        // A block of annotations above the header has to be seen whole.
+        let last = &head[head.len() - 1];
+        n_bytes += last.n_bytes() / if last.indent() > 0 { 64 } else { 1 };
     }
-    let Some(start) = find_header(&head) else { refuse!("the file holds no table") };
-    let mut head = head.split_off(start);
-    let indent = |row: &Row| row.cells().take_while(|cell| cell.is_empty()).count();
+    let Blocks { rows: mut head, n_above, n_beside } =
+        match (Blocks::find(&head), find_header(&head)) {
+            (Some(blocks), _) => blocks,
+            (_, Some(start)) => Blocks { rows: head.split_off(start), n_above: 0, n_beside: 0 },
+            _ => refuse!("the file holds no table"),
+        };
     let body = || head[1..].iter().filter(|row| !row.is_comment());
-    let margin = body().chain(&head[..1]).map(indent).min().unwrap_or(0);
+    let margin = body().chain(&head[..1]).map(Row::indent).min().unwrap_or(0);
 
     // R leaves out the header's first cell, above the row names.
     let is_short = !is_sparse
@@ -44,7 +51,7 @@ pub(crate) fn read_grid(
     // QIIME and MetaPhlAn put whole rows of remarks under the header. "#1" and "#N/A" are names.
     let is_remark =
         |row: &Row| matches!(row.cell(0), [b'#', letter, ..] if letter.is_ascii_lowercase());
-    head.drain(..head.iter().position(|row| !is_remark(row)).unwrap_or(0));
+    head.drain(..head.iter().position(|row| n_above > 0 || !is_remark(row)).unwrap_or(0));
     let names = is_short.then_some(&b""[..]).into_iter().chain(header.cells());
     let names = names.chain(std::iter::repeat(&b""[..])).take(width).skip(margin);
     let mut grid = Grid::new(&Row::new(header.line, names), verbatim)?;
@@ -60,13 +67,19 @@ pub(crate) fn read_grid(
             row.push(b"");
         }
         row.skip(margin);
-        grid.push(row, verbatim)
+        grid.push(row, if grid.n_rows() <= n_above { Verbatim::All } else { verbatim })
     };
     head.into_iter().try_for_each(|mut row| push(&mut row))?;
     while next(&mut row)? {
         push(&mut row)?;
     }
-    Ok(grid)
+    Ok(Source {
+        grid,
+        annotation_rows: n_above,
+        annotation_columns: n_beside,
+        has_blocks: n_above > 0,
+        ..Source::default()
+    })
 }
 
 /// The first row that is about as wide as those below it, and not a comment.
@@ -80,6 +93,17 @@ fn find_header(rows: &[Row]) -> Option<usize> {
     let usual = widths[widths.len() / 2];
     let has_number = |row: &Row| {
         row.cells().skip(1).any(|cell| !cell::parse(cell, &mut Spellings::default()).is_nan())
+    };
+    // Among words alone, a row of values shows by a cell that comes again below it.
+    let is_values = |index: usize| {
+        let Some([row, below @ ..]) = rows.get(index..) else { return false };
+        let recurs = |column| {
+            below.iter().any(|other| {
+                !other.cell(column).is_empty() && other.cell(column) == row.cell(column)
+            })
+        };
+        has_number(row)
+            || !str::from_utf8(row.cell(0)).is_ok_and(is_sample_id) && (1..row.len()).any(recurs)
     };
     (0..rows.len()).find(|&index| {
         let (row, below) = (&rows[index], rows.get(index + 1));
@@ -105,7 +129,13 @@ fn find_header(rows: &[Row]) -> Option<usize> {
             _ if has_gap(row) && below.is_some_and(is_header) => false,
             width if width >= usual => true,
             // A short header is not followed by a full one, which would make it a title.
-            width if width + 1 == usual && row.len() == width && usual > 3 => true,
+            width
+                if width + 1 == usual
+                    && row.len() == width
+                    && (usual > 3 || is_values(index + 1)) =>
+            {
+                true
+            }
             width => 2 * width > usual && !below.is_some_and(is_titled),
         }
     })

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use markersift_core::data::level_key;
 
+const WITHIN: &str = "a path, an ending or a prefix";
+
 /// An id of a table, and the id of a sheet that it stands for, both as keys.
 pub(crate) type Pair<'a> = (&'a str, &'a str);
 
@@ -35,18 +37,27 @@ impl<'a> Respelled<'a> {
         if 2 * pairs.len() < own.len().min(listed.len()) {
             return Self::default();
         }
-        Self { pairs, difference: "a path, an ending or a prefix" }
+        Self { pairs, difference: WITHIN }
     }
 
-    /// An id that is paired with several, and those.
-    pub fn contested(&self) -> Option<(&'a str, Vec<&'a str>)> {
-        let both_ways =
-            || self.pairs.iter().flat_map(|&(own, listed)| [(own, listed), (listed, own)]);
+    /// An id that is paired with several, and those. A sheet `of_subjects` may have several samples to an id.
+    pub fn contested(&self, of_subjects: bool) -> Option<(&'a str, Vec<&'a str>)> {
+        let n_ways = if of_subjects && self.difference == WITHIN { 1 } else { 2 };
+        let both_ways = || {
+            self.pairs
+                .iter()
+                .flat_map(|&(own, listed)| [(own, listed), (listed, own)].into_iter().take(n_ways))
+        };
         let mut partners: HashMap<&str, Vec<&str>> = HashMap::new();
         both_ways().for_each(|(id, partner)| partners.entry(id).or_default().push(partner));
         let (id, _) = both_ways().find(|(id, _)| partners[id].len() > 1)?;
         partners.remove_entry(id)
     }
+}
+
+/// The runs of letters and digits in an id.
+pub(crate) fn words(id: &str) -> impl DoubleEndedIterator<Item = &str> {
+    id.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// Each of `written` that R's `make.names` gives for one of `plain`, with that one.
@@ -76,12 +87,7 @@ fn as_r_writes<'a>(written: &[&'a str], plain: &[&'a str]) -> Vec<Pair<'a>> {
 fn holding<'a>(long: &[&'a str], short: &[&'a str]) -> Vec<Pair<'a>> {
     /// More words than any path has. It bounds the work on a column of prose.
     const MAX_WORDS: usize = 24;
-    let words = |id: &'a str| -> Vec<&'a str> {
-        id.rsplit(|mark: char| !mark.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .take(MAX_WORDS)
-            .collect()
-    };
+    let words = |id: &'a str| -> Vec<&'a str> { words(id).rev().take(MAX_WORDS).collect() };
     let mut by_words: HashMap<Vec<&str>, Vec<&str>> = HashMap::new();
     // A number is a word of too many names, such as miR-21.
     for id in short.iter().filter(|id| id.parse::<f64>().is_err()) {

@@ -44,6 +44,8 @@ pub struct Input {
     pub notes: Vec<Note>,
     /// The lists to score beside the panel.
     pub signatures: Vec<Signature>,
+    /// How many samples the reader left out, as the sample sheet does not name them.
+    pub n_left_out: usize,
     /// The name of the table's file, without its folder.
     pub source: Option<String>,
     /// How the file was understood.
@@ -76,6 +78,7 @@ impl Input {
             independent,
             signatures,
             source,
+            n_left_out,
             notes,
             reading,
             ..
@@ -115,6 +118,7 @@ impl Input {
             independent,
             signatures,
             source,
+            n_left_out,
             notes,
         })
     }
@@ -172,6 +176,9 @@ pub enum Reason {
     /// It is a total, or counts the reads that were given to no feature.
     #[strum(to_string = "totals")]
     Totals,
+    /// The file marks it as a control, a decoy or a contaminant.
+    #[strum(to_string = "controls or contaminants")]
+    Flagged,
     /// The user asked.
     #[strum(to_string = "ignored")]
     Ignored,

@@ -14,10 +14,12 @@ use crate::cell::WORD;
 use crate::error::{Result, no_such_column};
 use crate::formats::Source;
 use crate::grid::{Grid, Side};
+use crate::names::Headings;
 use crate::roles::Asked;
 use crate::sheet::Sheet;
-use crate::vectors::{Vectors, Words, name_column};
+use crate::vectors::{Vectors, Words};
 use crate::{Orientation, ReadOptions, Reason, SetAside};
+use markersift_core::vocabulary::is_subject;
 use markersift_core::vocabulary::tables::{self as vocabulary, is_sample_id, same_name};
 
 /// What each row and column of a grid is.
@@ -25,6 +27,8 @@ pub(crate) struct Layout<'a> {
     pub fields: Side<'a>,
     /// The record that names the fields, unless there is none.
     names: Option<usize>,
+    /// Whether each field is words or is declared to be an annotation.
+    are_annotations: Vec<bool>,
     pub samples: Vec<usize>,
     pub features: Vec<usize>,
     /// The fields that are not features, each with why unless an option asks for it.
@@ -41,22 +45,17 @@ impl<'a> Layout<'a> {
     pub fn new(
         source: &'a Source,
         words: &Words,
+        headings: Headings,
         orientation: Orientation,
         sheet: Option<&Sheet>,
         options: &ReadOptions,
     ) -> Result<Self> {
         let grid = &source.grid;
-        let rows =
-            Vectors { side: grid.rows(), is_text: &words.rows, n_declared: source.annotation_rows };
-        let columns = Vectors {
-            side: grid.columns(),
-            is_text: &words.columns,
-            n_declared: source.annotation_columns,
-        };
+        let (rows, columns) = Vectors::of(source, words);
         let (fields, records, names) = match orientation {
-            Orientation::SamplesInRows => (columns, rows, Some(0)),
+            Orientation::SamplesInRows => (columns, rows, Some(headings.row)),
             Orientation::FeaturesInRows => {
-                let names = name_column(grid, words, options);
+                let names = headings.column;
                 let names = if names == 0 && starts_with_sample(grid, sheet) {
                     words.columns.iter().position(|&is_text| is_text)
                 } else {
@@ -68,6 +67,9 @@ impl<'a> Layout<'a> {
         let mut layout = Self {
             fields: fields.side,
             names,
+            are_annotations: (0..fields.side.len())
+                .map(|field| fields.is_text[field] || fields.is_declared(field))
+                .collect(),
             samples: Vec::new(),
             features: Vec::new(),
             annotations: Vec::new(),
@@ -78,13 +80,16 @@ impl<'a> Layout<'a> {
         layout.sort_fields(fields, sheet, options);
         layout.id = layout.find_id(sheet, options);
         layout.sort_records(records, options);
+        layout.set_flagged_aside(options);
         layout.check_ignored(options)?;
         Ok(layout)
     }
 
     /// A field's name as written.
     pub fn name(&self, field: usize) -> Cow<'a, str> {
-        self.names.map_or(Cow::Borrowed(""), |names| self.fields.text(field, names))
+        self.names.map_or(Cow::Borrowed(""), |names| {
+            self.fields.name(field, names, self.are_annotations[field])
+        })
     }
 
     /// Each sample's cell in `field`.
@@ -94,13 +99,18 @@ impl<'a> Layout<'a> {
 
     /// A record's name: its id, or else its first cell.
     pub fn record_name(&self, record: usize) -> Cow<'a, str> {
-        self.fields.text(self.id.filter(|_| !self.fields.is_rows).unwrap_or(0), record)
+        self.fields.across().name(
+            record,
+            self.id.filter(|_| !self.fields.is_rows).unwrap_or(0),
+            true,
+        )
     }
 
     /// A field's place, for a message.
     pub fn describe(&self, field: usize) -> String {
         match (field, &*self.name(field)) {
             (0, _) if self.fields.is_rows => "the header".to_owned(),
+            (0, _) if self.names != Some(0) => "column 1".to_owned(),
             (_, "") => format!("{} {}", self.fields.noun(), field + 1),
             (_, name) => format!("{} \"{name}\"", self.fields.noun()),
         }
@@ -113,6 +123,7 @@ impl<'a> Layout<'a> {
         let records = records.map(|&(record, reason)| (self.record_name(record), reason));
         fields
             .chain(records)
+            .filter(|(name, reason)| !name.is_empty() || *reason != Reason::Annotation)
             .map(|(name, reason)| SetAside { name: name.into_owned(), reason })
             .collect()
     }
@@ -122,10 +133,7 @@ impl<'a> Layout<'a> {
             options.expected_features.iter().map(|name| unversioned(name)).collect();
 
         let is_exact = |typed: &str| (0..fields.side.len()).any(|field| self.name(field) == typed);
-        let in_sheet = |typed: &str| {
-            sheet
-                .is_some_and(|sheet| sheet.fields().texts_at(0).any(|name| same_name(&name, typed)))
-        };
+        let in_sheet = |typed: &str| sheet.is_some_and(|sheet| sheet.has(typed));
         let asked = Asked::new(options, |typed| is_exact(typed) || in_sheet(typed));
         for field in 0..fields.side.len() {
             let name = self.name(field);
@@ -149,13 +157,18 @@ impl<'a> Layout<'a> {
     fn sort_records(&mut self, records: Vectors, options: &ReadOptions) {
         for record in (0..records.side.len()).filter(|&record| Some(record) != self.names) {
             let name = self.record_name(record);
-            let is_annotation = self.fields.is_rows && vocabulary::is_feature_annotation(&name);
+            let is_annotation = match self.fields.is_rows {
+                true => vocabulary::is_feature_annotation(&name),
+                false => record == 0 || vocabulary::is_limit(&name),
+            };
             match records
                 .reason(record, &name, options)
                 .or(is_annotation.then_some(Reason::Annotation))
             {
                 // Rows that describe features come first. A later one is a sample with bad cells.
-                Some(Reason::Text) if records.side.is_rows && !self.samples.is_empty() => {
+                Some(Reason::Text)
+                    if records.side.is_rows && !self.samples.is_empty() && !is_annotation =>
+                {
                     self.samples.push(record)
                 }
                 Some(reason) => self.others.push((record, reason)),
@@ -163,14 +176,38 @@ impl<'a> Layout<'a> {
                 None => self.samples.push(record),
             }
         }
+        // A column of words may be one of several that a sample has.
+        let ids: HashSet<_> = self.samples.iter().map(|&record| self.record_name(record)).collect();
         let second_names = self.others.iter().filter(|&&(record, reason)| {
             let name = self.record_name(record);
             matches!(reason, Reason::Text | Reason::Annotation)
                 && records.is_text[record]
                 && !vocabulary::is_position(&name)
+                && !vocabulary::may_flag(&name)
+                && !ids.contains(&name)
         });
         let rank = |record: &usize| vocabulary::description_rank(&self.record_name(*record));
         self.descriptions = second_names.map(|(record, _)| *record).min_by_key(rank);
+    }
+
+    /// Takes out the features that the table itself marks as controls or contaminants, unless they are asked for.
+    fn set_flagged_aside(&mut self, options: &ReadOptions) {
+        let records = self.others.iter().map(|&(record, _)| (record, self.record_name(record)));
+        let flags: Vec<_> = records.filter(|(_, name)| vocabulary::may_flag(name)).collect();
+        let is_flagged = |&field: &usize| {
+            (vocabulary::is_assay_control(&self.name(field))
+                || flags.iter().any(|(record, name)| {
+                    vocabulary::flags(name, &self.fields.text(field, *record))
+                }))
+                && !options
+                    .features
+                    .iter()
+                    .chain(&options.expected_features)
+                    .any(|typed| same_name(&self.name(field), typed))
+        };
+        let flagged: Vec<usize>;
+        (flagged, self.features) = self.features.iter().copied().partition(is_flagged);
+        self.annotations.extend(flagged.into_iter().map(|field| (field, Some(Reason::Flagged))));
     }
 
     fn find_id(&self, sheet: Option<&Sheet>, options: &ReadOptions) -> Option<usize> {
@@ -191,10 +228,13 @@ impl<'a> Layout<'a> {
         // Lower is likelier. Row numbers are ids only when nothing else could be.
         let rank = |field: usize, reason: Option<Reason>| match reason {
             _ if is_header(field) => Some(0),
-            Some(Reason::Ignored | Reason::Totals) => None,
+            Some(Reason::Ignored | Reason::Totals | Reason::Flagged) => None,
             _ if is_sample_id(&self.name(field)) && is_distinct(field) => Some(1),
             Some(Reason::Text | Reason::Annotation) if is_distinct(field) => Some(2),
-            Some(Reason::Text) if field == 0 && sheet.is_some() => Some(3),
+            Some(Reason::Text) if field == 0 && (sheet.is_some() || self.names != Some(0)) => {
+                Some(3)
+            }
+            _ if sheet.is_some() && is_subject(&self.name(field)) => Some(3),
             Some(_) if field < 2 && is_sample_id(&self.name(field)) => Some(3),
             None if sheet.is_some() && is_distinct(field) => Some(3),
             Some(Reason::RowNumbers) => Some(4),

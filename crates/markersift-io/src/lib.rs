@@ -16,6 +16,7 @@
 //! ```
 
 mod assemble;
+mod blocks;
 mod cell;
 mod cohort;
 mod error;
@@ -28,6 +29,8 @@ mod input;
 mod layout;
 pub mod limits;
 mod lines;
+mod long;
+mod measures;
 mod memory;
 mod names;
 mod options;
@@ -37,6 +40,7 @@ mod row;
 mod sheet;
 mod values;
 mod vectors;
+mod worksheets;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -55,6 +59,7 @@ use markersift_core::data::Signature;
 use markersift_core::message::option;
 use markersift_core::vocabulary::tables::is_feature_id;
 use sheet::{Samples, Sheet};
+use worksheets::Worksheets;
 
 /// Reads the table at `path`, or on standard input if `path` is `-`.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input, Error> {
@@ -100,35 +105,53 @@ fn file_name(path: &Path) -> Option<String> {
 pub fn read_from(bytes: impl Read, name: &str, options: &ReadOptions) -> Result<Input, Error> {
     options.outcome_kind()?;
     let samples = options.samples.as_deref().map(|path| read_samples(path, options)).transpose()?;
+    read_table(bytes, samples, options).map_err(|error| error.in_file(name))
+}
+
+fn read_table(
+    bytes: impl Read,
+    mut samples: Option<Samples>,
+    options: &ReadOptions,
+) -> Result<Input, Error> {
     let named: Vec<&str> = options.columns().map(|(_, name)| name).collect();
-    let worksheet = options.worksheet.as_deref();
-    formats::read(
-        bytes,
-        Verbatim::Named(&named),
-        worksheet,
-        options.outcome_column().map(|(_, name)| name),
-    )
-    .and_then(|content| match content {
-        Content::Table(source) => assemble::assemble(&source, samples.as_ref(), options),
-        Content::Classes(_) => {
-            error::refuse!([
-                "a CLS file holds only labels; give it to ",
-                option("samples"),
-                ", with its table"
-            ])
+    let (verbatim, mut notes) = (Verbatim::Named(&named), Vec::new());
+    let source = match formats::read(bytes, verbatim)? {
+        Content::Workbook(workbook) => {
+            let given = samples.as_ref().and_then(Samples::sheet);
+            let (table, own) =
+                Worksheets::new(*workbook, verbatim, options).table(given, &mut notes)?;
+            samples = samples.or(own.map(Samples::Sheet));
+            table
         }
-    })
-    .map_err(|error| error.in_file(name))
+        _ if options.worksheet.is_some() => {
+            return Err(Error::Setting {
+                option: "worksheet",
+                problem: "the table is not an Excel workbook".into(),
+            });
+        }
+        Content::Table(source) => *source,
+        Content::Classes(_) => error::refuse!([
+            "a CLS file holds only labels; give it to ",
+            option("samples"),
+            ", with its table"
+        ]),
+    };
+    assemble::assemble(source, samples, options, notes)
 }
 
 fn read_samples(path: &Path, options: &ReadOptions) -> Result<Samples, Error> {
     let (bytes, name) = open(path)?;
-    formats::read(bytes, Verbatim::All, None, options.outcome_column().map(|(_, name)| name))
-        .map(|content| match content {
-            Content::Table(source) => Samples::Sheet(Sheet::new(source.grid, options)),
-            Content::Classes(labels) => Samples::Classes(labels),
-        })
-        .map_err(|error| error.in_file(&name))
+    let samples = formats::read(bytes, Verbatim::All).and_then(|content| {
+        let source = match content {
+            Content::Table(source) => *source,
+            Content::Workbook(workbook) => {
+                Worksheets::new(*workbook, Verbatim::All, options).sheet()?
+            }
+            Content::Classes(labels) => return Ok(Samples::Classes(labels)),
+        };
+        Sheet::new(source.grid, options).map(Samples::Sheet)
+    });
+    samples.map_err(|error| error.in_file(&name))
 }
 
 fn open(path: &Path) -> Result<(Box<dyn Read>, String), Error> {

@@ -1,12 +1,74 @@
-//! Features whose names are blank or repeat take a column of ids that tells them apart.
+//! The names of features: which row or column holds them, and what tells apart those that are blank or repeat.
 
 use std::collections::HashSet;
 
-use markersift_core::data::{is_missing, list_some, unique_names, with_repeats};
+use markersift_core::data::{is_missing, list_some, unique_names, unversioned, with_repeats};
 use markersift_core::message::Note;
+use markersift_core::vocabulary::tables::{is_feature_id, may_flag, same_name};
 
+use crate::formats::Source;
 use crate::layout::Layout;
+use crate::vectors::{Vectors, Words, is_counter};
 use crate::{ReadOptions, Reason};
+
+/// No export has more rows or columns of annotations than this.
+const MAX_HEADINGS: usize = 60;
+
+/// Where the features' names are, whichever way the table turns out to lie.
+#[derive(Clone, Copy)]
+pub(crate) struct Headings {
+    /// The row that names the columns.
+    pub row: usize,
+    /// The column that names the rows.
+    pub column: usize,
+    /// How many expected features each of the two has.
+    pub n_expected: (usize, usize),
+}
+
+impl Headings {
+    pub fn new(source: &Source, words: &Words, options: &ReadOptions) -> Self {
+        let (rows, columns) = Vectors::of(source, words);
+        let is_numbered = words.columns.get(1) == Some(&true) && is_counter(columns.side, 0);
+        let (row, in_row) = heading(rows, 0, true, options);
+        let is_plain = !source.has_blocks || columns.is_text[0];
+        let (column, in_column) = heading(columns, is_numbered.into(), is_plain, options);
+        Self { row, column, n_expected: (in_row, in_column) }
+    }
+}
+
+/// The one of `vectors` that names those across, and how many expected features it has. It is `usual`, unless that holds
+/// kinds of features, such as their panel, or is not `likely` for another reason.
+fn heading(vectors: Vectors, usual: usize, likely: bool, options: &ReadOptions) -> (usize, usize) {
+    let side = vectors.side;
+    let others = (0..side.len().min(MAX_HEADINGS))
+        .filter(|&vector| vector == 0 || vectors.is_text[vector] || vectors.is_declared(vector));
+    let is_known = |vector: &usize| is_feature_id(&side.text(*vector, 0));
+    let by_content = || {
+        let mut names =
+            others.clone().filter(|&other| other != usual && vectors.is_text[other]).peekable();
+        let stays = names.peek().is_none()
+            || is_known(&usual)
+            || likely && !may_flag(&side.text(usual, 0)) && vectors.has_names(usual);
+        names.find(|&other| !stays && vectors.has_names(other)).unwrap_or(usual)
+    };
+    let expected: HashSet<&str> =
+        options.expected_features.iter().map(|name| unversioned(name)).collect();
+    let count = |vector: usize| {
+        let names = side.across().texts_at(vector).take_while(|_| !expected.is_empty());
+        (vector, names.filter(|name| expected.contains(unversioned(name))).count())
+    };
+    // A row is named by its first cell, which is also that of a column.
+    let asked = options.id.as_ref().and_then(|id| {
+        let searched = if side.is_rows { side.len().min(MAX_HEADINGS) } else { side.len() };
+        (0..searched).find(|&vector| same_name(&side.text(vector, 0), id))
+    });
+    match count(asked.unwrap_or_else(by_content)) {
+        (own, 0) if asked.is_none() => {
+            others.map(count).find(|&(_, count)| count > 0).unwrap_or((own, 0))
+        }
+        found => found,
+    }
+}
 
 /// A blank name becomes the id, and a repeated one `NAME|ID`. For a model, a feature takes whichever name it expects,
 /// since a cohort may have only one of the features of a name.

@@ -71,6 +71,8 @@ pub struct ReadOptions {
     pub orientation: Option<Orientation>,
     /// The worksheet of a workbook, by name.
     pub worksheet: Option<String>,
+    /// Which value to take where a sample has several: a column of a long table, or the words beside the ids.
+    pub measure: Option<String>,
     /// The features that a model needs. They settle the orientation and are never set aside.
     /// When there are some, a name in `ignore` need not exist.
     pub expected_features: Vec<String>,

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use markersift_core::data::list_some;
-use markersift_core::data::unversioned;
+
 use markersift_core::message;
 use markersift_core::message::{Note, option};
 
@@ -12,8 +12,9 @@ use crate::Orientation::{self, FeaturesInRows, SamplesInRows};
 use crate::error::{Result, no_such_column, refuse};
 use crate::formats::Source;
 use crate::grid::{Grid, Side};
+use crate::names::Headings;
 use crate::sheet::{Samples, Sheet};
-use crate::vectors::{Words, name_column};
+use crate::vectors::Words;
 use crate::{Error, ReadOptions};
 use markersift_core::vocabulary::tables::{
     is_feature_annotation, is_feature_id, is_sample_id, same_name,
@@ -22,6 +23,7 @@ use markersift_core::vocabulary::tables::{
 pub(crate) fn orientation(
     source: &Source,
     words: &Words,
+    headings: Headings,
     samples: Option<&Samples>,
     options: &ReadOptions,
     notes: &mut Vec<Note>,
@@ -30,15 +32,16 @@ pub(crate) fn orientation(
         return Ok(known);
     }
     let grid = &source.grid;
-    let names = name_column(grid, words, options);
-    if let Some(found) = by_features(grid, names, &options.expected_features) {
+    if let Some(found) = stronger(headings.n_expected.0, headings.n_expected.1) {
         return Ok(found);
     }
     match (samples, options.outcome_column()) {
-        (Some(Samples::Sheet(sheet)), _) => by_sheet(grid, words, names, sheet, options),
+        (Some(Samples::Sheet(sheet)), _) => by_sheet(grid, words, headings.column, sheet, options),
         (Some(Samples::Classes(labels)), _) => by_count(grid, words, labels.len()),
-        (None, Some((role, name))) => by_label(grid, names, role.into(), name),
-        (None, None) => Ok(by_names(grid, words).unwrap_or_else(|| by_shape(grid, words, notes))),
+        (None, Some((role, name))) => by_label(grid, headings, role.into(), name),
+        (None, None) => {
+            Ok(by_names(grid, words, headings).unwrap_or_else(|| by_shape(grid, words, notes)))
+        }
     }
 }
 
@@ -60,21 +63,13 @@ fn stronger(samples_in_rows: usize, features_in_rows: usize) -> Option<Orientati
     }
 }
 
-fn by_features(grid: &Grid, names: usize, expected: &[String]) -> Option<Orientation> {
-    let expected: HashSet<&str> = expected.iter().map(|name| unversioned(name)).collect();
-    let count = |side: Side, place| {
-        side.texts_at(place).filter(|name| expected.contains(unversioned(name))).count()
-    };
-    (!expected.is_empty()).then(|| stronger(count(grid.columns(), 0), count(grid.rows(), names)))?
-}
-
-fn by_sheet(
+/// The most of the sheet's ids that a column of `grid` has, and that a row has.
+pub(crate) fn n_listed(
     grid: &Grid,
     words: &Words,
-    names: usize,
     sheet: &Sheet,
     options: &ReadOptions,
-) -> Result<Orientation> {
+) -> (usize, usize) {
     let count = |side: Side, is_text: &[bool], respelled: bool| {
         let may_be_ids = |&vector: &usize| {
             let name = side.text(vector, 0);
@@ -92,7 +87,17 @@ fn by_sheet(
             count(grid.rows(), &words.rows, respelled),
         )
     };
-    match Some(counts(false)).filter(|&found| found != (0, 0)).unwrap_or_else(|| counts(true)) {
+    Some(counts(false)).filter(|&found| found != (0, 0)).unwrap_or_else(|| counts(true))
+}
+
+fn by_sheet(
+    grid: &Grid,
+    words: &Words,
+    names: usize,
+    sheet: &Sheet,
+    options: &ReadOptions,
+) -> Result<Orientation> {
+    match n_listed(grid, words, sheet, options) {
         (0, 0) => refuse!([
             format!(
                 "no sample id is in both the table and the sample sheet. The table's header has {} and its \
@@ -127,16 +132,21 @@ fn by_count(grid: &Grid, words: &Words, n_labels: usize) -> Result<Orientation> 
     }
 }
 
-fn by_label(grid: &Grid, names: usize, option: &'static str, label: &str) -> Result<Orientation> {
+fn by_label(
+    grid: &Grid,
+    Headings { row, column: names, .. }: Headings,
+    option: &'static str,
+    label: &str,
+) -> Result<Orientation> {
     // The name as typed outranks one that differs in case, as the label `y` does a gene `Y`.
     let claim = |side: Side, place| {
-        let claims = side.texts_at(place).skip(1);
+        let claims = side.texts_at(place).skip(1).chain(side.texts_at(0).skip(1));
         claims
             .map(|name| usize::from(same_name(&name, label)) + usize::from(name == label))
             .max()
             .unwrap_or(0)
     };
-    let (as_column, as_row) = (claim(grid.columns(), 0), claim(grid.rows(), names));
+    let (as_column, as_row) = (claim(grid.columns(), row), claim(grid.rows(), names));
     if let Some(found) = stronger(as_column, as_row) {
         return Ok(found);
     }
@@ -144,7 +154,8 @@ fn by_label(grid: &Grid, names: usize, option: &'static str, label: &str) -> Res
         return cannot_tell(&format!("both a column and a row are named \"{label}\""));
     }
     if !same_name(&grid.rows().text(0, 0), label) {
-        let known: Vec<_> = grid.columns().texts_at(0).chain(grid.columns().body(names)).collect();
+        let known: Vec<_> =
+            grid.columns().texts_at(row).chain(grid.columns().body(names)).collect();
         return Err(no_such_column(option, label, &known));
     }
     // In the corner, the label heads whichever of the first column and the header repeats itself.
@@ -160,10 +171,15 @@ fn has_annotations(is_text: &[bool]) -> bool {
     is_text[1..].contains(&true)
 }
 
-fn by_names(grid: &Grid, words: &Words) -> Option<Orientation> {
+fn by_names(grid: &Grid, words: &Words, headings: Headings) -> Option<Orientation> {
     let opens_with =
         |is_known: fn(&str) -> bool| grid.columns().texts_at(0).take(2).any(|name| is_known(&name));
-    if opens_with(is_feature_id) {
+    if headings.row > 0
+        && is_feature_id(&grid.rows().text(headings.row, 0))
+        && grid.rows().body(headings.row).all(|name| !name.is_empty())
+    {
+        Some(SamplesInRows)
+    } else if opens_with(is_feature_id) {
         Some(FeaturesInRows)
     } else if opens_with(|name| is_sample_id(name) && !same_name(name, "id")) {
         Some(SamplesInRows)

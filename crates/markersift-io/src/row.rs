@@ -79,6 +79,11 @@ impl Row {
         self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
+    /// The number of cells before the first that is not empty.
+    pub fn indent(&self) -> usize {
+        self.cells().take_while(|cell| cell.is_empty()).count()
+    }
+
     pub fn is_comment(&self) -> bool {
         self.cell(0).starts_with(b"#")
     }

@@ -9,8 +9,10 @@ use markersift_core::message::{Note, option};
 
 use crate::ReadOptions;
 use crate::error::{Result, refuse};
-use crate::grid::{Grid, Side};
+use crate::grid::{Grid, Side, Verbatim};
 use crate::ids::Respelled;
+use crate::row::Row;
+use markersift_core::vocabulary::is_subject;
 use markersift_core::vocabulary::tables::{is_row_number, is_sample_id, same_name};
 
 pub(crate) enum Samples {
@@ -37,14 +39,31 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(grid: Grid, options: &ReadOptions) -> Self {
+    pub fn new(grid: Grid, options: &ReadOptions) -> Result<Self> {
+        let grid = with_name(&grid, options)?.unwrap_or(grid);
         let has_named = |side: Side| {
             side.texts_at(0)
                 .skip(1)
                 .any(|name| options.columns().any(|(_, typed)| same_name(&name, typed)))
         };
         let is_transposed = !has_named(grid.columns()) && has_named(grid.rows());
-        let mut sheet = Self { grid: grid.into(), is_transposed, ids: Vec::new() };
+        Ok(Self::lying(grid.into(), is_transposed, options))
+    }
+
+    /// The sheet, turned if only so it has any of the ids that `is_listed` looks for.
+    pub fn facing(self, is_listed: impl Fn(&Self) -> bool, options: &ReadOptions) -> Self {
+        let turned = |own: Self| Self::lying(own.grid, !own.is_transposed, options);
+        if options.columns().any(|(_, typed)| self.has(typed)) || is_listed(&self) {
+            return self;
+        }
+        match turned(self) {
+            other if is_listed(&other) => other,
+            other => turned(other),
+        }
+    }
+
+    fn lying(grid: Box<Grid>, is_transposed: bool, options: &ReadOptions) -> Self {
+        let mut sheet = Self { grid, is_transposed, ids: Vec::new() };
         let fields = sheet.fields();
         let is = |option: &Option<String>, name: &str| {
             option.as_ref().is_some_and(|typed| same_name(name, typed))
@@ -59,6 +78,7 @@ impl Sheet {
             let has_words = keys.iter().any(|key| key.parse::<f64>().is_err());
             // Ages or row numbers can match a table's numbers by chance, and would join wrongly.
             let is_likely = is_sample_id(&name)
+                || is_subject(&name)
                 || field == 0 && (has_words || !is_row_number(&name))
                 || has_words && 2 * keys.len() >= fields.across().len();
             if is_likely && !options.is_outcome(&name) {
@@ -72,6 +92,17 @@ impl Sheet {
     /// The sheet's columns, or its rows if it is transposed.
     pub fn fields(&self) -> Side<'_> {
         if self.is_transposed { self.grid.rows() } else { self.grid.columns() }
+    }
+
+    /// Whether it has a field of this name.
+    pub fn has(&self, typed: &str) -> bool {
+        self.fields().texts_at(0).any(|name| same_name(&name, typed))
+    }
+
+    /// Whether it has this very id, but for case and spacing.
+    pub fn lists(&self, id: &str) -> bool {
+        let key = level_key(id);
+        self.ids.iter().any(|(_, known)| known.contains(&key))
     }
 
     /// The most of `ids` that one field of the sheet has, and that field.
@@ -105,7 +136,12 @@ impl Sheet {
     }
 
     /// Finds each of the table's `ids` in the sheet.
-    pub fn join(&self, ids: &[String], notes: &mut Vec<Note>) -> Result<Join<'_>> {
+    pub fn join(
+        &self,
+        ids: &[String],
+        options: &ReadOptions,
+        notes: &mut Vec<Note>,
+    ) -> Result<Join<'_>> {
         let best = match self.best_match(ids.iter().map(Cow::from)) {
             (0, _) => self.best_respelled_match(ids.iter().map(Cow::from)),
             found => found,
@@ -130,7 +166,9 @@ impl Sheet {
                 loose.entry(level_key(id)).or_default().push(record);
             }
         }
-        let renamed = renamed(ids, &listed[1..], notes)?;
+        let of_subjects = is_subject(&listed[0])
+            || options.groups.as_ref().is_some_and(|typed| same_name(&listed[0], typed));
+        let renamed = renamed(ids, &listed[1..], of_subjects, notes)?;
         let find = |id: &String| {
             let key = level_key(id);
             exact.get(id.as_str()).or_else(|| loose.get(renamed.get(&key).unwrap_or(&key)))
@@ -166,6 +204,7 @@ impl Sheet {
 fn renamed(
     ids: &[String],
     listed: &[Cow<str>],
+    of_subjects: bool,
     notes: &mut Vec<Note>,
 ) -> Result<HashMap<String, String>> {
     let (in_table, in_sheet) = (keys(ids.iter().map(Cow::from)), keys(listed.iter().cloned()));
@@ -175,13 +214,16 @@ fn renamed(
         all.find(|id| level_key(id) == key).unwrap_or_default()
     };
     let difference = respelled.difference;
-    if let Some((id, partners)) = respelled.contested() {
-        refuse!(
-            "the ids of the table and the sample sheet differ in {difference}, and \"{}\" fits each of {}. \
-             Write the sheet's ids as the table does, for the samples to use",
-            written(id),
-            list_some(partners.into_iter().take(3).map(written))
-        );
+    if let Some((id, partners)) = respelled.contested(of_subjects) {
+        let (id, partners) = (written(id), list_some(partners.into_iter().take(3).map(written)));
+        refuse!([
+            "the ids of the table and the sample sheet differ in {difference}, and \"{id}\" fits each of {partners}. \
+             If those are measures of one sample, choose one with ",
+            option("measure"),
+            "; if they are samples of one subject, name the sheet's column with ",
+            option("groups"),
+            "; otherwise write the sheet's ids as the table does"
+        ]);
     }
     if let Some((own, listed)) = respelled.pairs.first() {
         let (own, listed) = (written(own), written(listed));
@@ -190,6 +232,30 @@ fn renamed(
         )));
     }
     Ok(respelled.pairs.iter().map(|&(own, listed)| (own.into(), listed.into())).collect())
+}
+
+/// A line of ids over a line of values, with a name put before each.
+fn with_name(grid: &Grid, options: &ReadOptions) -> Result<Option<Grid>> {
+    let (Some((_, outcome)), 2) = (options.outcome_column(), grid.n_rows()) else {
+        return Ok(None);
+    };
+    let (rows, first) = (grid.rows(), grid.rows().text(1, 0));
+    let is_value = !rows.value(1, 0).is_nan() || rows.body(1).any(|cell| cell == first);
+    if !is_value
+        || grid.n_columns() < 4
+        || grid.columns().texts_at(0).any(|name| same_name(&name, outcome))
+    {
+        return Ok(None);
+    }
+    let row = |name: &str, row: usize| {
+        Row::new(
+            row + 1,
+            [name.to_owned()].into_iter().chain(grid.columns().texts_at(row).map(Cow::into_owned)),
+        )
+    };
+    let mut named = Grid::new(&row("sample", 0), Verbatim::All)?;
+    named.push(&row(outcome, 1), Verbatim::All)?;
+    Ok(Some(named))
 }
 
 fn keys<'a>(cells: impl Iterator<Item = Cow<'a, str>>) -> HashSet<String> {
@@ -205,6 +271,15 @@ pub(crate) struct Join<'a> {
 }
 
 impl Join<'_> {
+    /// Leaves out the samples that the sheet lacks, but for those that `stay`. Says of each sample whether it is kept.
+    pub fn retain(&mut self, stays: impl Fn(usize) -> bool) -> Vec<bool> {
+        let is_kept: Vec<bool> = (0..self.records.len())
+            .map(|sample| !self.records[sample].is_empty() || stays(sample))
+            .collect();
+        self.records = kept(std::mem::take(&mut self.records), &is_kept);
+        is_kept
+    }
+
     /// Each sample's cell in `field`, empty for a sample that the sheet lacks.
     pub fn cells(&self, field: usize) -> Result<Vec<String>> {
         let cell = |records: &Vec<usize>| {
@@ -222,4 +297,9 @@ impl Join<'_> {
         };
         self.records.iter().map(cell).collect()
     }
+}
+
+/// The `items` that are marked.
+pub(crate) fn kept<T>(items: Vec<T>, marks: &[bool]) -> Vec<T> {
+    items.into_iter().zip(marks).filter(|(_, is_kept)| **is_kept).map(|(item, _)| item).collect()
 }

@@ -29,7 +29,7 @@ pub(crate) fn values(layout: &Layout, ids: &[String]) -> Result<Matrix> {
             ]
         };
         let problem = format!(
-            "{}: sample \"{}\" has \"{:.60}\" for the feature \"{}\", which is not a usable number; ",
+            "{}sample \"{}\" has \"{:.60}\" for the feature \"{}\", which is not a usable number; ",
             fields.locate(field, samples[row]),
             ids[row],
             fields.text(field, samples[row]),
@@ -77,4 +77,9 @@ pub(crate) fn has_decimal_comma(
         "column \"{column}\" has numbers {problem}; save the table without thousands separators, \
          with commas between cells and decimal points, or as .xlsx"
     )
+}
+
+/// Whether every cell of a record's features is a number or a gap.
+pub(crate) fn is_usable(layout: &Layout, record: usize) -> bool {
+    !layout.features.iter().any(|&field| cell::is_text(layout.fields.value(field, record)))
 }

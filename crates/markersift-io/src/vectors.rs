@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::cell::BAD_NUMBER;
+use crate::formats::Source;
 use crate::grid::{Grid, Side};
 use crate::{ReadOptions, Reason};
 use markersift_core::vocabulary::tables::{self as vocabulary, is_row_number, same_name};
@@ -56,20 +57,8 @@ fn mostly_words(
         .collect()
 }
 
-/// The column that names the features if they are in rows.
-pub(crate) fn name_column(grid: &Grid, words: &Words, options: &ReadOptions) -> usize {
-    let columns = grid.columns();
-    let named = options
-        .id
-        .as_ref()
-        .and_then(|id| columns.texts_at(0).position(|name| same_name(&name, id)));
-    named.unwrap_or_else(|| {
-        usize::from(words.columns.get(1) == Some(&true) && is_counter(columns, 0))
-    })
-}
-
 /// Whether a vector numbers the vectors that cross it: by its name, or as the first, counting from 0 or 1.
-fn is_counter(side: Side, vector: usize) -> bool {
+pub(crate) fn is_counter(side: Side, vector: usize) -> bool {
     let values = || (1..side.across().len()).map(|place| side.value(vector, place));
     let counts_from =
         |first: usize| values().zip(first..).all(|(value, count)| value == count as f32);
@@ -93,9 +82,25 @@ pub(crate) struct Vectors<'a, 'b> {
     pub n_declared: usize,
 }
 
-impl Vectors<'_, '_> {
+impl<'a, 'b> Vectors<'a, 'b> {
+    /// The rows, and the columns.
+    pub fn of(source: &'a Source, words: &'b Words) -> (Self, Self) {
+        let Source { grid, annotation_rows, annotation_columns, .. } = source;
+        (
+            Self { side: grid.rows(), is_text: &words.rows, n_declared: *annotation_rows },
+            Self { side: grid.columns(), is_text: &words.columns, n_declared: *annotation_columns },
+        )
+    }
+
     pub fn is_declared(self, vector: usize) -> bool {
-        (1..=self.n_declared).contains(&vector)
+        self.n_declared > 0 && vector <= self.n_declared
+    }
+
+    /// Whether a vector holds names, and not a few kinds.
+    pub fn has_names(self, vector: usize) -> bool {
+        let cells = || self.side.body(vector).filter(|cell| !cell.is_empty());
+        let (enough, mut seen) = (cells().count() / 3, HashSet::new());
+        cells().any(|cell| seen.insert(cell) && seen.len() > enough)
     }
 
     /// Whether a vector could be ids: a word count named "patient" has too few values.

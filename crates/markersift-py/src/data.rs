@@ -47,6 +47,7 @@ pub struct Reading {
     id: Option<String>,
     orientation: Option<String>,
     worksheet: Option<String>,
+    measure: Option<String>,
     expected_features: Vec<String>,
 }
 
@@ -69,6 +70,7 @@ impl Reading {
             id,
             orientation,
             worksheet,
+            measure,
             expected_features,
         } = self;
         let unknown = |_| Error::setting("orientation", "use samples-in-rows or features-in-rows");
@@ -90,6 +92,7 @@ impl Reading {
             id,
             orientation,
             worksheet,
+            measure,
             expected_features,
         })
     }

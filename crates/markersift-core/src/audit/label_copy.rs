@@ -49,7 +49,7 @@ pub fn is_cut(column: Column, y: &Classes, is_foreign: bool) -> bool {
     match stretches.iter().map(Vec::len).min().unwrap_or(0) {
         4.. if is_foreign => true,
         20.. => deepest_valley < 1.4,
-        12.. => deepest_valley < 1.25,
+        // With fewer, a marker that just parts the classes often has no valley either.
         _ => false,
     }
 }

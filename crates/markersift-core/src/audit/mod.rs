@@ -48,7 +48,7 @@ pub(crate) fn study(
     let (lists, source, n_given) = (
         std::mem::take(&mut dataset.signatures),
         dataset.source.take(),
-        dataset.table.samples.len(),
+        dataset.table.samples.len() + dataset.n_left_out,
     );
     if settings.protocol.no_validation && !lists.is_empty() {
         return Err(Error::setting("signature", "it is scored by cross-validation"));

@@ -147,6 +147,8 @@ pub struct Dataset {
     pub signatures: Vec<Signature>,
     /// The name of the table's file, if it had one.
     pub source: Option<String>,
+    /// How many samples the reader has left out.
+    pub n_left_out: usize,
     /// What the reader has to say, for the record of the run.
     pub notes: Vec<Note>,
 }

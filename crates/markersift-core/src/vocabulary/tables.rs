@@ -23,7 +23,8 @@ fn is_among(name: &str, words: &str) -> bool {
 pub fn is_sample_id(name: &str) -> bool {
     is_among(
         name,
-        "sample samples sampleid samplename id patient patientid subject subjectid participantid barcode",
+        "sample samples sampleid samplename id patient patientid subject subjectid participantid barcode clientidentifier \
+         parentsamplename",
     )
 }
 
@@ -38,7 +39,8 @@ pub fn is_feature_id(name: &str) -> bool {
         name,
         "gene genes geneid genename genesymbol symbol hugosymbol ensembl ensemblgeneid idref probe \
          probeid probeset probesetid feature featureid transcript transcriptid tx targetid otu otuid \
-         taxon protein proteinid metabolite compound snp rsid mirna cpg",
+         taxon protein proteinid proteinids metabolite compound biochemical snp rsid mirna mirnaid cpg assay analyte \
+         olinkid seqid compositeelementref",
     )
 }
 
@@ -48,6 +50,72 @@ pub fn is_feature_annotation(name: &str) -> bool {
         || is_among(name, "description entrez entrezid entrezgene entrezgeneid")
         || is_position(name)
         || is_statistic(name)
+        || is_limit(name)
+        || is_among(name, FLAGS)
+}
+
+/// What an instrument says of each assay, in a row or column like a sample's.
+pub fn is_limit(name: &str) -> bool {
+    is_among(
+        name,
+        "lod llod platelod maxlod loq lloq uloq platelql lowestquantifiablelevel missingdatafreq missingfreq \
+         normalization normalisation assaywarning",
+    )
+}
+
+const FLAGS: &str = "reverse decoy contaminant potentialcontaminant onlyidentifiedbysite omit";
+const KINDS: &str = "codeclass classname type";
+
+/// Whether a column may flag the features that are no measurements of the samples.
+pub fn may_flag(name: &str) -> bool {
+    is_among(name, FLAGS) || is_among(name, KINDS)
+}
+
+/// Whether its `cell` does: a search's decoys and contaminants, and an assay's own controls.
+pub fn flags(name: &str, cell: &str) -> bool {
+    const CONTROLS: &str = "positive negative ligation spikein spuriomer nonbiotin noncleavable hybridizationcontrolelution";
+    match is_among(name, FLAGS) {
+        true => super::is_in(cell, "+ true yes 1"),
+        false => super::is_in(&super::squeezed(cell), CONTROLS),
+    }
+}
+
+/// Olink's internal controls, which stand among the assays.
+pub fn is_assay_control(name: &str) -> bool {
+    name.contains(' ')
+        && is_among(
+            name.trim_end_matches(|c: char| c.is_ascii_digit()),
+            "qcdeviationfrommedian qcdeviationincctrl qcdeviationdetctrl incctrl detctrl extctrl ampctrl \
+             incubationcontrol extensioncontrol amplificationcontrol",
+        )
+}
+
+/// The column of a long table that says what a row measured.
+pub fn is_assay(name: &str) -> bool {
+    is_feature_id(name)
+        || is_among(name, "target targetname detector detectorname assayname marker variable name")
+}
+
+/// The measures that their makers mean to be used where a sample has several, best first.
+pub const USUAL_MEASURES: [&str; 9] = [
+    "LFQ intensity",
+    "MaxLFQ intensity",
+    "Reporter intensity corrected",
+    "NPX",
+    "Cq",
+    "Ct",
+    "Cт",
+    "Crt",
+    "value",
+];
+
+/// Whether a `word` of a heading tells what was measured, and not of which sample.
+pub fn is_measure_word(word: &str) -> bool {
+    super::is_in(
+        word,
+        "abundance area corrected count counts cpm estimate expected fpkm height ibaq intensity lfq maxlfq million \
+         normalised normalized peptides per raw razor read reads reporter rpkm rpm scaled spectral tpm unique",
+    )
 }
 
 /// The columns that DESeq2, edgeR, limma and their kin put beside the values.
@@ -81,6 +149,7 @@ pub fn is_unassigned_reads(name: &str) -> bool {
 
 /// How well a column's name promises a second name for each feature. Lower is better.
 pub fn description_rank(name: &str) -> usize {
-    let (name, words) = (name.to_lowercase(), ["symbol", "name", "desc", "title"]);
+    let (name, words) =
+        (name.to_lowercase(), ["symbol", "gene name", "name", "desc", "title", "target"]);
     words.iter().position(|word| name.contains(word)).unwrap_or(words.len())
 }

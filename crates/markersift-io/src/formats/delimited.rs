@@ -19,8 +19,8 @@ const SPACE: Separator = (b' ', "space");
 const MARKS: [Separator; 4] = [(b'|', "bar"), (b',', "comma"), (b';', "semicolon"), TAB];
 
 pub(super) fn read(mut rows: Rows, separator: &'static str, verbatim: Verbatim) -> Result<Source> {
-    let grid = read_grid(|row| rows.next(row), verbatim, false)?;
-    Ok(Source { grid, format: "delimited text", separator: Some(separator), ..Source::default() })
+    let source = read_grid(|row| rows.next(row), verbatim, false)?;
+    Ok(Source { format: "delimited text", separator: Some(separator), ..source })
 }
 
 /// The separator that cuts the most lines of `head` into the same number of cells.

@@ -5,7 +5,7 @@ const SOFT: &str =
 const OF_R: &str = "an R data file; in R, save the table with write.csv";
 
 /// By their first bytes.
-const STARTS: [(&[u8], &str); 20] = [
+const STARTS: [(&[u8], &str); 19] = [
     (b"\xd0\xcf\x11\xe0", "an old or password-protected Excel workbook; save it as a plain .xlsx"),
     (b"\x1f\x8b", "packed twice; unpack it first"),
     (b"PK\x03\x04", "packed twice; unpack it first"),
@@ -23,7 +23,6 @@ const STARTS: [(&[u8], &str); 20] = [
     (b"^DATASET", SOFT),
     (b"^SERIES", SOFT),
     (b"^PLATFORM", SOFT),
-    (b"^HEADER", ADAT),
     (
         b"#METABOLOMICS WORKBENCH",
         "an mwTab file; download the study's data matrix from Metabolomics Workbench instead",
@@ -33,8 +32,6 @@ const STARTS: [(&[u8], &str); 20] = [
         "a Matrix Market file, which has no names; read it in Python with scipy.io.mmread, and pass that",
     ),
 ];
-const ADAT: &str =
-    "a SomaScan ADAT file; read it with SomaDataIO's read_adat, and save the table as CSV";
 
 /// So many bytes tell a format.
 pub(super) const LONGEST: u64 = 32;
@@ -47,11 +44,6 @@ pub(super) fn by_start(magic: &[u8]) -> Option<&'static str> {
 /// The same by the first lines of text.
 pub(super) fn by_head(head: &[&[u8]]) -> Option<&'static str> {
     match head {
-        [checksum, next, ..]
-            if checksum.starts_with(b"!Checksum") && next.starts_with(b"^HEADER") =>
-        {
-            Some(ADAT)
-        }
         [names, _, count, ..]
             if names.starts_with(b"Description\tAccession")
                 && count.trim_ascii().iter().all(u8::is_ascii_digit) =>

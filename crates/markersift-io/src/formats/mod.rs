@@ -1,5 +1,6 @@
 //! Tells formats apart by their first bytes, never by a file's name. Each has a file here.
 
+mod adat;
 mod archive;
 mod arff;
 mod cls;
@@ -15,15 +16,17 @@ use std::io::{Cursor, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(crate) use geo::check_has_values;
+pub(crate) use workbook::Workbook;
 
+use crate::Orientation;
 use crate::error::{Result, refuse};
 use crate::grid::{Grid, Verbatim};
 use crate::lines::Lines;
 use crate::row::Rows;
-use crate::{Error, Orientation};
 
 pub(crate) enum Content {
     Table(Box<Source>),
+    Workbook(Box<Workbook>),
     /// A label for each sample, by position.
     Classes(Vec<String>),
 }
@@ -35,21 +38,18 @@ pub(crate) struct Source {
     pub format: &'static str,
     pub separator: Option<&'static str>,
     pub worksheet: Option<String>,
-    pub other_worksheets: Vec<String>,
+
     pub orientation: Option<Orientation>,
     /// How many rows after the header are annotations, even if they hold numbers.
     pub annotation_rows: usize,
     /// The same for columns after the first.
     pub annotation_columns: usize,
+    /// Whether the first column is only one of those, and need not name the rows.
+    pub has_blocks: bool,
 }
 
-/// Reads any format. Of a workbook it reads `worksheet`, else the first that has `label`, else the first.
-pub(crate) fn read(
-    bytes: impl Read,
-    verbatim: Verbatim,
-    worksheet: Option<&str>,
-    label: Option<&str>,
-) -> Result<Content> {
+/// Reads any format.
+pub(crate) fn read(bytes: impl Read, verbatim: Verbatim) -> Result<Content> {
     let (mut magic, mut bytes) = peek(bytes)?;
     if magic.starts_with(b"\x1f\x8b") {
         (magic, bytes) = peek(gzip::Gzip::new(bytes))?;
@@ -57,16 +57,12 @@ pub(crate) fn read(
     if magic.starts_with(b"PK\x03\x04") {
         let packed = archive::checked(bytes)?;
         let Some(only) = archive::only_file(&packed)? else {
-            return Ok(Content::Table(workbook::read(packed, verbatim, worksheet, label)?.into()));
+            return Ok(Content::Workbook(Workbook::open(packed)?.into()));
         };
         (magic, bytes) = peek(Cursor::new(only))?;
     }
     if let Some(advice) = foreign::by_start(&magic) {
         refuse!("the file is {advice}");
-    }
-    if worksheet.is_some() {
-        let problem = "the table is not an Excel workbook".to_owned();
-        return Err(Error::Setting { option: "worksheet", problem: problem.into() });
     }
 
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
@@ -80,6 +76,8 @@ pub(crate) fn read(
     }
     let source = if cls::matches(&head) {
         return Ok(Content::Classes(cls::read(lines)?));
+    } else if adat::matches(&head) {
+        adat::read(lines, verbatim)
     } else if arff::matches(&head) {
         arff::read(lines, verbatim)
     } else {

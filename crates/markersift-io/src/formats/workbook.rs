@@ -4,86 +4,54 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
-use markersift_core::data::list_some;
-use markersift_core::did_you_mean;
 
 use super::Source;
 use super::archive::damaged;
-use crate::Error;
+
 use crate::error::{Result, refuse};
-use crate::grid::{Grid, Verbatim};
+use crate::grid::Verbatim;
 use crate::header::read_grid;
 
 use crate::row::Row;
-use markersift_core::vocabulary::tables::same_name;
 
 /// The most columns that Excel allows.
 const MAX_COLUMNS: u32 = 16_384;
+/// A merged cell of more bytes is prose.
+const MAX_LABEL: usize = 200;
 
-type Workbook = Xlsx<Cursor<Vec<u8>>>;
+pub(crate) struct Workbook(Xlsx<Cursor<Vec<u8>>>);
 
-pub(super) fn read(
-    packed: Vec<u8>,
-    verbatim: Verbatim,
-    worksheet: Option<&str>,
-    label: Option<&str>,
-) -> Result<Source> {
-    let mut workbook = Xlsx::new(Cursor::new(packed)).map_err(damaged)?;
-    let sheets =
-        workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-    let sheets =
-        sheets.filter(|sheet| worksheet.is_some() || sheet.visible == SheetVisible::Visible);
-    let mut names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
+impl Workbook {
+    pub(super) fn open(packed: Vec<u8>) -> Result<Self> {
+        Xlsx::new(Cursor::new(packed)).map(Self).map_err(damaged)
+    }
 
-    let has_label = |grid: &Grid| {
-        let mut names = grid.columns().texts_at(0).chain(grid.rows().texts_at(0));
-        label.is_some_and(|label| names.any(|name| same_name(&name, label)))
-    };
-    let (index, grid) = match worksheet {
-        Some(asked) => {
-            let Some(index) = names.iter().position(|name| same_name(name, asked)) else {
-                let (hint, all) =
-                    (did_you_mean(asked, names.iter().map(|name| &**name)), list_some(&names));
-                let problem = format!("there is no worksheet \"{asked}\"{hint}; there are {all}");
-                return Err(Error::Setting { option: "worksheet", problem: problem.into() });
-            };
-            (index, read_worksheet(&mut workbook, &names[index], verbatim)?)
-        }
-        None => {
-            let mut chosen = None;
-            for (index, name) in names.iter().enumerate() {
-                let grid = read_worksheet(&mut workbook, name, verbatim)?;
-                let is_table =
-                    grid.as_ref().is_some_and(|grid| grid.n_rows() > 1 && grid.n_columns() > 1);
-                let is_labelled = is_table && grid.as_ref().is_some_and(has_label);
-                if is_labelled || is_table && chosen.is_none() {
-                    chosen = Some((index, grid));
-                }
-                if is_labelled || is_table && label.is_none() {
-                    break;
-                }
-            }
-            chosen.unwrap_or_default()
-        }
-    };
-    let Some(grid) = grid else { refuse!("there is no table in the worksheet") };
-    let name = Some(names.remove(index));
-    let other_worksheets = if worksheet.is_some() { Vec::new() } else { names };
-    Ok(Source {
-        grid,
-        format: "Excel workbook",
-        worksheet: name,
-        other_worksheets,
-        ..Source::default()
-    })
+    /// The names of the worksheets, those that are hidden only `with_hidden`.
+    pub fn names(&self, with_hidden: bool) -> Vec<String> {
+        let sheets =
+            self.0.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        let sheets = sheets.filter(|sheet| with_hidden || sheet.visible == SheetVisible::Visible);
+        sheets.map(|sheet| sheet.name.clone()).collect()
+    }
+
+    /// The table of one worksheet, unless it is empty.
+    pub fn read(&mut self, name: &str, verbatim: Verbatim) -> Result<Option<Source>> {
+        let source = read_worksheet(&mut self.0, name, verbatim)?;
+        Ok(source.map(|source| Source {
+            format: "Excel workbook",
+            worksheet: Some(name.into()),
+            ..source
+        }))
+    }
 }
 
-/// The table of one worksheet, unless it is empty.
-fn read_worksheet(workbook: &mut Workbook, name: &str, verbatim: Verbatim) -> Result<Option<Grid>> {
-    // A cell that is merged with those below it stands for each of them.
+fn read_worksheet(
+    workbook: &mut Xlsx<Cursor<Vec<u8>>>,
+    name: &str,
+    verbatim: Verbatim,
+) -> Result<Option<Source>> {
     let merges = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?.into_iter();
-    let last_rows: BTreeMap<(u32, u32), u32> =
-        merges.filter(|own| own.start.1 == own.end.1).map(|own| (own.start, own.end.0)).collect();
+    let ends: BTreeMap<(u32, u32), (u32, u32)> = merges.map(|own| (own.start, own.end)).collect();
     let mut merged: BTreeMap<u32, (u32, String)> = BTreeMap::new();
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     let mut next_cell = || -> Result<Option<((u32, u32), String)>> {
@@ -118,7 +86,22 @@ fn read_worksheet(workbook: &mut Workbook, name: &str, verbatim: Verbatim) -> Re
             if !(least..MAX_COLUMNS).contains(&column) {
                 return Err(damaged("its cells are out of order"));
             }
-            merged.extend(last_rows.get(&place).map(|&last| (column, (last, text.clone()))));
+            match ends.get(&place) {
+                // A cell that is merged with those below it stands for each of them.
+                Some(&(last, end)) if end == column => {
+                    drop(merged.insert(column, (last, text.clone())))
+                }
+                // So it does along a row of annotations. Elsewhere it is a title.
+                Some(&(_, end))
+                    if text.len() < MAX_LABEL
+                        && cells.values().take(2).any(|name| verbatim.covers(name.as_bytes())) =>
+                {
+                    cells.extend(
+                        (column..=end.min(MAX_COLUMNS - 1)).map(|column| (column, text.clone())),
+                    );
+                }
+                _ => {}
+            }
             cells.insert(column, text);
             (least, pending) = (column + 1, next_cell()?);
         }

@@ -78,6 +78,13 @@ fn mangled() -> impl Strategy<Value = String> {
         GEO,
         &dense_arff(),
         &sparse_arff(),
+        blocks::BESIDE_COMPOUNDS,
+        blocks::ABOVE_ASSAYS,
+        blocks::ADAT,
+        long::LONG,
+        measures::BY_PREFIX,
+        measures::BY_SECOND_HEADING,
+        "id,class\ns1,ill\ns2,well\n",
         "3 2 1\n# a b\n0 1 0\n",
     ];
     let edit = (
@@ -102,10 +109,16 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..ProptestConfig::default() })]
 
     #[test]
-    fn a_mangled_file_gives_an_error_or_a_sound_table(table in mangled(), sheet in mangled(), way in 0..16_u8) {
-        let options = if way % 2 == 0 { labelled() } else { ReadOptions::default() };
-        let input = match way / 2 {
-            0 => read(workbook(&[("Data", &table)]), &options),
+    fn a_mangled_file_gives_an_error_or_a_sound_table(table in mangled(), sheet in mangled(), way in 0..64_u8) {
+        let mut options = if way % 2 == 0 { labelled() } else { ReadOptions::default() };
+        match way / 16 {
+            0 => options.expected_features = vec!["TP53".into(), "A".into()],
+            1 if way % 4 < 2 => options.measure = Some("raw".into()),
+            1 => options.id = Some("Assay".into()),
+            _ => {}
+        }
+        let input = match way % 16 / 2 {
+            0 => read(workbook(&[("Data", &table), ("More", &sheet)]), &options),
             1 | 2 => read_with_sheet(&table, &sheet, &options),
             _ => read(&table, &options),
         };

@@ -44,13 +44,13 @@ fn ids_that_only_look_alike_do_not_join() {
         assert_refused(joined(header, listed), &["no sample id is in both"]);
     }
     let labels = joined("a,b,c_again", "a,b,c").unwrap().labels.unwrap();
-    assert_eq!(labels.values, ["is a", "is b", ""]);
+    assert_eq!(labels.values, ["is a", "is b"]);
 }
 
 #[test]
 fn an_id_that_fits_several_is_refused() {
     for (header, listed, parts) in [
-        ("Count K1,Count K2,TPM K1,TPM K2", "K1,K2", ["\"K1\"", "Count K1", "TPM K1"]),
+        ("Red K1,Red K2,Blue K1,Blue K2", "K1,K2", ["\"K1\"", "Red K1", "Blue K1"]),
         ("a.1,b", "a-1,a+1,b", ["\"a.1\"", "a-1", "a+1"]),
         ("a1_vs_b1,c1_x", "a1,b1,c1", ["\"a1_vs_b1\"", "\"a1\"", "\"b1\""]),
     ] {

@@ -1,10 +1,14 @@
 //! Reading, tested through the public interface on small files spelled out here.
 
+mod blocks;
 mod damage;
 mod formats;
 mod ids;
+mod long;
+mod measures;
 mod names;
 mod rules;
+mod sheets;
 mod values;
 
 use std::io::{Cursor, Write};

@@ -22,7 +22,7 @@ fn a_sheet_is_joined_on_id_whichever_way_the_table_lies() {
 #[test]
 fn unmatched_ids_are_listed_and_never_joined_by_position() {
     let input = read_with_sheet(MATRIX, "id,class\ns3,a\ns9,b\ns1,c\n", &labelled()).unwrap();
-    assert_eq!(input.labels.unwrap().values, ["c", "", "a"]);
+    assert_eq!(input.labels.unwrap().values, ["c", "a"]);
     let notes = format!("{:?}", input.notes).replace('\\', "");
     assert!(
         notes.contains("not in the sample sheet: \"s2\"")

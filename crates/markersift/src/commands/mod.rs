@@ -53,6 +53,9 @@ struct Source {
     /// The worksheet of a workbook
     #[arg(long, value_name = "NAME")]
     worksheet: Option<String>,
+    /// Which value to take where a sample has several: a column of a long table, or words beside the ids, such as iBAQ
+    #[arg(long, value_name = "NAME")]
+    measure: Option<String>,
 }
 
 fn orientations() -> impl TypedValueParser<Value = Orientation> {
@@ -64,7 +67,17 @@ impl Source {
     /// The options of reading that every command has.
     fn options(&self) -> ReadOptions {
         let Self {
-            label, outcome, time, event, samples, ignore, id, orientation, worksheet, ..
+            label,
+            outcome,
+            time,
+            event,
+            samples,
+            ignore,
+            id,
+            orientation,
+            worksheet,
+            measure,
+            ..
         } = self.clone();
         ReadOptions {
             label,
@@ -76,6 +89,7 @@ impl Source {
             id,
             orientation,
             worksheet,
+            measure,
             ..ReadOptions::default()
         }
     }
