@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ._messages import DataError
+from ._tables import NamedMatrix
 
 
 def index_of(X: Any) -> Any:
     """The index of a pandas table. Others have none."""
-    return X.index if isinstance(X, pd.DataFrame) else None
+    return X.index if isinstance(X, pd.DataFrame | NamedMatrix) else None
 
 
 def by_position(values: Any) -> Any:
@@ -35,6 +36,14 @@ def aligned(values: Any, index: Any, name: str) -> Any:
         f"X and {name} have different indexes, and {problem}; give both the same sample ids, "
         "or use .to_numpy() to match them by position"
     )
+
+
+def for_each_sample(sheet: pd.DataFrame, index: Any) -> pd.DataFrame:
+    """A sheet with an empty row for each id that it lacks, unless it has none of them."""
+    have_ids = not any(own is None or isinstance(own, pd.RangeIndex) for own in (index, sheet.index))
+    is_short = have_ids and sheet.index.is_unique and 0 < index.isin(sheet.index).sum() < len(index)
+    # As floats, whole numbers would be spelled anew.
+    return sheet.astype(object).reindex(index) if is_short else sheet
 
 
 def as_cells(values: Any, name: str) -> list[str]:

@@ -1,10 +1,11 @@
 """A new cohort, and how a model is to take it."""
 
-import os
+from collections.abc import Mapping
 from typing import Any
 
 from . import _core
-from ._input import READING, gather
+from ._cells import is_anndata
+from ._input import READING, files, gather
 from ._messages import DataError, SettingError, setting_error
 from ._options import as_list
 from ._tables import as_table, is_frame
@@ -28,8 +29,8 @@ def read_cohort(
     """The data with the columns that are `known` by role, and how to take them. The model had `n_features`."""
     if unknown := sorted(set(keywords) - {*COLUMNS, *TAKING}):
         raise SettingError(f"{unknown[0]}: there is no such option; use {', '.join([*TAKING, *COLUMNS])}")
-    is_path = isinstance(X, str | os.PathLike)
-    if not (is_path or is_frame(X)) and n_features not in (None, as_table(X).shape[1]):
+    has_names = files(X) or isinstance(X, Mapping) or is_frame(X) or is_anndata(X)
+    if not has_names and n_features not in (None, as_table(X).shape[1]):
         raise DataError(f"X has no column names, so it needs all {n_features} features in their first order")
     how = taking(**{name: keywords[name] for name in TAKING if name in keywords})
     column = None
@@ -38,9 +39,9 @@ def read_cohort(
         how["align_on"] = f"={own}"
     # A sample's depth may be told from all features, and a validation aligns.
     aligns = how["align"] or how["align_on"] or "groups" in known
-    is_whole = not is_path and (aligns or (model.takes_counts and keywords.get("depth") is None))
+    is_whole = bool(aligns or (model.takes_counts and keywords.get("depth") is None))
     given = {**known, "keep": model.covariates, **keywords, "align_on": column}
-    return gather(X, given, () if is_whole else model.features), how
+    return gather(X, given, model.expected, whole=is_whole), how
 
 
 def _column_and_class(given: Any) -> tuple[Any, Any]:

@@ -9,7 +9,7 @@ from joblib import effective_n_jobs
 from . import _core
 from ._cluster import Work, run_jobs
 from ._cohort import read_cohort
-from ._input import KEYWORDS, OUTCOME, READING, gather, outcome_columns
+from ._input import KEYWORDS, OUTCOME, READING, files, gather, outcome_columns
 from ._messages import SettingError, progress_bar, respelled, tell
 from ._options import as_list, as_text, document, thread_count
 from ._result import Result, Validation
@@ -20,8 +20,9 @@ DATA = ("model", "X", "depth", "align_on", "signature", *OUTCOME, *DESIGN, *READ
 SHARED_HELP = """
     Parameters
     ----------
-    X : array, sparse matrix, pandas, polars or pyarrow table, or path
-        A row a sample and a column a feature, or any file that the command reads.
+    X : array, sparse matrix, pandas, polars or pyarrow table, AnnData, path, or dict of those
+        A row a sample and a column a feature, or any file that the command reads. The tables of a dict are joined on
+        sample id, and an AnnData's `obs` is its sample sheet.
     y, outcome, time, event : array or column name
         Each sample's class as `y`, or its number as `outcome`, or its `time` with whether the `event` came.
         `y` may also be scikit-survival's structured array.
@@ -39,6 +40,10 @@ SHARED_HELP = """
         Columns to set aside, and the column of sample ids.
     orientation, worksheet : str
         How to read a file.
+    measure : str
+        Which value to take where a sample has several: in a file as on the command line, and of an AnnData a layer.
+    sum_by : column name or names
+        Sums an AnnData's cells into a sample for each value of these columns, such as each donor.
     out : path
         A folder to save the result in, checked before the work. `force=True` replaces an earlier result.
     threads : int
@@ -117,7 +122,7 @@ def _run(
     **keywords: Any,
 ) -> Result:
     kind, outcome = outcome_columns(y, {role: keywords.pop(role, None) for role in OUTCOME})
-    if not outcome and not isinstance(X, str | os.PathLike):
+    if not outcome and not files(X):
         raise SettingError("y: give each sample's class, or the name of its column; or give outcome, or time and event")
     columns = outcome | {keyword: keywords.pop(keyword, None) for keyword in (*DESIGN, *READING)}
     compares, options = command == "compare", as_text(keywords)

@@ -115,8 +115,7 @@ class PanelModel(Model, PanelEstimator):
         is_named = self._is_named(X)
         with respelled(self._keywords):
             is_summed = self.align or (self._model.takes_counts and depth is None)
-            panel = self._model.features if is_named and not is_summed else ()
-            data = gather(X, {"depth": by_position(depth)}, panel)
+            data = gather(X, {"depth": by_position(depth)}, self._model.expected, whole=bool(is_summed) or not is_named)
             if not is_named:
                 data.features = self._features
             how = taking(any_scale=self.any_scale, align=self.align)

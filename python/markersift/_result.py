@@ -128,7 +128,8 @@ class Result(Record):
         """A row for each sample of a new cohort: `predicted` and any classes' scores, or `risk_score` for survival.
 
         Features and covariates are matched by name, and `X` needs no others. It is read as in `select`, with
-        `samples`, `keep`, `ignore`, `id`, `orientation` and `worksheet`. A model of sequencing counts needs the
+        `samples`, `keep`, `ignore`, `id`, `orientation`, `worksheet`, `measure` and `sum_by`; of several
+        tables it needs those that the panel uses. A model of sequencing counts needs the
         whole table, or each sample's total count as `depth`. With `absent="zero"` a feature that it lacks had no reads,
         and with `ct=True` the values are qPCR cycles. Each `risk_CLASS` is for the model's prevalence, or `prevalence`.
 

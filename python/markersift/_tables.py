@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,20 @@ from ._messages import DataError
 
 # What needs converting first is converted this many cells at a time.
 BLOCK_CELLS = 1 << 22
+
+
+@dataclass(frozen=True)
+class NamedMatrix:
+    """An array or a sparse matrix, with the names that a data frame would have."""
+
+    values: Any
+    index: pd.Index
+    columns: list[str]
+    descriptions: list[str] | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.index), len(self.columns)
 
 
 def is_frame(X: Any) -> bool:
@@ -33,7 +48,7 @@ def _is_arrow(X: Any) -> bool:
 
 def as_table(X: Any) -> Any:
     """`X` as a data frame, a sparse matrix or an array, with two dimensions."""
-    if not (is_frame(X) or sparse.issparse(X)):
+    if not (is_frame(X) or sparse.issparse(X) or isinstance(X, NamedMatrix)):
         X = np.ma.filled(X.astype(float), np.nan) if isinstance(X, np.ma.MaskedArray) else np.asarray(X)
     if len(X.shape) != 2:
         raise DataError(f"X has the shape {X.shape}. Reshape your data to a row a sample and a column a feature")
@@ -44,6 +59,8 @@ def column_names(X: Any) -> list[Any]:
     """The columns of a data frame. Other tables have none."""
     if _is_arrow(X):
         return list(X.column_names)
+    if isinstance(X, NamedMatrix):
+        return X.columns
     return X.columns.tolist() if isinstance(X, pd.DataFrame) else X.columns if is_frame(X) else []
 
 
@@ -53,6 +70,12 @@ def to_data(X: Any, samples: list[str] | None, columns: Sequence[int] | None = N
     shape = (X.shape[0], len(places))
     width = max(1, BLOCK_CELLS // max(1, shape[0]))
     parts = [slice(start, start + width) for start in range(0, shape[1], width)]
+    if isinstance(X, NamedMatrix):
+        values = X.values if columns is None else X.values[:, columns]
+        data = _core.Data(shape, _array_blocks(values, parts), samples, [X.columns[place] for place in places])
+        if X.descriptions is not None:
+            data.descriptions = [X.descriptions[place] for place in places]
+        return data
     if not is_frame(X):
         return _core.Data(shape, _array_blocks(X, parts), samples, None)
     names, blocks = column_names(X), (_frame_block(X, places[part]) for part in parts)
@@ -96,6 +119,8 @@ def _frame_block(X: Any, places: Sequence[int]) -> NDArray[Any]:
 
 def column_at(X: Any, place: int) -> NDArray[Any]:
     """One column of a data frame."""
+    if isinstance(X, NamedMatrix):
+        return np.ravel(next(_array_blocks(X.values[:, [place]], [slice(None)])))
     if _is_arrow(X):
         # NumPy would give a missing value of a dictionary column one of its words.
         column = X.column(place)

@@ -44,6 +44,18 @@ macro_rules! message {
     };
 }
 
+impl Note {
+    /// The same, said of one of several tables.
+    pub fn about(self, table: &str) -> Self {
+        let of = |message: Message| crate::message!["{table}: ", message];
+        match self {
+            Self::Info(message) => Self::Info(of(message)),
+            Self::Change(message) => Self::Change(of(message)),
+            Self::Warning(message) => Self::Warning(of(message)),
+        }
+    }
+}
+
 /// Names an option that takes a value.
 pub fn option(name: &str) -> Message {
     Message(vec![Part::Option(name.into())])

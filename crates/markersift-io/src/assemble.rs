@@ -21,7 +21,7 @@ use markersift_core::vocabulary::tables::same_name;
 
 /// A table of genotypes in letters has thousands of columns of text, and the ids are among its first.
 const MAX_OTHERS: usize = 200;
-const REPEATED_IDS: &str = "subject of the sample id";
+pub(crate) const REPEATED_IDS: &str = "subject of the sample id";
 
 pub(crate) fn assemble(
     source: Source,
@@ -75,6 +75,7 @@ pub(crate) fn assemble(
             join.retain(|sample| !names_samples && is_usable(&layout, layout.samples[sample]));
         (ids, layout.samples) = (kept(ids, &is_kept), kept(layout.samples, &is_kept));
     }
+    let sheet_rows = join.as_ref().map(Join::rows).unwrap_or_default();
     let known = Known::new(&layout, join);
     let mut columns = Vec::new();
     if let Some(Samples::Classes(labels)) = samples {
@@ -122,6 +123,7 @@ pub(crate) fn assemble(
         notes,
         reading,
         others,
+        sheet_rows,
         independent: options.is_independent(),
         n_left_out: n_given - ids.len(),
         ..Input::default()

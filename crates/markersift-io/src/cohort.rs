@@ -30,9 +30,9 @@ impl CohortOptions {
     pub fn reading(&self, model: &Predictor, options: ReadOptions) -> Result<ReadOptions> {
         Ok(ReadOptions {
             keep: model.covariates.iter().map(|covariate| covariate.name.clone()).collect(),
-            expected_features: model.wanted_features(),
+
             align_on: self.column_and_class()?.map(|(column, _)| column.to_owned()),
-            ..options
+            ..options.for_model(model)
         })
     }
 
@@ -75,6 +75,7 @@ impl CohortOptions {
         }
         Ok(Cohort {
             table: &input.table,
+            tables: &input.tables.0,
             covariates: &input.covariates,
             depths: input.depths.as_deref(),
             any_scale: self.any_scale,

@@ -32,7 +32,7 @@ impl Verbatim<'_> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Grid {
     n_columns: usize,
     /// Row by row.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use markersift_core::Dataset;
-use markersift_core::data::{Annotation, OutcomeKind, Signature, Table, list_some};
+use markersift_core::data::{Annotation, OutcomeKind, Signature, Table, Tables, list_some};
 use markersift_core::message;
 use markersift_core::message::{Note, option};
 use markersift_core::target::Observed;
@@ -16,6 +16,10 @@ use crate::{Error, Orientation};
 pub struct Input {
     /// The features.
     pub table: Table,
+    /// The tables that they come from, if there are several.
+    pub tables: Tables,
+    /// With a sample sheet, each sample's row of it.
+    pub sheet_rows: Vec<Option<usize>>,
     /// The kind of outcome.
     pub outcome: OutcomeKind,
     /// The column `label`, `outcome` or `event`, or the classes of a CLS file.
@@ -62,10 +66,24 @@ impl Input {
         })
     }
 
+    /// How it was read, in a line.
+    pub fn read_as(&self) -> String {
+        let each = self
+            .tables
+            .0
+            .iter()
+            .map(|own| format!("{} ({} features)", own.name, own.columns.len()));
+        match self.tables.count() {
+            1 => self.reading.to_string(),
+            _ => format!("{}, joined on sample id", each.collect::<Vec<_>>().join(", ")),
+        }
+    }
+
     /// The data for a run, which needs labels.
     pub fn into_dataset(self) -> Result<Dataset, Error> {
         let Self {
             table,
+            tables,
             outcome,
             labels,
             times,
@@ -106,6 +124,7 @@ impl Input {
         };
         Ok(Dataset {
             table,
+            tables,
             outcome,
             labels,
             times,

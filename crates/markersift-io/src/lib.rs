@@ -37,6 +37,7 @@ mod options;
 mod orient;
 mod roles;
 mod row;
+mod several;
 mod sheet;
 mod values;
 mod vectors;
@@ -53,16 +54,21 @@ pub use input::{Input, Reading, Reason, SetAside};
 pub use options::{Orientation, ReadOptions};
 pub use roles::{Place, Role};
 
-use formats::Content;
+pub use several::{join, read_all};
+
+use formats::{Content, Source};
 use grid::Verbatim;
 use markersift_core::data::Signature;
-use markersift_core::message::option;
+use markersift_core::message::{Note, option};
 use markersift_core::vocabulary::tables::is_feature_id;
 use sheet::{Samples, Sheet};
 use worksheets::Worksheets;
 
 /// Reads the table at `path`, or on standard input if `path` is `-`.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Input, Error> {
+    if !options.expected_tables.is_empty() {
+        return read_all(&[(None, path.as_ref().into())], options);
+    }
     let (bytes, name) = open(path.as_ref())?;
     Ok(Input { source: file_name(path.as_ref()), ..read_from(bytes, &name, options)? })
 }
@@ -105,14 +111,20 @@ fn file_name(path: &Path) -> Option<String> {
 pub fn read_from(bytes: impl Read, name: &str, options: &ReadOptions) -> Result<Input, Error> {
     options.outcome_kind()?;
     let samples = options.samples.as_deref().map(|path| read_samples(path, options)).transpose()?;
-    read_table(bytes, samples, options).map_err(|error| error.in_file(name))
+    let loaded = load(bytes, samples, options);
+    loaded
+        .and_then(|(source, samples, notes)| assemble::assemble(source, samples, options, notes))
+        .map_err(|error| error.in_file(name))
 }
 
-fn read_table(
+/// A table's cells, its sample sheet, and what there is to say of the choice of those.
+type Loaded = (Source, Option<Samples>, Vec<Note>);
+
+fn load(
     bytes: impl Read,
     mut samples: Option<Samples>,
     options: &ReadOptions,
-) -> Result<Input, Error> {
+) -> Result<Loaded, Error> {
     let named: Vec<&str> = options.columns().map(|(_, name)| name).collect();
     let (verbatim, mut notes) = (Verbatim::Named(&named), Vec::new());
     let source = match formats::read(bytes, verbatim)? {
@@ -136,7 +148,7 @@ fn read_table(
             ", with its table"
         ]),
     };
-    assemble::assemble(source, samples, options, notes)
+    Ok((source, samples, notes))
 }
 
 fn read_samples(path: &Path, options: &ReadOptions) -> Result<Samples, Error> {

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use markersift_core::data::qualified;
 use markersift_core::message::option;
+use markersift_core::predict::ModelTable;
 use markersift_core::vocabulary::tables::same_name;
-use markersift_core::{OutcomeKind, message};
+use markersift_core::{OutcomeKind, Predictor, message};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Role};
@@ -76,6 +78,8 @@ pub struct ReadOptions {
     /// The features that a model needs. They settle the orientation and are never set aside.
     /// When there are some, a name in `ignore` need not exist.
     pub expected_features: Vec<String>,
+    /// The tables of a model that has several.
+    pub expected_tables: Vec<ModelTable>,
 }
 
 impl ReadOptions {
@@ -120,6 +124,44 @@ impl ReadOptions {
     /// Whether the user vouches that the samples are independent.
     pub fn is_independent(&self) -> bool {
         self.groups.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
+    }
+
+    /// The same for one of several tables, without the names that it and the sheet do not have.
+    pub fn within(&self, has: impl Fn(&str) -> bool) -> Self {
+        let mut own = self.clone();
+        let Self {
+            label,
+            outcome,
+            time,
+            event,
+            groups,
+            batch,
+            fold_column,
+            depth,
+            align_on,
+            id,
+            keep,
+            ignore,
+            ..
+        } = &mut own;
+        for name in [label, outcome, time, event, batch, fold_column, depth, align_on, id] {
+            name.take_if(|name| !has(name));
+        }
+        groups.take_if(|name| !has(name) && !self.is_independent());
+        [keep, ignore].into_iter().for_each(|names| names.retain(|name| has(name)));
+        own
+    }
+
+    /// The same, for the features of `model`.
+    pub fn for_model(self, model: &Predictor) -> Self {
+        let mut expected_features = model.wanted_features();
+        for ModelTable { name, features } in &model.tables {
+            let prefix = qualified(name, "");
+            expected_features.extend(
+                features.iter().filter_map(|own| own.strip_prefix(&prefix)).map(Into::into),
+            );
+        }
+        Self { expected_features, expected_tables: model.tables.clone(), ..self }
     }
 
     /// Each column of annotations that is asked for, after the option that asks.

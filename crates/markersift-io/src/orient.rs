@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use markersift_core::data::list_some;
+use markersift_core::data::{level_key, list_some};
 
 use markersift_core::message;
 use markersift_core::message::{Note, option};
@@ -111,6 +111,22 @@ fn by_sheet(
         (down, along) => stronger(down, along)
             .map_or_else(|| cannot_tell("the sheet's ids are in both the header and a column"), Ok),
     }
+}
+
+/// By where a table has the sample `ids` of another.
+pub(crate) fn by_ids(source: &Source, ids: &[String]) -> Option<Orientation> {
+    let known: HashSet<String> = ids.iter().map(|id| level_key(id)).collect();
+    let count = |side: Side, vector: usize| {
+        side.body(vector).filter(|id| known.contains(&level_key(id))).collect::<HashSet<_>>().len()
+    };
+    let (grid, n_cells) = (&source.grid, source.grid.n_rows() - 1);
+    // In a long table the ids repeat, and it has to be seen as one.
+    let is_plain = |down: &usize| {
+        3 * down > 2 * n_cells.min(ids.len())
+            && grid.columns().body(0).collect::<HashSet<_>>().len() == n_cells
+    };
+    stronger(Some(count(grid.columns(), 0)).filter(is_plain).unwrap_or(0), count(grid.rows(), 0))
+        .filter(|_| source.orientation.is_none())
 }
 
 fn by_count(grid: &Grid, words: &Words, n_labels: usize) -> Result<Orientation> {

@@ -15,6 +15,7 @@ use crate::row::Row;
 use markersift_core::vocabulary::is_subject;
 use markersift_core::vocabulary::tables::{is_row_number, is_sample_id, same_name};
 
+#[derive(Clone)]
 pub(crate) enum Samples {
     Sheet(Sheet),
     /// The labels of a CLS file, in the table's order.
@@ -30,6 +31,7 @@ impl Samples {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Sheet {
     grid: Box<Grid>,
     /// Whether the sheet has a column a sample, as a series matrix has.
@@ -271,6 +273,11 @@ pub(crate) struct Join<'a> {
 }
 
 impl Join<'_> {
+    /// Each sample's first row of the sheet.
+    pub fn rows(&self) -> Vec<Option<usize>> {
+        self.records.iter().map(|records| records.first().copied()).collect()
+    }
+
     /// Leaves out the samples that the sheet lacks, but for those that `stay`. Says of each sample whether it is kept.
     pub fn retain(&mut self, stays: impl Fn(usize) -> bool) -> Vec<bool> {
         let is_kept: Vec<bool> = (0..self.records.len())

@@ -4,6 +4,8 @@ use std::mem::take;
 use std::path::PathBuf;
 
 use markersift_core::data::{Annotation, Signature};
+use markersift_core::predict::ModelTable;
+use markersift_core::vocabulary::tables::same_name;
 use markersift_core::{Dataset, Error, Matrix, Table};
 use markersift_io::{FrameLayout, Input, Place, ReadOptions, limits};
 use numpy::ndarray::{ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
@@ -49,6 +51,7 @@ pub struct Reading {
     worksheet: Option<String>,
     measure: Option<String>,
     expected_features: Vec<String>,
+    expected_tables: Vec<(String, Vec<String>)>,
 }
 
 impl Reading {
@@ -72,6 +75,7 @@ impl Reading {
             worksheet,
             measure,
             expected_features,
+            expected_tables,
         } = self;
         let unknown = |_| Error::setting("orientation", "use samples-in-rows or features-in-rows");
         let orientation = orientation.map(|way| way.parse().map_err(unknown)).transpose()?;
@@ -94,6 +98,10 @@ impl Reading {
             worksheet,
             measure,
             expected_features,
+            expected_tables: expected_tables
+                .into_iter()
+                .map(|(name, features)| ModelTable { name, features })
+                .collect(),
         })
     }
 }
@@ -108,14 +116,18 @@ pub fn outcome_kind(how: Reading) -> Result<String> {
 type Named = Vec<(&'static str, bool, usize)>;
 
 /// Sorts the columns of a data frame and of its sheet: those that have a role, and the features. Also says whether
-/// the samples are vouched to be independent.
+/// the samples are vouched to be independent. A table `among_others` need not have every column that is named.
 #[pyfunction]
 pub fn lay_out(
     table: Vec<String>,
     sheet: Vec<String>,
     how: Reading,
+    among_others: bool,
 ) -> Result<(Named, Vec<usize>, bool)> {
-    let options = how.options()?;
+    let has = |typed: &str| {
+        !among_others || table.iter().chain(&sheet).any(|name| same_name(name, typed))
+    };
+    let options = how.options()?.within(has);
     let FrameLayout { roles, features } = FrameLayout::new(&table, &sheet, &options)?;
     let named = roles.into_iter().map(|(role, place)| match place {
         Place::Sheet(place) => (role.into(), true, place),
@@ -152,11 +164,19 @@ impl Data {
         Ok(Self(Input { table, ..Input::default() }))
     }
 
-    /// Reads a file as the command line does.
+    /// Reads files as the command line does. Each may have a name.
     #[staticmethod]
-    fn read(py: Python, path: PathBuf, how: Reading) -> Result<Self> {
+    fn read(py: Python, paths: Vec<(Option<String>, PathBuf)>, how: Reading) -> Result<Self> {
         let options = how.options()?;
-        Ok(Self(py.detach(|| markersift_io::read(path, &options))?))
+        Ok(Self(py.detach(|| markersift_io::read_all(&paths, &options))?))
+    }
+
+    /// Puts named tables side by side, and leaves them empty.
+    #[staticmethod]
+    fn join(py: Python, parts: Vec<(String, PyRefMut<Self>)>, how: Reading) -> Result<Self> {
+        let parts = parts.into_iter().map(|(name, mut own)| (name, take(&mut own.0))).collect();
+        let options = how.options()?;
+        Ok(Self(py.detach(|| markersift_io::join(parts, &options))?))
     }
 
     /// Sets the column that the command line's option `role` names.
@@ -193,6 +213,11 @@ impl Data {
     #[setter]
     fn set_features(&mut self, names: Vec<String>) {
         self.0.table.features = names;
+    }
+
+    #[setter]
+    fn set_descriptions(&mut self, names: Vec<String>) {
+        self.0.table.descriptions = Some(names);
     }
 
     fn pack<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u8>> {

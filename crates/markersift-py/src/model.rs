@@ -9,7 +9,7 @@ use markersift_core::run::on_threads;
 use markersift_core::schema::Metric;
 use markersift_core::target::{Survival, Target};
 use markersift_core::{Error, Predictions, Predictor, Stored};
-use markersift_io::CohortOptions;
+use markersift_io::{CohortOptions, ReadOptions};
 use markersift_report::tables;
 use numpy::PyArray2;
 use pyo3::prelude::*;
@@ -64,9 +64,14 @@ impl Model {
         &self.0.classes
     }
 
+    /// The features that it looks for, and those of each of its tables.
     #[getter]
-    fn features(&self) -> Vec<String> {
-        self.0.wanted_features()
+    fn expected(&self) -> (Vec<String>, Vec<(String, Vec<String>)>) {
+        let options = ReadOptions::default().for_model(&self.0);
+        (
+            options.expected_features,
+            options.expected_tables.into_iter().map(|own| (own.name, own.features)).collect(),
+        )
     }
 
     #[getter]

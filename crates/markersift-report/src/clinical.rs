@@ -34,7 +34,7 @@ pub fn risks(input: &Input, own: &Risks) -> String {
     )
 }
 
-/// The panel against a plain formula, published lists, and fewer samples.
+/// The panel against a plain formula, each table alone, published lists, and fewer samples.
 pub fn yardsticks(results: &Results, validation: &Validation) -> Vec<String> {
     let metric = results.headline.metric;
     let against = |own: &Baseline| {
@@ -48,6 +48,13 @@ pub fn yardsticks(results: &Results, validation: &Validation) -> Vec<String> {
         Vec::from_iter(validation.plain_formula.iter().map(|own| {
             format!("With a plain linear formula on the same panel: {}.", against(own))
         }));
+    for own in &validation.tables {
+        lines.push(format!(
+            "With the table \"{}\" alone, at the same size: {}.",
+            own.name,
+            against(&own.baseline)
+        ));
+    }
     for own in &validation.signatures {
         let absent = if own.absent.is_empty() {
             String::new()

@@ -111,6 +111,7 @@ pub fn panel(results: &Results, most: usize) -> Option<Listing> {
     let mut listing = Listing::new("panel", "Features", reading);
     listing.add("Rank", (1..=rows().len()).map(Entry::count));
     listing.add("Feature", rows().map(|row| Entry::words(&row.feature)));
+    listing.add("Table", rows().map(|row| row.table.as_ref().map(Entry::words)));
     listing.add("Description", rows().map(|row| row.description.as_ref().map(Entry::words)));
     let marks = |row: &PanelFeature| match results.input.outcome {
         OutcomeKind::Classes => Entry::class(results, row.marks.into()),

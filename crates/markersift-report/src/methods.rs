@@ -76,6 +76,18 @@ impl<'a> Writer<'a> {
         self.say(format!(
             "We analysed {p} features in {n} samples {outcome} markersift {version} (seed {seed})."
         ));
+        if !input.tables.is_empty() {
+            let each = input.tables.iter().map(|own| {
+                format!(
+                    "{} ({} features; lacking for {} of the samples)",
+                    own.name, own.n_features, own.n_lacking
+                )
+            });
+            self.say(format!(
+                "The tables {} were joined on the samples that all of them had.",
+                each.collect::<Vec<_>>().join(", ").replace("; lacking for 0 of the samples", "")
+            ));
+        }
         if input.n_left_out > 0 {
             self.say(format!("Another {} of the table's samples were left out, for having no values or none of these outcomes.", input.n_left_out));
         }

@@ -52,7 +52,11 @@ pub fn data(input: &Input) -> String {
     let groups = input.n_groups.map(|count| format!(" in {count} groups")).unwrap_or_default();
     let (n, p) =
         (input.samples.len(), input.n_features - input.set_aside.len().min(input.n_features));
-    format!("{n} samples{groups} x {p} features. {}", outcome(input))
+    let tables: Vec<String> =
+        input.tables.iter().map(|own| format!("{} {}", own.name, own.n_features)).collect();
+    let tables =
+        if tables.is_empty() { String::new() } else { format!(" ({})", tables.join(", ")) };
+    format!("{n} samples{groups} x {p} features{tables}. {}", outcome(input))
 }
 
 fn outcome(input: &Input) -> String {
@@ -355,12 +359,12 @@ fn panel(results: &Results) -> Vec<String> {
         let marks =
             if row.remark.as_deref() == Some("reference") { "reference".into() } else { marks };
         let frequency = row.frequency.map(|share| format!("in {:.0}% of the folds", 100.0 * share));
-        vec![
-            row.feature.clone(),
-            marks,
-            frequency.unwrap_or_default(),
-            format!("{:.40}", row.description.as_deref().unwrap_or("")),
-        ]
+        let description = format!("{:.40}", row.description.as_deref().unwrap_or(""));
+        [row.feature.clone()]
+            .into_iter()
+            .chain(row.table.clone())
+            .chain([marks, frequency.unwrap_or_default(), description])
+            .collect()
     });
     let more = (size > LISTED).then(|| format!(" and {} more", size - LISTED));
     let title = format!("Panel of {} ({method}, with the {model} {kind}):", features(size));

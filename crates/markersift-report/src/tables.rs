@@ -121,6 +121,7 @@ pub fn panel(results: &Results) -> Frame {
     frame.add("frequency", rows().map(|row| row.frequency));
     frame.add("marks", rows().map(|row| marks(results, row)));
     frame.add("direction", rows().map(|row| if row.up { "up" } else { "down" }));
+    frame.add_any("table", rows().map(|row| row.table.clone()));
     frame.add_any("description", rows().map(|row| row.description.clone()));
     frame.add_any(
         "chosen_by",
@@ -145,10 +146,14 @@ pub fn markers(results: &Results, markers: &[FeatureEffect]) -> Option<Frame> {
     markers.first()?;
     let (mut frame, input) = (Frame::default(), &results.input);
     let effects = || markers.iter().map(|row| row.effect);
-    let is_log = input.outcome == OutcomeKind::Classes
-        && ["log2", "Log ratio", "−Ct"].iter().any(|word| input.scale.starts_with(word));
+    let is_log = |row: &&FeatureEffect| {
+        let scale = input.scale_of(row.table.as_deref());
+        input.outcome == OutcomeKind::Classes
+            && ["log2", "Log ratio", "−Ct"].iter().any(|word| scale.starts_with(word))
+    };
     let panel: HashSet<&String> = results.panel.iter().map(|row| &row.feature).collect();
     frame.add("feature", markers.iter().map(|row| &*row.feature));
+    frame.add_any("table", markers.iter().map(|row| row.table.clone()));
     frame.add_any("description", markers.iter().map(|row| row.description.clone()));
     frame.add_any(
         "marks",
@@ -160,7 +165,7 @@ pub fn markers(results: &Results, markers: &[FeatureEffect]) -> Option<Frame> {
     frame.add("effect_high", effects().map(|own| Some(own?.effect.high)));
     frame.add_any(
         "fold_change",
-        effects().map(|own| Some(own.filter(|_| is_log)?.effect.estimate.exp2())),
+        markers.iter().map(|row| Some(Some(row).filter(is_log)?.effect?.effect.estimate.exp2())),
     );
     frame.add_any("auc", effects().map(|own| own?.auc));
     frame.add("p", effects().map(|own| Some(own?.p)));
@@ -260,10 +265,9 @@ pub fn cohort(predictor: &Predictor, samples: &[String], predictions: &Predictio
         &predictions.scores,
     );
     frame.add_risks(predictor.classes.iter(), predictions.risks.as_ref());
-    frame.add_any(
-        "size_factor",
-        predictions.size_factors.iter().flatten().copied().map(Cell::Exact),
-    );
+    for (name, factors) in &predictions.size_factors {
+        frame.add(name, factors.iter().copied().map(Cell::Exact));
+    }
     frame.add_any("at_specificity", predictions.at_specificity.iter().flatten().copied().map(name));
     frame.add_any("flag", predictions.flags.iter().copied());
     frame

@@ -49,19 +49,24 @@ impl Cause {
 }
 
 /// Sets them aside, but for those that are `forced` to be features.
-pub fn set_aside(study: &mut Study, forced: &[String], notes: &mut Vec<Note>) -> Result<()> {
+pub fn set_aside(
+    study: &mut Study,
+    of_table: usize,
+    forced: &[String],
+    notes: &mut Vec<Note>,
+) -> Result<()> {
+    let candidates = study.candidates_of(of_table);
     let forced = forced_columns(study, forced)?;
     let (table, y) = (study.table(), study.y.strata());
-    let usual = Usual::new(&table.with_columns(&study.candidates));
+    let usual = Usual::new(&table.with_columns(&candidates));
     let outcomes = Outcomes::new(&study.y);
     // Where many features part the classes, the biology or the depth does that.
-    let n_separators = study
-        .candidates
+    let n_separators = candidates
         .par_iter()
         .with_min_len(1024)
         .filter(|&&j| outcomes.is_none() && label_copy::separates(table.column(j), y))
         .count();
-    let doubted = study.candidates.par_iter().with_min_len(1024).filter(|j| !forced.contains(j));
+    let doubted = candidates.par_iter().with_min_len(1024).filter(|j| !forced.contains(j));
     let causes: Vec<(Cause, usize)> = doubted
         .filter_map(|&j| {
             Some((
@@ -79,7 +84,7 @@ pub fn set_aside(study: &mut Study, forced: &[String], notes: &mut Vec<Note>) ->
         .collect();
     let mut by_cause: BTreeMap<Cause, Vec<usize>> = BTreeMap::new();
     causes.into_iter().for_each(|(cause, j)| by_cause.entry(cause).or_default().push(j));
-    by_cause.retain(|cause, columns| columns.len() <= cause.most(study.candidates.len()));
+    by_cause.retain(|cause, columns| columns.len() <= cause.most(candidates.len()));
 
     let names = |columns: &[usize]| {
         list_some(
@@ -96,11 +101,11 @@ pub fn set_aside(study: &mut Study, forced: &[String], notes: &mut Vec<Note>) ->
         option("keep"),
         " a covariate."
     ];
-    if aside.len() == study.candidates.len() {
+    if aside.len() == candidates.len() {
         return Err(Error::Data(message!["no feature is left. ", said]));
     }
     notes.extend((!aside.is_empty()).then_some(Note::Change(said)));
-    let staying = study.candidates.iter().filter(|j| !aside.contains(j));
+    let staying = candidates.iter().filter(|j| !aside.contains(j));
     let is_copy = |column| {
         outcomes.as_ref().map_or_else(
             || label_copy::follows_class(column, y),

@@ -1,5 +1,7 @@
 //! Samples without values, which would be scored on what was imputed for them.
 
+use std::ops::Range;
+
 use crate::data::{Dataset, Table, is_missing, list_some, median_of};
 use crate::message;
 use crate::message::Note;
@@ -9,8 +11,11 @@ use crate::vocabulary::is_of_assay;
 const USUAL_TO_TELL: f64 = 20.0;
 
 pub fn leave_out(dataset: &mut Dataset, notes: &mut Vec<Note>) {
-    let keep: Vec<bool> = empty_rows(&dataset.table)
-        .into_iter()
+    let tables = dataset.tables.columns(dataset.table.features.len());
+    let in_each: Vec<Vec<bool>> =
+        tables.into_iter().map(|columns| empty_rows(&dataset.table, columns)).collect();
+    let keep: Vec<bool> = (0..dataset.table.samples.len())
+        .map(|row| in_each.iter().any(|is_empty| is_empty[row]))
         .zip(&dataset.labels.values)
         .map(|(is_empty, label)| !is_empty || is_missing(label))
         .collect();
@@ -24,18 +29,19 @@ pub fn leave_out(dataset: &mut Dataset, notes: &mut Vec<Note>) {
         .collect();
     if !ids.is_empty() && ids.len() < keep.len() {
         ids.sort_unstable();
+        let place = if in_each.len() > 1 { " in one of the tables" } else { "" };
         let (count, ids) = (ids.len(), list_some(ids));
         notes.push(Note::Change(message![
-            "Left out for having no values: {ids} ({count} of the samples)."
+            "Left out for having no values{place}: {ids} ({count} of the samples)."
         ]));
         dataset.retain(&keep);
     }
 }
 
-fn empty_rows(Table { values, features, .. }: &Table) -> Vec<bool> {
+fn empty_rows(Table { values, features, .. }: &Table, columns: Range<usize>) -> Vec<bool> {
     // For each row, its values, and those of them that are not 0.
     let (mut measured, mut seen) = (vec![0_u32; values.n_rows()], vec![0_u32; values.n_rows()]);
-    for j in (0..values.n_columns()).filter(|&j| is_of_assay(&features[j])) {
+    for j in columns.filter(|&j| is_of_assay(&features[j])) {
         for ((measured, seen), value) in measured.iter_mut().zip(&mut seen).zip(values.column(j)) {
             *measured += u32::from(!value.is_nan());
             *seen += u32::from(value.abs() > 0.0);

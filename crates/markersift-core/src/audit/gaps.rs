@@ -11,8 +11,7 @@ use crate::transform::impute::censoring;
 
 const BEYOND: &str = "beyond the feature's measured range";
 
-pub fn describe(study: &mut Study, notes: &mut Vec<Note>) {
-    of_features(study, notes);
+pub fn of_covariates(study: &mut Study, notes: &mut Vec<Note>) {
     let (n, n_whole) = (study.ids.len(), study.rows_with_covariates().len());
     if n_whole < n {
         let said = format!(
@@ -24,8 +23,8 @@ pub fn describe(study: &mut Study, notes: &mut Vec<Note>) {
     }
 }
 
-fn of_features(study: &mut Study, notes: &mut Vec<Note>) {
-    let x = study.data().candidates().x;
+pub fn of_features(study: &mut Study, table: usize, notes: &mut Vec<Note>) {
+    let x = study.data().of_table(table).x;
     let count = |j: usize| {
         let gaps = x.column(j).measured().filter(|value| value.is_nan());
         gaps.fold((0, 0), |(all, marked), value| {

@@ -113,8 +113,12 @@ impl Inspection {
         let mut study = super::study(dataset, settings, notes)?;
         super::groups(&mut study, notes)?;
         let input = study.input();
-        (self.counts, self.log, self.groups, self.not_measured) =
-            (input.counts, study.recipe.log, input.groups_column, input.set_aside);
+        (self.counts, self.log, self.groups, self.not_measured) = (
+            input.counts,
+            study.recipes.iter().any(|own| own.log),
+            input.groups_column,
+            input.set_aside,
+        );
         Ok(())
     }
 }

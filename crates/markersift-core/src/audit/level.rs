@@ -15,8 +15,8 @@ const MIN_FEATURES: usize = 100;
 const SAMPLED: usize = 400;
 
 /// Refuses them, unless the user has vouched for the values or has named the batches, which are then reported.
-pub fn check(study: &Study, protocol: &Protocol) -> Result<()> {
-    let (data, recipe) = (study.data().candidates(), study.recipe);
+pub fn check(study: &Study, table: usize, protocol: &Protocol) -> Result<()> {
+    let (data, recipe) = (study.data().of_table(table), study.recipes[table]);
     let is_settled =
         protocol.counts != AutoYesNo::Auto || study.batches.is_some() || protocol.portable;
     if is_settled || recipe.are_counts || recipe.are_amounts || data.n_features() < MIN_FEATURES {

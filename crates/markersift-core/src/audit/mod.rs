@@ -32,10 +32,13 @@ pub use inspect::Inspection;
 use crate::data::Dataset;
 use crate::message;
 use crate::message::{Note, setting};
-use crate::schema::Confounding;
+use crate::schema::{Confounding, Protocol};
 use crate::settings::Settings;
 use crate::study::{OuterFolds, Study};
 use crate::{Error, Result};
+
+const ACROSS_TABLES: &str = "Within each training set, features were tested against the outcome table by table (F test on \
+    ranks), and those with a false discovery rate below one half in their own table were ranked together.";
 
 /// Settles which samples and columns count, and what their values are.
 pub(crate) fn study(
@@ -53,19 +56,54 @@ pub(crate) fn study(
     if settings.protocol.no_validation && !lists.is_empty() {
         return Err(Error::setting("signature", "it is scored by cross-validation"));
     }
-    codes::blank(&mut dataset.table, notes);
+    if dataset.tables.count() > 1 && settings.protocol.portable {
+        return Err(Error::setting("portable", "it compares the features of one table"));
+    }
+    codes::blank(&mut dataset, notes);
     empty::leave_out(&mut dataset, notes);
     let mut study = Study::new(dataset, settings, notes)?;
     notes.extend(dates::warning(&study.names));
-    columns::set_aside(&mut study, &settings.protocol.features, notes)?;
-    scale::settle(&mut study, &settings.protocol, notes)?;
-    level::check(&study, &settings.protocol)?;
-    scaled_counts::check(&study, &settings.protocol)?;
-    gaps::describe(&mut study, notes);
+    for table in 0..study.tables.count() {
+        let Some(name) = study.tables.name(table).map(str::to_owned) else {
+            values(&mut study, table, &settings.protocol, notes)?;
+            continue;
+        };
+        let (mut own, n_said) = (Vec::new(), study.preparation.len());
+        values(&mut study, table, &settings.protocol, &mut own).map_err(|error| match error {
+            Error::Data(problem) => Error::Data(message!["{name}: ", problem]),
+            other => other,
+        })?;
+        notes.extend(own.into_iter().map(|note| note.about(&name)));
+        study
+            .preparation
+            .get_mut(n_said)
+            .into_iter()
+            .for_each(|said| *said = format!("{name}: {said}"));
+    }
+    gaps::of_covariates(&mut study, notes);
+    study.preparation.extend((study.tables.count() > 1).then(|| ACROSS_TABLES.into()));
     extremes::describe(&mut study, notes);
     signatures::find(&mut study, lists, notes)?;
     (study.source, study.n_left_out) = (source, n_given - study.ids.len());
     Ok(study)
+}
+
+/// Settles one table's columns and what its values are.
+fn values(
+    study: &mut Study,
+    table: usize,
+    protocol: &Protocol,
+    notes: &mut Vec<Note>,
+) -> Result<()> {
+    if study.candidates_of(table).is_empty() {
+        return Err(Error::data("all its features are constant or empty; leave the table out"));
+    }
+    columns::set_aside(study, table, &protocol.features, notes)?;
+    scale::settle(study, table, protocol, notes)?;
+    level::check(study, table, protocol)?;
+    scaled_counts::check(study, table, protocol)?;
+    gaps::of_features(study, table, notes);
+    Ok(())
 }
 
 /// Settles which samples belong together. Returns whether any do that the user did not say.

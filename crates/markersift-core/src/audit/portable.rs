@@ -31,14 +31,14 @@ pub fn settle(
     let is_large = |&j: &usize| study.table().column(j).measured().any(|value| value > BEYOND_LOGS);
     let is_raw = usual.log || usual.are_amounts || columns.iter().any(is_large);
     let log = is_raw && within != WithinSample::Ranks;
-    study.set_recipe(Recipe { log, within: Some(within), ..usual });
+    study.set_recipe(0, Recipe { log, within: Some(within), ..usual });
     let said = match within {
         WithinSample::Ranks => {
-            study.scale = "Rank within the panel";
+            study.scales[0] = "Rank within the panel";
             "Features were ranked within each sample, and chosen in pairs whose order follows the outcome. The model saw their ranks within the panel.".into()
         }
         WithinSample::Reference(_) => {
-            study.scale = "Log ratio to the reference";
+            study.scales[0] = "Log ratio to the reference";
             let (how, names) = (
                 if log { "put on the log2 scale" } else { "taken as logarithms" },
                 list_some(reference),

@@ -13,18 +13,23 @@ use crate::transform::depth::{DepthGap, Normalise};
 use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
 
-pub fn settle(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> Result<()> {
+pub fn settle(
+    study: &mut Study,
+    table: usize,
+    protocol: &Protocol,
+    notes: &mut Vec<Note>,
+) -> Result<()> {
     let recipe = if protocol.ct {
-        take_as_cycles(study, protocol, notes)?
+        take_as_cycles(study, table, protocol, notes)?
     } else {
-        choose(study, protocol)?
+        choose(study, table, protocol)?
     };
     if let Some(within) = within_sample(protocol) {
         return portable::settle(study, recipe, within, &protocol.reference, notes);
     }
-    study.set_recipe(recipe);
+    study.set_recipe(table, recipe);
     // Each fold settles these for itself. What all rows give is what the final model does.
-    let normalise = recipe.normalise(&study.data(), &study.assay());
+    let normalise = recipe.normalise(&study.data(), &study.assay(table));
     let (mut said, gap) = (Vec::new(), normalise.as_ref().and_then(Normalise::gap));
     let divided = "divided by each sample's size factor against a reference of steady features";
     match (recipe.are_counts, normalise.is_some(), recipe.log) {
@@ -35,11 +40,11 @@ pub fn settle(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> 
         (_, false, true) => said.push("The values were put on the log2 scale, with half of a feature's least value for a zero.".into()),
         (_, false, false) => return Ok(()),
     }
-    said.extend(gap.map(|gap| depth_gap(study, gap)));
+    said.extend(gap.map(|gap| depth_gap(study, recipe, gap)));
     if normalise.as_ref().is_some_and(Normalise::has_limits) {
         said.push("Fainter samples had more gaps, so all were given the same limit of detection, with half of it for what lay below.".into());
     }
-    said.extend(normalise.as_ref().and_then(|step| unscaled(study, step)));
+    said.extend(normalise.as_ref().and_then(|step| unscaled(study, table, step)));
     let as_given = if protocol.log == AutoYesNo::Yes && normalise.is_none() {
         Message::default()
     } else {
@@ -50,12 +55,17 @@ pub fn settle(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> 
         let (kind, kinds) = study.y.kind().nouns();
         notes.push(Note::warning(format!("Depth or overall level differs by {kind}. Check that the {kinds} were not measured in separate batches.")));
     }
-    study.scale = scale_name(recipe, normalise.is_some());
+    study.scales[table] = scale_name(recipe, normalise.is_some());
     study.preparation.extend(said);
     Ok(())
 }
 
-fn take_as_cycles(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>) -> Result<Recipe> {
+fn take_as_cycles(
+    study: &mut Study,
+    table: usize,
+    protocol: &Protocol,
+    notes: &mut Vec<Note>,
+) -> Result<Recipe> {
     if let Some((name, _)) = [("counts", protocol.counts), ("log", protocol.log)]
         .into_iter()
         .find(|(_, choice)| *choice == AutoYesNo::Yes)
@@ -63,19 +73,18 @@ fn take_as_cycles(study: &mut Study, protocol: &Protocol, notes: &mut Vec<Note>)
         return Err(Error::setting(name, message!["it does not go with ", switch("ct")]));
     }
     let said = "The values were taken as qPCR cycles and negated, so that more is higher.";
-    study.take_as_cycles();
-    study.scale = "−Ct";
+    study.take_as_cycles(table);
+    study.scales[table] = "−Ct";
     study.preparation.push(said.into());
     notes.push(Note::Change(said.into()));
     Ok(Recipe::default())
 }
 
-fn choose(study: &Study, protocol: &Protocol) -> Result<Recipe> {
+fn choose(study: &Study, of_table: usize, protocol: &Protocol) -> Result<Recipe> {
     let table = study.table();
     let measured: Vec<usize> = study
-        .candidates
-        .iter()
-        .copied()
+        .candidates_of(of_table)
+        .into_iter()
         .take(10_000)
         .filter(|&j| is_of_assay(&study.names[j]))
         .collect();
@@ -99,9 +108,9 @@ fn choose(study: &Study, protocol: &Protocol) -> Result<Recipe> {
     Ok(recipe)
 }
 
-fn depth_gap(study: &Study, DepthGap { deep, shallow, ratio }: DepthGap) -> String {
+fn depth_gap(study: &Study, recipe: Recipe, DepthGap { deep, shallow, ratio }: DepthGap) -> String {
     let [deep, shallow] = [deep, shallow].map(|class| &study.label.classes[usize::from(class)]);
-    match study.recipe.are_counts {
+    match recipe.are_counts {
         true => format!(
             "\"{deep}\" has {ratio:.1} times the depth of \"{shallow}\", so deeper samples were first thinned to a common depth."
         ),
@@ -109,8 +118,12 @@ fn depth_gap(study: &Study, DepthGap { deep, shallow, ratio }: DepthGap) -> Stri
     }
 }
 
-fn unscaled(study: &Study, step: &Normalise) -> Option<String> {
-    let left = study.candidates.iter().zip(step.scaled()).filter(|(_, is_scaled)| !is_scaled);
+fn unscaled(study: &Study, table: usize, step: &Normalise) -> Option<String> {
+    let left = study
+        .candidates
+        .iter()
+        .zip(step.scaled())
+        .filter(|&(&j, is_scaled)| !is_scaled && study.tables.of(j) == table);
     let names: std::collections::BTreeSet<_> = left.map(|(&j, _)| &study.names[j]).collect();
     (!names.is_empty())
         .then(|| format!("Not divided, since they do not follow it: {}.", list_some(names)))

@@ -18,11 +18,12 @@ const MIN_RATIO: f64 = 1.5;
 const SCALES: [fn(f64) -> f64; 3] = [|value| value, libm::expm1, |value| libm::exp2(value) - 1.0];
 
 /// Refuses them if the depth differs by class, unless the user has vouched for the values.
-pub fn check(study: &Study, protocol: &Protocol) -> Result<()> {
-    if protocol.counts != AutoYesNo::Auto || study.recipe.are_counts {
+pub fn check(study: &Study, table: usize, protocol: &Protocol) -> Result<()> {
+    if protocol.counts != AutoYesNo::Auto || study.recipes[table].are_counts {
         return Ok(());
     }
-    let x = study.table().with_columns(&study.candidates[..study.candidates.len().min(SAMPLED)]);
+    let candidates = study.candidates_of(table);
+    let x = study.table().with_columns(&candidates[..candidates.len().min(SAMPLED)]);
     let gap = log_depths(&x).and_then(|logs| DepthGap::find(&logs, study.y.strata()));
     let Some(DepthGap { deep, shallow, ratio }) = gap.filter(|gap| gap.ratio >= MIN_RATIO) else {
         return Ok(());

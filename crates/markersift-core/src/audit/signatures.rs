@@ -14,10 +14,15 @@ pub fn find(study: &mut Study, signatures: Vec<Signature>, notes: &mut Vec<Note>
     for (candidate, &j) in study.candidates.iter().enumerate().filter(|_| !signatures.is_empty()) {
         let name = &*study.names[j];
         let stem = name.split_once(['|', '#']).map(|(stem, _)| stem);
+        let own = study
+            .tables
+            .name(study.tables.of(j))
+            .and_then(|table| name.strip_prefix(table)?.strip_prefix(':'));
         let second = study.descriptions.as_ref().map(|all| &*all[j]);
         [name]
             .into_iter()
             .chain(stem)
+            .chain(own)
             .chain(second)
             .for_each(|name| features.entry(key(name)).or_default().push(candidate));
     }

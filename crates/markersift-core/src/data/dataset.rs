@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Matrix, typed_number};
+use super::{Matrix, Tables, typed_number};
 use crate::message::Note;
 use crate::{Error, Result};
 
@@ -123,6 +123,8 @@ impl OutcomeKind {
 pub struct Dataset {
     /// The features.
     pub table: Table,
+    /// The tables that they come from, if there are several.
+    pub tables: Tables,
     /// The kind of outcome.
     pub outcome: OutcomeKind,
     /// The class of each sample, or its number, or whether it had the event.
@@ -158,6 +160,7 @@ impl Dataset {
     pub fn check(&self) -> Result<()> {
         let Self { table, labels, times, groups, batches, folds, covariates, others, .. } = self;
         table.check()?;
+        self.tables.check(table.features.len())?;
         let mut columns = [labels]
             .into_iter()
             .chain(times)

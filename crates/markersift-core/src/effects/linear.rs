@@ -1,8 +1,9 @@
 //! Least squares for classes and numbers, with Student's interval, and the F test where there are many classes.
 
 use super::Tested;
-use super::tails::{f_tail, t_quantile};
+use super::t_quantile;
 use super::units::Units;
+use crate::data::f_tail;
 use crate::data::mean;
 use crate::schema::Estimate;
 use crate::target::Target;

@@ -6,17 +6,17 @@
 
 mod cox;
 mod linear;
-mod tails;
 mod units;
 
 use rayon::prelude::*;
 
 use crate::data::Column;
+use crate::data::f_tail;
 use crate::metrics::classes::mann_whitney;
+use crate::metrics::interval::edge;
 use crate::schema::{Effect, Estimate};
 use crate::select::batches::are_comparable;
 use crate::target::{Target, Training};
-use tails::{f_tail, t_quantile};
 use units::Units;
 
 /// What a model finds of one feature.
@@ -125,4 +125,9 @@ fn set_q(mut effects: Vec<&mut Effect>) {
         least = least.min(effect.p * count / (place + 1) as f64);
         effect.q = least;
     }
+}
+
+/// The t of a 95% interval.
+fn t_quantile(freedom: f64) -> f64 {
+    edge(0.0, 100.0, |t| f_tail(t * t, 1.0, freedom) > 0.05)
 }

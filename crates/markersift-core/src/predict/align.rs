@@ -6,6 +6,7 @@
 
 use super::distribution::Mixture;
 use super::population::Population;
+use super::tables::TableUse;
 use super::{Cohort, Predictor};
 use crate::audit::kind;
 use crate::data::{Annotation, Matrix, Undetected, View, correlation, level_key, list_some, mean};
@@ -73,7 +74,17 @@ impl Predictor {
         let (anchors, assumed) = self.anchors(population, given.n_rows(), how)?;
         let values = match self.preparation.takes_ranks() {
             true => self.preparation.apply_alone(&View::new(given)),
-            false => self.on_like_scale(population, cohort, given, &anchors),
+            false => {
+                let mut values = self.preparation.for_logs().apply_alone(&View::new(given));
+                for table in self.table_uses(cohort) {
+                    let own = self.on_like_scale(population, cohort, &table, given, &anchors);
+                    table
+                        .panel
+                        .iter()
+                        .for_each(|&j| values.column_mut(j).copy_from_slice(own.column(j)));
+                }
+                values
+            }
         };
         Ok((population.align(&values, &anchors), assumed))
     }
@@ -136,17 +147,20 @@ impl Predictor {
         Ok((Anchors { rows, mix }, assumed))
     }
 
-    /// The panel without the samples' depths, logged or not as the training values are.
+    /// The panel, with one `table` of it without the samples' depths, logged or not as the training values are.
     fn on_like_scale(
         &self,
         population: &Population,
         cohort: Cohort,
+        table: &TableUse,
         given: &Matrix,
         anchors: &Anchors,
     ) -> Matrix {
         let is_portable = self.preparation.is_portable();
-        let depths = (!is_portable && !self.has_cycles(cohort)).then(|| depths(cohort)).flatten();
-        let assay = || (0..self.features.len()).filter(|&j| is_of_assay(&self.features[j].name));
+        let depths = (!is_portable && !self.has_cycles(cohort))
+            .then(|| depths(cohort, &table.columns))
+            .flatten();
+        let assay = || table.panel.iter().copied().filter(|&j| is_of_assay(&self.features[j].name));
         let mut plain = given.clone();
         for j in assay() {
             let column = plain.column_mut(j);
@@ -176,16 +190,19 @@ impl Predictor {
 }
 
 /// Each sample's depth or level, if the cohort's values need one.
-fn depths(Cohort { table, depths, .. }: Cohort) -> Option<Vec<f64>> {
+fn depths(Cohort { table, depths, .. }: Cohort, columns: &[usize]) -> Option<Vec<f64>> {
     if let Some(given) = depths {
         return Some(given.into());
     }
     // Names give the sampled features an order that the file cannot change.
     let mut columns: Vec<usize> =
-        (0..table.features.len()).filter(|&j| is_of_assay(&table.features[j])).collect();
+        columns.iter().copied().filter(|&j| is_of_assay(&table.features[j])).collect();
     columns.sort_by_cached_key(|&j| crate::random::Seed(0).named(&table.features[j]).0);
     let x = View::new(&table.values).with_columns(&columns);
-    let assay = Assay(columns.iter().map(|&j| Some((&*table.features[j], true))).collect());
+    let assay = Assay {
+        table: None,
+        columns: columns.iter().map(|&j| Some((&*table.features[j], true))).collect(),
+    };
     let step =
         kind::recipe(&x).normalise(&Training::new(x.clone(), &vec![0; x.n_rows()], 1), &assay)?;
     let whole = WholeTable { view: View::new(&table.values), names: &table.features, depths: None };

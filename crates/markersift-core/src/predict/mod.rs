@@ -14,6 +14,7 @@ mod raw;
 mod seen;
 mod shift;
 mod subjects;
+mod tables;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -24,10 +25,11 @@ pub use align::Align;
 pub(crate) use population::NegativeControls;
 pub use range::ModelFeature;
 pub(crate) use seen::Seen;
+pub use tables::ModelTable;
 
 use crate::data::{
-    Annotation, Matrix, Scores, Table, View, is_missing, level_key, list_some, missing_codes,
-    negate_cycles,
+    Annotation, Block, Matrix, Scores, Table, Tables, View, is_missing, level_key, list_some,
+    missing_codes, negate_cycles,
 };
 use crate::learn::Model;
 use crate::learn::any::AnyModel;
@@ -70,6 +72,9 @@ pub struct Predictor {
 
     /// The panel.
     pub features: Vec<ModelFeature>,
+    /// The tables that it was trained on, if there were several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<ModelTable>,
     /// Whether features of one name are matched in their order, as in models of format version 1.
     pub(crate) matches_by_order: bool,
     /// The covariates, whose columns follow the panel's.
@@ -107,6 +112,8 @@ pub struct Predictor {
 pub struct Cohort<'a> {
     /// A table with at least the panel's features, in any order.
     pub table: &'a Table,
+    /// The tables that it was joined from, if there are several.
+    pub tables: &'a [Block],
     /// The model's covariates.
     pub covariates: &'a [Annotation],
     /// For counts, each sample's total. Without it the table must be whole.
@@ -132,6 +139,7 @@ impl<'a> Cohort<'a> {
     pub fn new(table: &'a Table) -> Self {
         Self {
             table,
+            tables: &[],
             covariates: &[],
             depths: None,
             any_scale: false,
@@ -152,7 +160,8 @@ impl<'a> Cohort<'a> {
         if !self.depths.is_none_or(fit) {
             return Err(Error::setting("depth", "give a positive total count for each sample"));
         }
-        self.table.check()
+        self.table.check()?;
+        Tables(self.tables.into()).check(self.table.features.len())
     }
 }
 
@@ -163,8 +172,8 @@ pub struct Predictions {
     pub scores: Scores,
     /// Its calibrated risk of each class, or of the event by the horizon, if the model has those.
     pub risks: Option<Scores>,
-    /// Its size factor, if a formula divides by one.
-    pub size_factors: Option<Vec<f64>>,
+    /// Its size factors, if a formula divides by any, each under its name there.
+    pub size_factors: Vec<(String, Vec<f64>)>,
     /// With a threshold for a specificity, the class that it gives each sample.
     pub at_specificity: Option<Vec<u8>>,
     /// For each sample, why its prediction is doubtful.
@@ -215,7 +224,7 @@ impl Predictor {
             cohort.align.is_none() && !self.has_cycles(cohort) && self.formula().is_some();
         let size_factors = has_factors
             .then(|| self.preparation.size_factors(&Values::new(View::new(&given), whole)))
-            .flatten();
+            .unwrap_or_default();
         Ok(Predictions { size_factors, ..self.call(&open, cohort, notes) })
     }
 
@@ -230,7 +239,7 @@ impl Predictor {
             .positive
             .zip(self.threshold)
             .map(|(positive, threshold)| scores.predicted_at(positive, threshold));
-        Predictions { scores, risks, size_factors: None, at_specificity, flags, notes }
+        Predictions { scores, risks, size_factors: Vec::new(), at_specificity, flags, notes }
     }
 
     fn calibration_for(&self, cohort: Cohort) -> Option<Calibration> {
@@ -261,7 +270,7 @@ impl Predictor {
     ) -> Result<Matrix> {
         let columns = self.find_features(table, notes)?;
         let mut matrix = View::new(&table.values).with_columns(&columns).to_matrix();
-        for (row, column, code) in missing_codes(&table.values) {
+        for (row, column, code) in missing_codes(&table.values, &Tables(cohort.tables.into())) {
             if let Some(place) = columns.iter().position(|&j| j == column) {
                 matrix.column_mut(place)[row] = f32::NAN;
                 let (feature, sample) = (&table.features[column], &table.samples[row]);

@@ -20,6 +20,7 @@ impl Predictor {
         notes: &mut Vec<Note>,
     ) -> Result<Cow<'a, Table>> {
         cohort.check()?;
+        self.check_for_tables(cohort)?;
         if cohort.prevalence.is_some_and(|share| {
             !(share > 0.0 && share < 1.0 && self.positive.is_some() && self.calibration.is_some())
         }) {

@@ -1,5 +1,6 @@
 //! Takes a cohort through the model's own preparation, if it has the raw values that this takes.
 
+use super::tables::TableUse;
 use super::{AsGiven, Cohort, Predictor};
 use crate::data::{Matrix, View, mean, median_of};
 use crate::message;
@@ -69,7 +70,7 @@ impl Predictor {
 
     fn check_raw(
         &self,
-        Cohort { table, depths, any_scale, .. }: Cohort,
+        cohort @ Cohort { table, depths, any_scale, .. }: Cohort,
         given: &Matrix,
     ) -> Result<()> {
         match depths {
@@ -99,30 +100,34 @@ impl Predictor {
                 switch("any-scale")
             ]))
         };
-        if self.preparation.takes_whole_numbers()
-            && depths.is_none()
-            && !could_be_counts(&table.values)
-        {
-            return insist("raw sequencing counts");
+        for TableUse { name, panel, columns } in self.table_uses(cohort) {
+            let of_table = name.map(|name| format!(" in \"{name}\"")).unwrap_or_default();
+            let whole = View::new(&table.values).with_columns(&columns);
+            if self.preparation.takes_whole_numbers(name)
+                && depths.is_none()
+                && !could_be_counts(&whole)
+            {
+                return insist(format!("raw sequencing counts{of_table}"));
+            }
+            let logged: Vec<usize> =
+                panel.into_iter().filter(|&j| self.preparation.takes_log_of(j)).collect();
+            if 10 * count(&View::new(given).with_columns(&logged), |value| value < 0.0)
+                > logged.len() * given.n_rows()
+            {
+                return insist(format!("amounts{of_table}, which are never negative"));
+            }
         }
-        let logged: Vec<usize> =
-            (0..self.features.len()).filter(|&j| self.preparation.takes_log_of(j)).collect();
-        let logged = View::new(given).with_columns(&logged).to_matrix();
-        if 10 * count(&logged, |value| value < 0.0) > logged.values().len() {
-            insist("amounts, which are never negative")
-        } else {
-            Ok(())
-        }
+        Ok(())
     }
 }
 
-fn count(matrix: &Matrix, test: fn(f32) -> bool) -> usize {
-    matrix.values().iter().filter(|&&value| test(value)).count()
+fn count(x: &View, test: fn(f32) -> bool) -> usize {
+    (0..x.n_columns()).map(|j| x.column(j).measured().filter(|&value| test(value)).count()).sum()
 }
 
 /// A looser test than that for training tables, since a cohort may be one sample.
-fn could_be_counts(matrix: &Matrix) -> bool {
-    let n_positive = count(matrix, |value| value > 0.0);
-    10 * count(matrix, |value| value < 0.0) <= n_positive
-        && 10 * count(matrix, |value| value > 0.0 && value.fract() == 0.0) >= n_positive
+fn could_be_counts(x: &View) -> bool {
+    let n_positive = count(x, |value| value > 0.0);
+    10 * count(x, |value| value < 0.0) <= n_positive
+        && 10 * count(x, |value| value > 0.0 && value.fract() == 0.0) >= n_positive
 }

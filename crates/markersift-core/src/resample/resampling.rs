@@ -33,6 +33,7 @@ impl Resampled {
             y,
             groups,
             batches: None,
+            tables: None,
             n_covariates: 0,
             gaps: Gaps::Median,
         }

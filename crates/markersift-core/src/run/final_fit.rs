@@ -55,7 +55,7 @@ impl FinalFit {
         let row =
             |(place, &j): (usize, &usize)| describe(prepared, &data, selection, j, x.column(place));
         let mut rows: Vec<PanelFeature> = panel.iter().enumerate().map(row).collect();
-        let n_reference = prepared.study.recipe.within.map_or(0, WithinSample::n_reference);
+        let n_reference = prepared.study.within().map_or(0, WithinSample::n_reference);
         let reference: Vec<String> = (0..n_reference).map(|j| name(prepared, j)).collect();
         for (row, similar) in rows.iter_mut().zip(stand_ins::find(
             &data.x,
@@ -82,6 +82,7 @@ impl FinalFit {
             .map(|(j, effect)| FeatureEffect {
                 feature: name(prepared, j),
                 description: description(prepared, j),
+                table: prepared.table(j).map(Into::into),
                 effect,
             })
             .collect();
@@ -180,6 +181,7 @@ fn describe(
     PanelFeature {
         feature: name(prepared, feature),
         description: description(prepared, feature),
+        table: prepared.table(feature).map(Into::into),
         score: selection.scores[feature],
         frequency: None,
         effect: None,

@@ -1,14 +1,16 @@
 //! The stored model of the fit to all samples.
 
+use std::collections::HashSet;
+
 use super::final_fit::name;
 use crate::Result;
-use crate::data::{View, median_of};
+use crate::data::{Block, View, median_of};
 use crate::learn::PanelModel;
 use crate::learn::any::AnyModel;
-use crate::predict::{ModelFeature, NegativeControls, Predictor, Seen};
+use crate::predict::{ModelFeature, ModelTable, NegativeControls, Predictor, Seen};
 use crate::schema::FORMAT_VERSION;
 use crate::select::anova::f_scores;
-use crate::study::Prepared;
+use crate::study::{Prepared, Study};
 use crate::target::Target;
 use crate::transform::impute::gap_shares;
 use crate::vocabulary::is_of_assay;
@@ -48,7 +50,8 @@ pub fn predictor(
         ModelFeature::new(name.clone(), false, x.column(place), &y.of_row)
     };
     let event_values = study.label.event_values.iter().filter(|_| study.label.are_events_named);
-    Ok(Predictor {
+    let predictor = Predictor {
+        tables: Vec::new(),
         format_version: FORMAT_VERSION,
         version: crate::VERSION.into(),
         label: study.label.name.clone(),
@@ -74,12 +77,29 @@ pub fn predictor(
         given_level: Some(
             median_of((0..panel.len()).flat_map(|j| given.column(j).numbers())) + 0.0,
         ),
-    })
+    };
+    Ok(Predictor { tables: tables(study, &predictor), ..predictor })
+}
+
+/// Each of several tables, with those of its features that the model looks for.
+fn tables(study: &Study, predictor: &Predictor) -> Vec<ModelTable> {
+    let wanted: HashSet<String> = predictor.wanted_features().into_iter().collect();
+    let table = |own: &Block| {
+        let mut features: Vec<String> = study.names[own.columns.clone()]
+            .iter()
+            .filter(|name| wanted.contains(*name))
+            .cloned()
+            .collect();
+        features.sort_unstable();
+        ModelTable { name: own.name.clone(), features }
+    };
+    study.tables.0.iter().map(table).collect()
 }
 
 /// The features that differ least by outcome, among those that nearly every sample has. A portable model needs no others.
 fn negative_controls(prepared: &Prepared, panel: &[usize]) -> Result<Option<NegativeControls>> {
     let (study, data) = (prepared.study, prepared.data());
+    let used: HashSet<usize> = panel.iter().map(|&j| data.table_of(j)).collect();
     let is_fit = |&j: &usize| {
         let given = prepared.as_given(&[j]);
         let n_seen = given.column(0).numbers().filter(|&value| value != 0.0).count();
@@ -90,7 +110,7 @@ fn negative_controls(prepared: &Prepared, panel: &[usize]) -> Result<Option<Nega
             && 10 * n_seen >= 9 * data.n_rows()
     };
     let fit: Vec<usize> = (0..data.n_candidates())
-        .filter(|_| study.recipe.within.is_none())
+        .filter(|&j| study.within().is_none() && used.contains(&data.table_of(j)))
         .filter(is_fit)
         .take(LOOKED_AT)
         .collect();

@@ -94,6 +94,11 @@ impl<'a> Pooled<'a> {
             .unwrap_or_default()
     }
 
+    /// Those of the procedure on one of several tables, if every fold has any.
+    pub fn table_alone(&self, table: usize) -> Option<Vec<OutOfFold>> {
+        self.pool(|fold| fold.yardsticks.tables.get(table)?.as_ref())
+    }
+
     /// Those of the plain formula on its panels, if there are any.
     pub fn plain_formula(&self) -> Option<Vec<OutOfFold>> {
         self.pool(|fold| fold.yardsticks.plain_formula.as_ref())

@@ -2,10 +2,12 @@
 
 use super::pooled::Pooled;
 
+use crate::data::Block;
 use crate::metrics::{Evaluation, OutOfFold};
 use crate::resample::permute::p_value;
 use crate::schema::{
-    Baseline, Batch, Goal, LearningPoint, Metric, Permutation, Repeat, SignatureScore, Validation,
+    Baseline, Batch, Goal, LearningPoint, Metric, Permutation, Repeat, SignatureScore, TableScore,
+    Validation,
 };
 use crate::study::{FoundSignature, Levels};
 use crate::target::Target;
@@ -26,6 +28,11 @@ pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Valid
             &pooled.signature(pipeline, place),
             &every_row,
         ),
+    };
+    let table = |(place, own): (usize, &Block)| {
+        let baseline =
+            baseline(pooled, evaluation, headline, &pooled.table_alone(place)?, &every_row);
+        Some(TableScore { name: own.name.clone(), baseline })
     };
     let numbers = || (1..=pooled.plan.outer.count).map(|fold| fold.to_string()).collect();
     let within = |levels: &Option<Levels>| {
@@ -50,6 +57,7 @@ pub fn record(pooled: &Pooled, pipeline: usize, headline: &[OutOfFold]) -> Valid
         plain_formula: pooled
             .plain_formula()
             .map(|plain| baseline(pooled, evaluation, headline, &plain, &every_row)),
+        tables: study.tables.0.iter().enumerate().filter_map(table).collect(),
         signatures: study.signatures.iter().enumerate().map(signature).collect(),
         risks: pooled.risks(pipeline).and_then(|risks| {
             evaluation.risks(

@@ -1,4 +1,4 @@
-//! What an outer fold sets its panel against: its learner on other features, a plain formula, and fewer samples.
+//! What an outer fold sets its panel against: its learner on other features, each table alone, a plain formula, and fewer samples.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,6 +6,7 @@ use super::Plan;
 use crate::data::Scores;
 use crate::learn::{OnPanel, fit_predict};
 use crate::resample::{Folds, Split};
+use crate::schema::Goal;
 use crate::select::{Selection, Size};
 use crate::study::Prepared;
 use crate::target::Training;
@@ -23,6 +24,8 @@ pub(super) struct Yardsticks {
     pub covariates_alone: Vec<Scores>,
     /// For each signature, and each of the plan's baselines.
     pub signatures: Vec<Vec<Scores>>,
+    /// For each of several tables, unless none of its features varies.
+    pub tables: Vec<Option<Scores>>,
     pub plain_formula: Option<Scores>,
     /// For each part of the training rows, their number.
     pub with_fewer_rows: Vec<(usize, Scores)>,
@@ -58,7 +61,19 @@ impl Plan {
         };
         let plain =
             pipeline.learner.plain(pipeline.class_vote.is_some()).filter(|_| self.is_for_a_paper());
+        let of_table = |table: usize| {
+            let own = split.train.columns_of(table);
+            let split = Split {
+                train: split.train.with_panel(&own),
+                test: split.test.with_panel(&own),
+                ..split.clone()
+            };
+            (!own.is_empty()).then(|| self.test_procedure(&split, panel.len(), context)).transpose()
+        };
+        let n_tables =
+            if self.settings.goal == Goal::Select { self.study.tables.0.len() } else { 0 };
         Ok(Yardsticks {
+            tables: (0..n_tables).map(of_table).collect::<Result<_>>()?,
             all_features: baselines(&(0..split.train.n_candidates()).collect::<Vec<_>>(), false)?,
             covariates_alone: if split.train.n_covariates > 0 {
                 baselines(&[], false)?
@@ -95,17 +110,19 @@ impl Plan {
             let prepared =
                 Prepared::new(&self.study, data.clone(), &rows, &self.settings.pipelines)?;
             let split = Split::of_prepared(&prepared.data(), &rows, test);
-            let score = |pipeline: &Pipeline, selection: &Selection, train: &Training| {
-                let learner = pipeline
-                    .learner(selection, pipeline.untuned_size().unwrap_or(Size::Total(size)));
-                fit_predict(&learner, &Split { train: train.clone(), ..split.clone() }, context)
-            };
-            Ok((
-                rows.len(),
-                rank_all(&[&self.settings.pipelines[0]], &split.train, &context.part(0.0), score)?
-                    .remove(0),
-            ))
+            Ok((rows.len(), self.test_procedure(&split, size, context)?))
         };
         (1..PARTS).map(with_parts).collect()
+    }
+
+    /// The scores of a panel of `size` that is chosen afresh.
+    fn test_procedure(&self, split: &Split, size: usize, context: &Context) -> Result<Scores> {
+        let score = |pipeline: &Pipeline, selection: &Selection, train: &Training| {
+            let learner =
+                pipeline.learner(selection, pipeline.untuned_size().unwrap_or(Size::Total(size)));
+            fit_predict(&learner, &Split { train: train.clone(), ..split.clone() }, context)
+        };
+        Ok(rank_all(&[&self.settings.pipelines[0]], &split.train, &context.part(0.0), score)?
+            .remove(0))
     }
 }

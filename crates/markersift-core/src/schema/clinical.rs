@@ -50,6 +50,9 @@ pub struct FeatureEffect {
     pub feature: String,
     /// Its second name.
     pub description: Option<String>,
+    /// Its table, if there were several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<String>,
     /// Its effect, unless the design leaves it none.
     pub effect: Option<Effect>,
 }

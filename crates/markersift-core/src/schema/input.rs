@@ -12,6 +12,9 @@ pub struct Input {
     /// The name of the table's file, if it had one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// The tables that were joined, if there were several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<InputTable>,
     /// How many of the table's samples took no part, for having no values, or no outcome that was asked for.
     #[serde(default)]
     pub n_left_out: usize,
@@ -54,7 +57,28 @@ pub struct Input {
     pub samples: Vec<Sample>,
 }
 
+/// One of several tables.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InputTable {
+    /// Its name.
+    pub name: String,
+    /// The number of its features.
+    pub n_features: usize,
+    /// How many samples were left out for lacking it.
+    pub n_lacking: usize,
+    /// The scale of its values as the model takes them.
+    pub scale: String,
+}
+
 impl Input {
+    /// The scale of a feature of `table`.
+    pub fn scale_of(&self, table: Option<&str>) -> &str {
+        self.tables
+            .iter()
+            .find(|own| Some(&*own.name) == table)
+            .map_or(&self.scale, |own| &own.scale)
+    }
+
     /// The number of classes that have scores of their own.
     pub(super) fn n_scored_classes(&self) -> usize {
         if self.outcome == OutcomeKind::Classes { self.classes.len() } else { 0 }

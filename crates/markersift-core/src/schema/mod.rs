@@ -20,7 +20,7 @@ pub use clinical::{
     Effect, FeatureEffect, Formula, FormulaTerm, LearningPoint, Risks, SignatureScore,
 };
 pub use external::{CohortScores, ExternalValidation, ExternalVerdict, Marker, Replication};
-pub use input::{Class, FollowUp, Input, Sample};
+pub use input::{Class, FollowUp, Input, InputTable, Sample};
 pub use panel::{FoldChoice, PanelFeature, Point, RuleChoice, StandIn, Tuning, VoteRow};
 pub use performance::{ClassPerformance, Direction, Estimate, Headline, Metric, Performance};
 pub use results::{Results, Verdict};
@@ -31,5 +31,5 @@ pub use settings::{
 pub use stored::{FORMAT_VERSION, FileKind, Stored};
 pub use validation::{
     AtSpecificity, Baseline, Batch, ComparisonRow, Confounding, Permutation, Repeat, RiskGroup,
-    RiskGroups, Validation,
+    RiskGroups, TableScore, Validation,
 };

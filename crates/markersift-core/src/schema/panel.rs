@@ -13,6 +13,9 @@ pub struct PanelFeature {
     pub feature: String,
     /// Its second name, such as a gene symbol.
     pub description: Option<String>,
+    /// Its table, if there were several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<String>,
     /// The method's own score.
     pub score: f64,
     /// The share of the outer folds' panels that hold it.

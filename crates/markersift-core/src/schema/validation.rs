@@ -32,6 +32,9 @@ pub struct Validation {
     /// The same model on published lists.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub signatures: Vec<SignatureScore>,
+    /// Each of several tables alone, by the same procedure and at the same size.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<TableScore>,
     /// The first repeat's calibrated risks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub risks: Option<Risks>,
@@ -172,4 +175,14 @@ pub struct Confounding {
     pub p_value: f64,
     /// The balanced accuracy of guessing from the batch alone.
     pub batch_alone: f64,
+}
+
+/// One of several tables, scored on the run's folds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableScore {
+    /// Its name.
+    pub name: String,
+    /// Its own panels' scores, and what the joint panel gains on them.
+    #[serde(flatten)]
+    pub baseline: Baseline,
 }

@@ -21,6 +21,7 @@ pub mod rf_rfe;
 pub mod ridge_rfe;
 mod selection;
 pub mod svm_rfe;
+pub mod tables;
 
 pub use any::{AnySelector, Comparable};
 pub use selection::{ClassRanking, Selection, Size, SizeScores, in_turn};

@@ -11,14 +11,16 @@ pub use outer::OuterFolds;
 pub use prepared::Prepared;
 
 use crate::data::{
-    Annotation, Dataset, Matrix, Table, View, negate_cycles, unique_names, with_repeats,
+    Annotation, Block, Dataset, Matrix, Table, Tables, View, negate_cycles, unique_names,
+    with_repeats,
 };
 use crate::message::Note;
 use crate::random::Seed;
-use crate::schema::{Gaps, Input};
+use crate::schema::{Gaps, Input, InputTable};
 use crate::settings::Settings;
 use crate::target::{Label, Observed, Outcome, Target, Training};
 use crate::transform::covariates::Covariate;
+use crate::transform::within::WithinSample;
 use crate::transform::{Assay, Recipe, WholeTable};
 use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
@@ -63,15 +65,16 @@ pub struct Study {
     pub others: Vec<Annotation>,
     pub batches: Option<Levels>,
     pub folds: Option<Levels>,
-    /// What the values need before any method sees them.
-    pub recipe: Recipe,
-    /// If they need more than their gaps filled: whether the assay measured each column of [`Self::data`].
-    is_measured: Vec<bool>,
+    pub tables: Tables,
+    /// What each one's values need before any method sees them.
+    pub recipes: Vec<Recipe>,
+    /// If they need more than their gaps filled: the table whose assay measured each column of [`Self::data`].
+    measured_by: Vec<Option<usize>>,
     pub gaps: Gaps,
     /// Whether they came as qPCR cycles.
     pub are_cycles: bool,
-    /// The scale that they end on, and a sentence for each step towards it.
-    pub scale: &'static str,
+    /// The scale that each table ends on, and a sentence for each step towards it.
+    pub scales: Vec<&'static str>,
     pub preparation: Vec<String>,
     digest: String,
     pub signatures: Vec<FoundSignature>,
@@ -85,6 +88,7 @@ impl Study {
         settings.check_outcome(dataset.outcome)?;
         let Dataset {
             table,
+            tables,
             outcome,
             labels: column,
             times,
@@ -127,14 +131,15 @@ impl Study {
             label,
             y,
             groups: (0..rows.len()).map(group).collect(),
-            recipe: Recipe::default(),
-            is_measured: Vec::new(),
+            recipes: vec![Recipe::default(); tables.count()],
+            measured_by: Vec::new(),
             gaps: settings.protocol.gaps,
             are_cycles: false,
             signatures: Vec::new(),
             source: None,
             n_left_out: 0,
-            scale: "as given",
+            scales: vec!["as given"; tables.count()],
+            tables,
             preparation: Vec::from_iter(
                 (n_constant > 0)
                     .then(|| format!("Constant or empty features ({n_constant}) were set aside.")),
@@ -168,9 +173,21 @@ impl Study {
                 .batches
                 .as_ref()
                 .map(|levels| levels.of_row.iter().map(|&batch| batch as u32).collect()),
+            tables: (self.tables.count() > 1)
+                .then(|| self.candidates.iter().map(|&j| self.tables.of(j) as u32).collect()),
             n_covariates: of_covariates.len(),
             gaps: self.gaps,
         }
+    }
+
+    /// The columns of the matrix that are one table's candidates.
+    pub fn candidates_of(&self, table: usize) -> Vec<usize> {
+        self.candidates.iter().copied().filter(|&j| self.tables.of(j) == table).collect()
+    }
+
+    /// For a portable model, what each feature is compared with.
+    pub fn within(&self) -> Option<WithinSample> {
+        self.recipes[0].within
     }
 
     /// The rows that have every covariate, or all if fewer than two do. In the others, a feature that goes with a
@@ -193,7 +210,7 @@ impl Study {
     /// The same, for telling a sample's depth.
     pub fn whole_table(&self) -> WholeTable<'_> {
         // A plain table has no depth, and may be too wide to list for nothing.
-        let view = if self.recipe.is_plain() { self.data().x } else { self.table() };
+        let view = if self.measured_by.is_empty() { self.data().x } else { self.table() };
         WholeTable { view, names: &self.names, depths: None }
     }
 
@@ -221,43 +238,57 @@ impl Study {
     }
 
     /// Takes the assay's values as qPCR cycles, so that more is higher.
-    pub fn take_as_cycles(&mut self) {
+    pub fn take_as_cycles(&mut self, table: usize) {
         self.are_cycles = true;
-        for j in (0..self.names.len()).filter(|&j| is_of_assay(&self.names[j])) {
+        for j in (0..self.names.len())
+            .filter(|&j| self.tables.of(j) == table && is_of_assay(&self.names[j]))
+        {
             negate_cycles(self.matrix.column_mut(j));
         }
     }
 
-    /// Settles the transforms.
-    pub fn set_recipe(&mut self, recipe: Recipe) {
-        self.recipe = recipe;
-        let of_covariates = self.covariates.iter().flat_map(|covariate| {
-            let is_feature =
-                covariate.levels.is_empty() && self.kept_from_table.contains(&covariate.name);
-            vec![is_feature && is_of_assay(&covariate.name); covariate.n_columns()]
-        });
-        let all = self.candidates.iter().map(|&j| is_of_assay(&self.names[j])).chain(of_covariates);
-        self.is_measured = if recipe.is_plain() { Vec::new() } else { all.collect() };
+    /// Settles one table's transforms.
+    pub fn set_recipe(&mut self, table: usize, recipe: Recipe) {
+        self.recipes[table] = recipe;
+        self.measured_by.clear();
+        if self.recipes.iter().all(|recipe| recipe.is_plain()) {
+            return;
+        }
+        let of_covariates =
+            self.covariates.iter().flat_map(|covariate @ Covariate { name, levels, .. }| {
+                let is_feature =
+                    levels.is_empty() && self.kept_from_table.contains(name) && is_of_assay(name);
+                let table =
+                    self.tables.0.iter().position(|own| own.kept.contains(name)).unwrap_or(0);
+                vec![is_feature.then_some(table); covariate.n_columns()]
+            });
+        let candidates =
+            self.candidates.iter().map(|&j| is_of_assay(&self.names[j]).then(|| self.tables.of(j)));
+        self.measured_by = candidates.chain(of_covariates).collect();
     }
 
-    /// The columns of [`Self::data`] that the transforms apply to.
-    pub fn assay(&self) -> Assay<'_> {
+    /// The columns of [`Self::data`] that one table's transforms apply to.
+    pub fn assay(&self, table: usize) -> Assay<'_> {
         let candidates = self.candidates.iter().map(|&j| (&*self.names[j], !self.is_ambiguous[j]));
         let covariates = self
             .covariates
             .iter()
             .flat_map(|covariate| vec![(&*covariate.name, false); covariate.n_columns()]);
-        Assay(
-            self.is_measured
-                .iter()
-                .zip(candidates.chain(covariates))
-                .map(|(is_measured, column)| is_measured.then_some(column))
-                .collect(),
-        )
+        let columns = self.measured_by.iter().zip(candidates.chain(covariates));
+        Assay {
+            table: self.tables.name(table),
+            columns: columns.map(|(own, column)| (*own == Some(table)).then_some(column)).collect(),
+        }
     }
 
     /// The record of the data.
     pub fn input(&self) -> Input {
+        let table = |(own, scale): (&Block, &&str)| InputTable {
+            name: own.name.clone(),
+            n_features: own.columns.len(),
+            n_lacking: own.n_lacking,
+            scale: (*scale).into(),
+        };
         Input {
             digest: self.digest.clone(),
             source: self.source.clone(),
@@ -267,8 +298,14 @@ impl Study {
             n_constant: self.names.len() - self.candidates.len() - self.aside.len(),
             set_aside: self.aside.iter().map(|&j| self.names[j].clone()).collect(),
 
-            counts: self.recipe.are_counts,
-            scale: self.scale.into(),
+            counts: self.recipes.iter().any(|recipe| recipe.are_counts),
+            scale: if self.scales.iter().all(|own| *own == self.scales[0]) {
+                self.scales[0]
+            } else {
+                "Value, on its table's scale"
+            }
+            .into(),
+            tables: self.tables.0.iter().zip(&self.scales).map(table).collect(),
             groups_column: self.subjects.as_ref().map(|subjects| subjects.column.clone()),
             n_groups: self.subjects.as_ref().map(|subjects| subjects.names.len()),
             fold_column: self.folds.as_ref().map(|folds| folds.column.clone()),

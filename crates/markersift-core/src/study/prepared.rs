@@ -36,12 +36,17 @@ impl<'a> Prepared<'a> {
         pipelines: &[Pipeline],
     ) -> Result<Self> {
         let mut values = Values::new(given.x.clone(), study.whole_table());
-        let preparation =
-            Preparation::fit(study.recipe, &study.assay(), &given, training, &mut values)?;
+        let recipes: Vec<_> = study
+            .recipes
+            .iter()
+            .enumerate()
+            .map(|(table, &own)| (own, study.assay(table)))
+            .collect();
+        let preparation = Preparation::fit(&recipes, &given, training, &mut values)?;
         let x = values.view().with_rows(training);
-        let within = study.recipe.within;
+        let within = study.within();
         let abundant =
-            within.map(|_| are_abundant(&given.with_rows(training), study.recipe.are_counts));
+            within.map(|_| are_abundant(&given.with_rows(training), study.recipes[0].are_counts));
         let is_fit =
             |j: usize| !x.column(j).is_constant() && abundant.as_ref().is_none_or(|all| all[j]);
         let (mut usable, mut others): (Vec<usize>, Vec<usize>) = (0..given.n_candidates())
@@ -80,6 +85,11 @@ impl<'a> Prepared<'a> {
     /// The table's column behind a usable candidate.
     pub fn column(&self, feature: usize) -> usize {
         self.study.candidates[self.usable[feature]]
+    }
+
+    /// The table that it is of, if there are several.
+    pub fn table(&self, feature: usize) -> Option<&'a str> {
+        self.study.tables.name(self.study.tables.of(self.column(feature)))
     }
 
     /// Every column of the table with its score: `panel`, the rest of `selection`, and those set aside.

@@ -201,7 +201,7 @@ fn empty_codes(numbers: &mut [Option<f64>], name: &str, ids: &[String], notes: &
     let cells = Matrix::from_fn(ids.len(), 1, |row, _| {
         numbers[row].map_or(f32::NAN, |number| number as f32)
     });
-    let codes = missing_codes(&cells);
+    let codes = missing_codes(&cells, &Default::default());
     codes.iter().for_each(|&(row, ..)| numbers[row] = None);
     let each =
         list_some(codes.iter().map(|&(row, _, code)| format!("{code} in {name} of {}", ids[row])));

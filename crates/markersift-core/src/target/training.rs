@@ -21,6 +21,8 @@ pub struct Training<'a> {
     pub groups: Arc<[u32]>,
     /// The batch of each row, if there are batches.
     pub batches: Option<Arc<[u32]>>,
+    /// The table of each candidate, if there are several.
+    pub tables: Option<Arc<[u32]>>,
     /// How many of the columns are in every model.
     pub n_covariates: usize,
     /// How any subset of the rows fills its gaps.
@@ -41,6 +43,7 @@ impl<'a> Training<'a> {
             x,
             y,
             batches: None,
+            tables: None,
             n_covariates: 0,
             gaps: Gaps::Auto,
         }
@@ -71,7 +74,14 @@ impl<'a> Training<'a> {
     pub fn with_rows(&self, rows: &[usize]) -> Self {
         let (groups, batches) =
             (pick(&self.groups, rows), self.batches.as_ref().map(|all| pick(all, rows)));
-        Self { x: self.x.with_rows(rows), y: self.y.take(rows), groups, batches, ..*self }
+        Self {
+            x: self.x.with_rows(rows),
+            y: self.y.take(rows),
+            groups,
+            batches,
+            tables: self.tables.clone(),
+            ..*self
+        }
     }
 
     /// The same rows and columns, with other values.
@@ -81,6 +91,7 @@ impl<'a> Training<'a> {
             y: self.y.clone(),
             groups: self.groups.clone(),
             batches: self.batches.clone(),
+            tables: self.tables.clone(),
             n_covariates: self.n_covariates,
             gaps: self.gaps,
         }
@@ -88,7 +99,11 @@ impl<'a> Training<'a> {
 
     /// The given columns alone, in the given order, all as candidates.
     pub fn with_features(&self, features: &[usize]) -> Self {
-        Self { n_covariates: 0, ..self.with_values(self.x.with_columns(features)) }
+        Self {
+            n_covariates: 0,
+            tables: self.tables_of(features),
+            ..self.with_values(self.x.with_columns(features))
+        }
     }
 
     /// The candidates alone.
@@ -106,7 +121,38 @@ impl<'a> Training<'a> {
 
     /// Only the candidates `panel`, and the covariates.
     pub fn with_panel(&self, panel: &[usize]) -> Self {
-        self.with_values(self.x.with_columns(&self.model_columns(panel)))
+        Self {
+            tables: self.tables_of(panel),
+            ..self.with_values(self.x.with_columns(&self.model_columns(panel)))
+        }
+    }
+
+    /// The table that a column is of. A covariate counts to the first.
+    pub fn table_of(&self, column: usize) -> usize {
+        self.tables.as_ref().and_then(|all| all.get(column)).map_or(0, |&table| table as usize)
+    }
+
+    fn tables_of(&self, columns: &[usize]) -> Option<Arc<[u32]>> {
+        self.tables.as_ref().map(|_| columns.iter().map(|&j| self.table_of(j) as u32).collect())
+    }
+
+    /// The number of tables, up to the last that has a candidate.
+    pub fn n_tables(&self) -> usize {
+        self.tables.iter().flat_map(|all| all.iter()).max().map_or(1, |&last| last as usize + 1)
+    }
+
+    /// The candidates of one table.
+    pub fn columns_of(&self, table: usize) -> Vec<usize> {
+        (0..self.n_candidates()).filter(|&j| self.table_of(j) == table).collect()
+    }
+
+    /// Those alone.
+    pub fn of_table(&self, table: usize) -> Self {
+        if self.tables.is_none() {
+            self.candidates()
+        } else {
+            self.with_features(&self.columns_of(table))
+        }
     }
 
     /// The same rows, weighed by `balance`.

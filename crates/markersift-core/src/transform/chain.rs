@@ -25,22 +25,27 @@ pub struct Recipe {
     pub within: Option<WithinSample>,
 }
 
-/// For each column that the assay measured: its name, and whether no other column has that name. Other columns, such
-/// as an age, only have their gaps filled.
+/// What one table measured.
 #[derive(Clone, Debug, Default)]
-pub struct Assay<'a>(pub Vec<Option<(&'a str, bool)>>);
+pub struct Assay<'a> {
+    /// Its name, if there are several.
+    pub table: Option<&'a str>,
+    /// For each column that it measured: its name, and whether no other column has that name. Other columns, such as an
+    /// age, only have their gaps filled.
+    pub columns: Vec<Option<(&'a str, bool)>>,
+}
 
 impl Assay<'_> {
     pub(super) fn measures(&self, column: usize) -> bool {
-        self.0[column].is_some()
+        self.columns[column].is_some()
     }
 
     pub(super) fn name(&self, column: usize) -> &str {
-        self.0[column].map_or("", |(name, _)| name)
+        self.columns[column].map_or("", |(name, _)| name)
     }
 
     pub(super) fn is_unique(&self, column: usize) -> bool {
-        self.0[column].is_some_and(|(_, is_unique)| is_unique)
+        self.columns[column].is_some_and(|(_, is_unique)| is_unique)
     }
 }
 
@@ -88,39 +93,52 @@ impl Transform {
 pub struct Preparation(Vec<Transform>);
 
 impl Preparation {
-    /// Fits each step of `recipe` to the `training` rows of `data`, and applies it to all of `values`, which are its.
+    /// Fits each step of each table's recipe to the `training` rows of `data`, and applies it to all of `values`, which are its.
     pub fn fit(
-        recipe: Recipe,
-        assay: &Assay,
+        recipes: &[(Recipe, Assay)],
         data: &Training,
         training: &[usize],
         values: &mut Values,
     ) -> Result<Self> {
         let mut chain = Self::default();
-        let mut measured: Vec<bool> = assay.0.iter().map(Option::is_some).collect();
+        for (recipe, assay) in recipes {
+            chain.fit_table(*recipe, assay, data, training, values)?;
+        }
+        let step = Impute::fit(&data.with_values(values.view()).with_rows(training));
+        chain.push(Transform::Impute(step), values)?;
+        Ok(chain)
+    }
+
+    fn fit_table(
+        &mut self,
+        recipe: Recipe,
+        assay: &Assay,
+        data: &Training,
+        training: &[usize],
+        values: &mut Values,
+    ) -> Result<()> {
+        let mut measured: Vec<bool> = assay.columns.iter().map(Option::is_some).collect();
         if let Some(step) = recipe.normalise(&data.with_rows(training), assay) {
             // An amount that does not follow the level is still skewed, while a column that ignores the depth is no count.
             measured = if recipe.are_counts { step.scaled() } else { measured };
-            chain.push(Transform::Normalise(step), values)?;
+            self.push(Transform::Normalise(step), values)?;
         }
         if recipe.log {
             let of_intensities =
                 || Log::of_intensities(&values.view().with_rows(training), &measured);
             let step = if recipe.are_counts { Log::of_counts(&measured) } else { of_intensities() };
-            chain.push(Transform::Log(step.for_any_level(recipe.within.is_some())), values)?;
+            self.push(Transform::Log(step.for_any_level(recipe.within.is_some())), values)?;
         }
         match recipe.within {
-            Some(WithinSample::Ranks) => chain
-                .push(Transform::Ranks(SampleRanks { n_columns: data.n_candidates() }), values)?,
+            Some(WithinSample::Ranks) => {
+                self.push(Transform::Ranks(SampleRanks { n_columns: data.n_candidates() }), values)
+            }
             Some(WithinSample::Reference(count)) => {
                 let step = Ratios::fit(&values.view().with_rows(training), count, &measured);
-                chain.push(Transform::Ratios(step), values)?;
+                self.push(Transform::Ratios(step), values)
             }
-            None => {}
+            None => Ok(()),
         }
-        let step = Impute::fit(&data.with_values(values.view()).with_rows(training));
-        chain.push(Transform::Impute(step), values)?;
-        Ok(chain)
     }
 
     /// The ranks within the `panel`, which has a model's columns. Also returns those of its rows, without gaps.
@@ -164,9 +182,7 @@ impl Preparation {
         let (mut words, mut fill) = ("x".to_owned(), 0.0);
         for step in &self.0 {
             match step {
-                Transform::Normalise(step) if step.scaled()[column] => {
-                    words = step.describe(&words)
-                }
+                Transform::Normalise(step) if step.scales(column) => words = step.describe(&words),
                 Transform::Log(step) => words = step.describe(column, words),
                 Transform::Ranks(step) if column < step.n_columns => {
                     words = format!(
@@ -214,7 +230,9 @@ impl Preparation {
     pub fn for_columns(&self, columns: &[usize], data: &Training, values: &Values) -> Result<Self> {
         let (mut chain, mut open) =
             (Self::default(), Values::new(values.given.clone(), values.table.clone()));
-        for step in &self.0 {
+        // A cohort need not have a table of which the model takes nothing.
+        let is_idle = |step: &&Transform| matches!(step, Transform::Normalise(own) if own.table.is_some() && !columns.iter().any(|&j| own.scales(j)));
+        for step in self.0.iter().filter(|step| !is_idle(step)) {
             chain.0.push(match step {
                 Transform::Normalise(step) => {
                     Transform::Normalise(step.for_columns(columns, values)?)
@@ -244,21 +262,23 @@ impl Preparation {
         self.0.iter().any(|step| matches!(step, Transform::Normalise(_) | Transform::LogCpm(_)))
     }
 
-    /// Each row's size factor, if it divides by one.
-    pub fn size_factors(&self, values: &Values) -> Option<Vec<f64>> {
-        self.0.iter().find_map(|step| {
-            if let Transform::Normalise(step) = step { step.factors(values).ok() } else { None }
+    /// The steps that divide by a size factor, one a table.
+    pub(crate) fn normalisations(&self) -> impl Iterator<Item = &Normalise> {
+        self.0.iter().filter_map(|step| {
+            if let Transform::Normalise(step) = step { Some(step) } else { None }
         })
+    }
+
+    /// Each size factor that it divides by: its name in a formula, and its value in each row.
+    pub fn size_factors(&self, values: &Values) -> Vec<(String, Vec<f64>)> {
+        self.normalisations()
+            .filter_map(|step| Some((step.factor_name(), step.factors(values).ok()?)))
+            .collect()
     }
 
     /// The features beside the panel that tell a sample's depth, if they are known by name.
     pub fn reference(&self) -> impl Iterator<Item = &str> {
-        self.0
-            .iter()
-            .filter_map(|step| {
-                if let Transform::Normalise(step) = step { Some(step.reference()) } else { None }
-            })
-            .flatten()
+        self.normalisations().flat_map(Normalise::reference)
     }
 
     /// If depths are plain totals: of how many features.
@@ -268,10 +288,10 @@ impl Preparation {
         })
     }
 
-    /// Whether the chain takes whole numbers of reads.
-    pub fn takes_whole_numbers(&self) -> bool {
+    /// Whether the chain takes whole numbers of reads from a table.
+    pub fn takes_whole_numbers(&self, table: Option<&str>) -> bool {
         self.summed_features().is_some()
-            || self.0.iter().any(|step| matches!(step, Transform::Normalise(step) if step.is_whole))
+            || self.normalisations().any(|step| step.is_whole && step.table.as_deref() == table)
     }
 
     /// Whether a column goes through a logarithm, and so cannot be negative.

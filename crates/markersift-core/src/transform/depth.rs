@@ -29,6 +29,9 @@ const MAX_ERROR: f64 = 0.1;
 /// Divides values by their sample's size factor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Normalise {
+    /// The table whose depth it is, if there are several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) table: Option<String>,
     /// The steady features, by name.
     reference: Vec<(String, Steady)>,
     /// The total outside the scaled columns of a sample whose factor is 1, for a cohort that lacks the reference.
@@ -101,6 +104,7 @@ impl Normalise {
         };
         let own_limits = if has_limits { limits(x) } else { Vec::new() };
         Some(Self {
+            table: assay.table.map(Into::into),
             limits: own_limits.into_iter().zip(&columns).map(common_limit).collect(),
             columns,
             reference: fit
@@ -133,11 +137,19 @@ impl Normalise {
     pub(super) fn describe(&self, value: &str) -> String {
         match self.thin_to.is_some() || self.has_limits() {
             true => format!("{value} at the common depth, which only predict can give"),
-            false => format!("{value} / size_factor"),
+            false => format!("{value} / {}", self.factor_name()),
         }
     }
 
-    pub(super) fn reference(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn scales(&self, column: usize) -> bool {
+        self.columns[column].is_some()
+    }
+
+    pub(super) fn factor_name(&self) -> String {
+        self.table.as_ref().map_or("size_factor".into(), |table| format!("size_factor_{table}"))
+    }
+
+    pub(crate) fn reference(&self) -> impl Iterator<Item = &str> {
         self.reference.iter().map(|(name, _)| &**name)
     }
 

@@ -74,9 +74,11 @@ impl Impute {
     /// Serves any table that has only `columns` of `training`.
     pub fn for_columns(columns: &[usize], training: &Training, with_undetected: bool) -> Self {
         let (x, y) = (&training.x, training.y.strata());
-        let of_table = (!columns.is_empty()).then(|| censoring(&training.candidates().x)).flatten();
+        let n_tables = if columns.is_empty() { 0 } else { training.n_tables() };
+        let by_table: Vec<_> =
+            (0..n_tables).map(|table| censoring(&training.of_table(table).x)).collect();
         let fill = |&j: &usize| {
-            let column = x.column(j);
+            let (column, of_table) = (x.column(j), by_table[training.table_of(j)]);
             let is_undetected = match training.gaps {
                 // A covariate is no assay, and has no limit of detection.
                 _ if j >= training.n_candidates() => false,
@@ -91,7 +93,8 @@ impl Impute {
             }
         };
         let limits = |&j: &usize| {
-            let (column, usual) = (x.column(j), of_table.unwrap_or(Limit::Low));
+            let (column, usual) =
+                (x.column(j), by_table[training.table_of(j)].unwrap_or(Limit::Low));
             let for_cycles =
                 if CYCLES.contains(&mean(column.numbers())) { Limit::High } else { usual };
             [usual, for_cycles].map(|limit| beyond(column, y, limit))

@@ -5,6 +5,7 @@ use crate::learn::cross_validate;
 use crate::metrics::OutOfFold;
 use crate::resample::{Folds, Split, map_parts};
 use crate::select::batches::across_batches;
+use crate::select::tables::across_tables;
 use crate::select::{Selection, Selector, Size, SizeScores, portable};
 use crate::target::Training;
 use crate::transform::adjust::adjusted;
@@ -30,11 +31,13 @@ impl SearchSpec {
         let depth = self
             .within
             .map_or(depth, |within| portable::depth_for(within, depth).min(data.n_candidates()));
-        let selection =
+        let select = |data: &Training, depth| {
             across_batches(data, |data| match self.selector.traits().takes_covariates {
                 true => self.selector.select(data, depth, context),
                 false => adjusted(data, |data| self.selector.select(data, depth, context)),
-            })?;
+            })
+        };
+        let selection = across_tables(data, depth, select)?;
         Ok(match self.within {
             Some(within) => portable::arranged(selection, within, data, depth),
             None => selection,
@@ -119,9 +122,9 @@ impl<'a> Search<'a> {
         let (selection, size_scores) = if spec.for_vote {
             let [scoring, within] = [1, 2].map(|apart| self.split_after(part, apart));
             let scoring = scoring.expect("there is a next fold");
-            // A selector's own scores would ignore the covariates and the batches.
-            match (self.data.n_covariates, &self.data.batches) {
-                (0, None) => {
+            // A selector's own scores would ignore the covariates, the batches and the tables.
+            match (self.data.n_covariates, &self.data.batches, &self.data.tables) {
+                (0, None, None) => {
                     spec.selector.select_and_score(&scoring, within.as_ref(), depth, &context)?
                 }
                 _ => (select(&scoring.train, context)?, None),

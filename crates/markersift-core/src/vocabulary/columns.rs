@@ -118,6 +118,7 @@ fn senses(name: &str) -> Vec<Option<Sense>> {
 /// What the column called `name` holds, unless that is a measurement or cannot be told.
 pub fn meaning(name: &str) -> Option<Meaning> {
     use Sense::*;
+    let name = unqualified(name);
     // Most features have a digit in their names, and this is asked of every one.
     if name.len() > 60 || name.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
@@ -152,6 +153,14 @@ pub fn meaning(name: &str) -> Option<Meaning> {
     }
 }
 
+/// A name without that of its table, as in `mrna:plate`.
+fn unqualified(name: &str) -> &str {
+    name.rsplit_once(':')
+        .map(|(_, own)| own)
+        .filter(|own| own.starts_with(char::is_alphabetic))
+        .unwrap_or(name)
+}
+
 /// Whether a column says whose sample it is.
 pub fn is_subject(name: &str) -> bool {
     meaning(name) == Some(Meaning::Subject)
@@ -159,6 +168,7 @@ pub fn is_subject(name: &str) -> bool {
 
 /// Whether a name that has a [`meaning`] could as well be a gene's, so that the values have to decide.
 pub fn may_be_gene(name: &str) -> bool {
+    let name = unqualified(name);
     split_words(name).len() == 1
         && is_in(&squeezed(name), ALSO_GENES)
         && !ENDPOINTS.contains(&name.trim())

@@ -22,8 +22,10 @@ pub fn scores(results: &Results) -> Option<Figure> {
         validation.covariates_alone.iter().filter_map(|alone| alone.performance.get(metric));
     rows.extend(alone.map(|score| ("The covariates alone".into(), score)));
     let plain = validation.plain_formula.iter().map(|own| ("A plain formula".to_owned(), own));
-    let others =
-        plain.chain(validation.signatures.iter().map(|own| (own.name.clone(), &own.baseline)));
+    let tables = validation.tables.iter().map(|own| (format!("{} alone", own.name), &own.baseline));
+    let others = plain
+        .chain(tables)
+        .chain(validation.signatures.iter().map(|own| (own.name.clone(), &own.baseline)));
     rows.extend(others.filter_map(|(name, own)| Some((name, own.performance.get(metric)?))));
     let by_subject = validation.by_subject.iter().filter_map(|scores| scores.get(metric));
     rows.extend(by_subject.map(|score| ("The panel, by subject".into(), score)));

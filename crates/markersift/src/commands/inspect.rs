@@ -31,6 +31,7 @@ pub fn run(Args { json, source, given }: Args) -> anyhow::Result<()> {
         list_some(&input.table.samples),
         list_some(unique_names(&input.table.features)),
     );
+    let read_as = input.read_as();
     let read = |observed| Outcome::read(input.outcome, observed, &settings.labels, &mut Vec::new());
     let outcome = input.observed().map(read).transpose()?;
     let (mut found, mut notes) = (Inspection::new(&input.table, outcome.as_ref()), Vec::new());
@@ -64,7 +65,7 @@ pub fn run(Args { json, source, given }: Args) -> anyhow::Result<()> {
         let events =
             found.n_events.map(|count| format!("{count}: {}", list_some(&found.event_values)));
         let rows = [
-            ("Read as", reading.to_string()),
+            ("Read as", read_as),
             ("Samples", format!("{}: {samples}", found.n_samples)),
             ("Features", format!("{}: {features}", found.n_features)),
             ("Classes", classes.join(", ")),

@@ -23,9 +23,10 @@ use markersift_report::{is_printable, printable};
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Input")]
 struct Source {
-    /// The table: delimited text, Excel, GCT, GEO series matrix or ARFF, gzipped or not; - for standard input
-    #[arg(help_heading = None)]
-    data: PathBuf,
+    /// The table: delimited text, Excel, GCT, GEO series matrix, ADAT or ARFF, gzipped or not; - for standard input. Several
+    /// are joined on sample id, and NAME=FILE names one
+    #[arg(help_heading = None, required = true)]
+    data: Vec<PathBuf>,
     /// The column (or row) of classes
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
@@ -104,7 +105,11 @@ impl Source {
     }
 
     fn read(&self, options: ReadOptions) -> markersift_core::Result<Input> {
-        Ok(markersift_io::read(&self.data, &options)?)
+        let named = |path: &PathBuf| match path.to_str().and_then(|typed| typed.split_once('=')) {
+            Some((name, file)) if !path.exists() => (Some(name.into()), file.into()),
+            _ => (None, path.clone()),
+        };
+        Ok(markersift_io::read_all(&self.data.iter().map(named).collect::<Vec<_>>(), &options)?)
     }
 }
 

@@ -80,7 +80,7 @@ pub fn run(goal: Goal, args: Args, typed: &[OsString]) -> anyhow::Result<()> {
             "Read {} samples x {} features: {}.",
             input.table.samples.len(),
             input.table.features.len(),
-            input.reading
+            input.read_as()
         ));
     }
     let threads = threads.map_or(0, usize::from);

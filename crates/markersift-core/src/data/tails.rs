@@ -1,15 +1,8 @@
 //! The upper tail of the F distribution, of which Student's is the case of one degree of freedom.
 
-use crate::metrics::interval::edge;
-
 /// The chance of exceeding `f`.
 pub fn f_tail(f: f64, first: f64, second: f64) -> f64 {
     incomplete_beta(second / (second + first * f), second / 2.0, first / 2.0)
-}
-
-/// The t of a 95% interval.
-pub fn t_quantile(freedom: f64) -> f64 {
-    edge(0.0, 100.0, |t| f_tail(t * t, 1.0, freedom) > 0.05)
 }
 
 /// By its continued fraction (Abramowitz and Stegun 26.5.8), which converges fast below the mean.
@@ -33,10 +26,7 @@ mod tests {
 
     #[test]
     fn tails_are_those_of_the_tables() {
-        assert!(
-            (t_quantile(1.0) - 12.706_205).abs() < 1e-5
-                && (t_quantile(10_000.0) - 1.960_201).abs() < 1e-5
-        );
+        assert!((f_tail(1.960_201_f64.powi(2), 1.0, 10_000.0) - 0.05).abs() < 1e-7);
         assert!((f_tail(4.102_821, 2.0, 10.0) - 0.05).abs() < 1e-7 && f_tail(0.0, 3.0, 9.0) == 1.0);
     }
 }
