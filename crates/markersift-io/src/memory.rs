@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use procfs_core::process::{Limit, LimitValue, Limits, MountInfo, Status};
 use procfs_core::{FromRead, ProcessCGroups};
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 const PROCESS: &str = "/proc/self";
 
@@ -39,9 +40,11 @@ impl Room {
 
 /// The bytes of memory that the process may hold in all.
 pub static TOTAL: LazyLock<u64> = LazyLock::new(|| {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let machine = Some(system.total_memory()).filter(|&bytes| bytes > 0);
+    let wanted = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let machine = System::new_with_specifics(wanted)
+        .ok()
+        .map(|system| system.total_memory())
+        .filter(|&bytes| bytes > 0);
     machine.into_iter().chain(cgroup_limit(Path::new(PROCESS))).min().unwrap_or(u64::MAX)
 });
 

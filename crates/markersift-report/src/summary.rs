@@ -405,7 +405,7 @@ fn leaders(results: &Results) -> Vec<String> {
 pub fn columns(rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     let rows = rows.map(|row| row.into_iter().map(|cell| printable_cell(&cell)));
-    table.load_preset(presets::NOTHING).add_rows(rows);
+    table.load_style(presets::NOTHING).add_rows(rows);
     table.trim_fmt()
 }
 

@@ -126,7 +126,7 @@ impl Fenwick {
         let mut node = place + 1;
         while let Some(sum) = self.0.get_mut(node) {
             *sum += weight;
-            node += node & node.wrapping_neg();
+            node += node.isolate_lowest_one();
         }
     }
 

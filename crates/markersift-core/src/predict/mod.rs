@@ -222,9 +222,10 @@ impl Predictor {
         };
         let has_factors =
             cohort.align.is_none() && !self.has_cycles(cohort) && self.formula().is_some();
-        let size_factors = has_factors
-            .then(|| self.preparation.size_factors(&Values::new(View::new(&given), whole)))
-            .unwrap_or_default();
+        let size_factors = match has_factors {
+            true => self.preparation.size_factors(&Values::new(View::new(&given), whole)),
+            false => Vec::new(),
+        };
         Ok(Predictions { size_factors, ..self.call(&open, cohort, notes) })
     }
 

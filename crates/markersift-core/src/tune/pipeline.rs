@@ -122,8 +122,7 @@ impl Pipeline {
 
     /// About how many rankings one pass of so many outer folds makes.
     pub fn n_rankings(&self, n_outer: usize) -> usize {
-        let inner =
-            |inner: InnerFolds| inner.borrowed.map_or(2 * inner.most_held_out, |partners| partners);
+        let inner = |inner: InnerFolds| inner.borrowed.unwrap_or(2 * inner.most_held_out);
         n_outer + n_outer * self.search.inner.map_or(0, inner) / 2
     }
 

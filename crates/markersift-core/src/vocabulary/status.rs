@@ -34,10 +34,10 @@ pub fn status(value: &str) -> Option<Status> {
         value if is_in(value, "1 t true y yes") => Some(Status::Yes),
         value if is_in(value, "0 f false n no") => Some(Status::No),
         value if value.starts_with("1:") => {
-            Some(Status::Event).filter(|_| by_words != Some(Status::Censored))
+            (by_words != Some(Status::Censored)).then_some(Status::Event)
         }
         value if value.starts_with("0:") => {
-            Some(Status::Censored).filter(|_| by_words != Some(Status::Event))
+            (by_words != Some(Status::Event)).then_some(Status::Censored)
         }
         value if is_in(&squeezed(value), "diseasefree") => Some(Status::Censored),
         _ => by_words,

@@ -39,13 +39,14 @@ fn on_noise_every_sampler_and_filter_is_at_chance_and_so_is_the_headline() {
         .map(|seed| compare(Simulated::new(&[50, 10, 6], 150, 0, 0.0, seed).dataset(), words))
         .collect();
     let mean = |of: &dyn Fn(&Results) -> f64| runs.iter().map(of).sum::<f64>() / 10.0 - 1.0 / 3.0;
-    for pipeline in 0..54 {
+    assert_eq!(runs[0].settings.pipelines.len(), 54);
+ for (pipeline, settings) in runs[0].settings.pipelines.iter().enumerate() {
         let own = |results: &Results| {
             let row =
                 results.comparison.iter().find(|row| row.pipeline == pipeline && !row.is_baseline);
             row.unwrap().performance.balanced_accuracy.estimate
         };
-        assert!(mean(&own).abs() < 0.09, "{:?}", runs[0].settings.pipelines[pipeline]);
+        assert!(mean(&own).abs() < 0.09, "{settings:?}");
     }
     assert!(
         mean(&|results| results.winner().unwrap().performance.balanced_accuracy.estimate) > 0.1
