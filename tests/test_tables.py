@@ -194,3 +194,31 @@ def test_cells_are_summed_by_donor():
     ]:
         with pytest.raises(markersift.SettingError, match=error):
             markersift.select(adata, label, sum_by="donor", **options, **QUICK)
+
+
+def test_sums_take_a_column_of_the_cells_or_a_sheet_of_the_donors():
+    adata = cells()
+    expected = found(markersift.select(adata, "kind", sum_by="donor", **QUICK))["performance"]
+    kinds = adata.obs.pop("kind")
+    sheet = kinds.groupby(adata.obs["donor"].astype(str)).first().to_frame()
+    assert found(markersift.select(adata, kinds, sum_by="donor", **QUICK))["performance"] == expected
+    assert found(markersift.select(adata, "kind", samples=sheet, sum_by="donor", **QUICK))["performance"] == expected
+
+
+def test_files_are_never_joined_on_row_numbers_and_options_take_a_tables_name(tmp_path):
+    (X, y), (other, _) = make_study(), make_study(seed=1)
+    paths = {"rna": tmp_path / "rna.csv", "cnv": tmp_path / "cnv.csv"}
+    X.assign(kind=y).to_csv(paths["rna"])
+    other.to_csv(paths["cnv"])
+    result = markersift.select(paths, "kind", keep="rna:g0", ignore=["rna:g1", "cnv:g1"], **QUICK)
+    assert result.record["input"]["covariates"] == ["rna:g0"] and not result.markers["feature"].str.endswith("g1").any()
+    assert (result.predict(paths)["predicted"] == y.to_numpy()).all()
+    X.assign(kind=y).reset_index(drop=True).to_csv(paths["rna"])
+    other.reset_index(drop=True).to_csv(paths["cnv"])
+    with pytest.raises(markersift.DataError, match="no sample ids"):
+        markersift.select(paths, "kind", **QUICK)
+
+
+def test_repeated_ids_are_groups_however_few_the_features():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3))).assign(sample=[f"s{row % 12}" for row in range(120)])
+    assert markersift.select(X, np.arange(120) % 2, **QUICK | {"size": 2}).record["input"]["n_groups"] == 12

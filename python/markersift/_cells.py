@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ._annotations import aligned
+from ._annotations import aligned, for_each_sample
 from ._messages import DataError, setting_error
 from ._tables import NamedMatrix
 
@@ -21,8 +21,8 @@ def is_anndata(X: Any) -> bool:
     return anndata is not None and isinstance(X, anndata.AnnData)
 
 
-def unpack(X: Any, sheet: Any, layer: str | None) -> tuple[NamedMatrix, pd.DataFrame]:
-    """The values of `X`, or of its `layer`, and its `obs` under any columns of `sheet`."""
+def unpack(X: Any, layer: str | None) -> tuple[NamedMatrix, pd.DataFrame]:
+    """The values of `X`, or of its `layer`, and its `obs`."""
     layers = [name for name in X.layers if name is not None]
     if layer not in (None, *layers) or (layer is None and X.X is None):
         raise setting_error("measure", f"name one of the AnnData's layers, {layers}")
@@ -31,12 +31,12 @@ def unpack(X: Any, sheet: Any, layer: str | None) -> tuple[NamedMatrix, pd.DataF
     values = values.to_memory() if hasattr(values, "to_memory") else values
     symbols = next((list(map(str, X.var[name])) for name in SYMBOLS if name in X.var), None)
     table = NamedMatrix(values if sparse.issparse(values) else np.asarray(values), X.obs_names, [*X.var_names], symbols)
-    obs = X.obs
-    if sheet is not None:
-        if not isinstance(sheet, pd.DataFrame):
-            raise setting_error("samples", "with an AnnData, give a pandas data frame indexed as its obs")
-        obs = obs.assign(**dict(aligned(sheet, obs.index, "samples").items()))
-    return table, obs
+    return table, X.obs
+
+
+def with_sheet(obs: pd.DataFrame, sheet: pd.DataFrame) -> pd.DataFrame:
+    """`obs`, with the columns of `sheet` beside or in place of its own."""
+    return obs.assign(**dict(aligned(for_each_sample(sheet, obs.index), obs.index, "samples").items()))
 
 
 def summed(

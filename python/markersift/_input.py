@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from . import _core
-from ._annotations import aligned, as_cells, for_each_sample, index_of, is_survival, survival_columns
-from ._cells import is_anndata, summed, unpack
+from ._annotations import aligned, as_cells, by_position, for_each_sample, index_of, is_survival, survival_columns
+from ._cells import is_anndata, summed, unpack, with_sheet
 from ._messages import DataError, SettingError, setting_error
 from ._options import as_list
 from ._tables import NamedMatrix, as_table, column_at, column_names, is_frame, to_data
@@ -24,9 +24,9 @@ READING = ("samples", "ignore", "id", "orientation", "worksheet", "measure", "su
 
 Column = tuple[str, str, Any]
 """A column's role and name, and its values unless they are to be looked up."""
-Expected = tuple[list[str], list[tuple[str, list[str]]]]
-"""The features that a model looks for, and those of each of its tables."""
-NOTHING: Expected = ([], [])
+Expected = Mapping[str, Any]
+"""What a model looks for in a cohort."""
+NOTHING: Expected = {"expected_features": [], "expected_tables": [], "expected_measure": None}
 
 
 def outcome_columns(y: Any, keywords: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -56,6 +56,8 @@ def gather(X: Any, given: Mapping[str, Any], expected: Expected = NOTHING, *, wh
     """
     columns = [_column(role, given[role]) for role in ROLES if given.get(role) is not None]
     columns += _covariates(given.get("keep"))
+    if is_anndata(X) and given.get("sum_by") is not None:
+        X, columns = _in_obs(X, columns)
     how, arrays = _reading(given, columns, expected), [column for column in columns if column[2] is not None]
     if how["sum_by"] is not None and not any(map(is_anndata, X.values() if isinstance(X, Mapping) else [X])):
         raise setting_error("sum-by", "it applies to the cells of an AnnData")
@@ -68,7 +70,7 @@ def gather(X: Any, given: Mapping[str, Any], expected: Expected = NOTHING, *, wh
         index = pd.Index(data.samples) if arrays else None
         if len(paths) > 1:
             _check_have_ids(arrays)
-    elif isinstance(X, Mapping) or expected[1]:
+    elif isinstance(X, Mapping) or how["expected_tables"]:
         data, index, arrays = _join(X if isinstance(X, Mapping) else {"X": X}, how, of_each, arrays)
     else:
         data, index, arrays = _copy(*_in_memory(X, of_each), arrays)
@@ -82,14 +84,27 @@ def _annotate(data: _core.Data, index: Any, arrays: list[Column]) -> None:
         data.annotate(role.replace("_", "-"), name, as_cells(aligned(values, index, keyword), keyword))
 
 
+def _in_obs(X: Any, columns: list[Column]) -> tuple[Any, list[Column]]:
+    """The AnnData with any of `columns` that have a value for each cell, which are then known by name."""
+    of_cells = {name: values for _, name, values in columns if values is not None and len(values) == X.n_obs}
+    obs = X.obs.assign(**{name: by_position(aligned(values, X.obs_names, name)) for name, values in of_cells.items()})
+    known = [(role, name, None if name in of_cells else values) for role, name, values in columns]
+    return (type(X)(X.X, obs=obs, var=X.var, layers=dict(X.layers)) if of_cells else X), known
+
+
 def _in_memory(X: Any, how: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """`X` as a table, and how to read that."""
     if not is_anndata(X):
         return as_table(X), how
-    table, obs = unpack(X, how["samples"], how["measure"])
+    table, obs, sheet = *unpack(X, how["measure"]), how["samples"]
+    if sheet is not None and not isinstance(sheet, pd.DataFrame):
+        raise setting_error("samples", "with an AnnData, give a pandas data frame indexed by cell or by donor")
+    is_of_cells = sheet is not None and (how["sum_by"] is None or obs.index.isin(sheet.index).any())
+    obs = with_sheet(obs, sheet) if is_of_cells else obs
     if how["sum_by"] is not None:
         named = [*(how[role] for role in ROLES if how[role] is not None), *how["keep"]]
         table, obs = summed(table, obs, list(map(str, as_list(how["sum_by"]))), named)
+        obs = obs if is_of_cells or sheet is None else with_sheet(obs, sheet)
     return table, how | {"samples": obs, "measure": None}
 
 
@@ -97,7 +112,8 @@ def _join(
     X: Mapping[Any, Any], how: dict[str, Any], of_each: dict[str, Any], arrays: list[Column]
 ) -> tuple[_core.Data, Any, list[Column]]:
     """As `_copy`, for named tables."""
-    tables = {str(name): _in_memory(table, of_each) for name, table in X.items()}
+    of_frames = of_each | {"measure": None} if any(map(is_anndata, X.values())) else of_each
+    tables = {str(name): _in_memory(own, of_each if is_anndata(own) else of_frames) for name, own in X.items()}
     if not tables:
         raise DataError("X holds no table")
     sheets = [own["samples"] for _, own in tables.values()]
@@ -153,8 +169,7 @@ def _reading(given: Mapping[str, Any], columns: Sequence[Column], expected: Expe
         "id": None if how["id"] is None else str(how["id"]),
         "ignore": list(map(str, as_list(how["ignore"]))),
         "features": [name for names in as_list(given.get("features")) for name in str(names).split(",")],
-        "expected_features": expected[0],
-        "expected_tables": expected[1],
+        **expected,
     }
 
 

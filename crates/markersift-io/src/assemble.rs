@@ -17,11 +17,10 @@ use crate::values::{has_decimal_comma, is_usable, values};
 use crate::vectors::Words;
 use crate::{Error, Input, ReadOptions, Reading, Reason, long, measures};
 use markersift_core::vocabulary::is_subject;
-use markersift_core::vocabulary::tables::same_name;
+use markersift_core::vocabulary::tables::{REPEATED_IDS, same_name};
 
 /// A table of genotypes in letters has thousands of columns of text, and the ids are among its first.
 const MAX_OTHERS: usize = 200;
-pub(crate) const REPEATED_IDS: &str = "subject of the sample id";
 
 pub(crate) fn assemble(
     source: Source,
@@ -125,6 +124,7 @@ pub(crate) fn assemble(
         others,
         sheet_rows,
         independent: options.is_independent(),
+        measure: options.measure.clone(),
         n_left_out: n_given - ids.len(),
         ..Input::default()
     };

@@ -56,7 +56,26 @@ pub(crate) fn read_grid(
     let names = names.chain(std::iter::repeat(&b""[..])).take(width).skip(margin);
     let mut grid = Grid::new(&Row::new(header.line, names), verbatim)?;
 
+    let (mut last_line, mut footer) = (header.line, None);
     let mut push = |row: &mut Row| {
+        // An instrument's settings may follow its table, after an empty line.
+        let follows_gap = row.line > std::mem::replace(&mut last_line, row.line) + 1;
+        match footer {
+            _ if row.width() <= 2
+                && width > 4
+                && !is_sparse
+                && grid.n_rows() > 1
+                && row.len() < width
+                && (follows_gap || footer.is_some()) =>
+            {
+                footer = footer.or((!row.is_comment()).then_some(row.line));
+                return Ok(());
+            }
+            Some(line) => {
+                refuse!("line {line} has too few cells, and the table goes on below it; remove it")
+            }
+            None => {}
+        }
         if row.is_comment() && (row.len() < width || row.width() == 1) {
             return Ok(());
         }

@@ -48,6 +48,8 @@ pub struct Input {
     pub notes: Vec<Note>,
     /// The lists to score beside the panel.
     pub signatures: Vec<Signature>,
+    /// Which of each sample's values was asked for.
+    pub measure: Option<String>,
     /// How many samples the reader left out, as the sample sheet does not name them.
     pub n_left_out: usize,
     /// The name of the table's file, without its folder.
@@ -96,6 +98,7 @@ impl Input {
             independent,
             signatures,
             source,
+            measure,
             n_left_out,
             notes,
             reading,
@@ -137,6 +140,7 @@ impl Input {
             independent,
             signatures,
             source,
+            measure,
             n_left_out,
             notes,
         })

@@ -192,18 +192,25 @@ impl<'a> Layout<'a> {
 
     /// Takes out the features that the table itself marks as controls or contaminants, unless they are asked for.
     fn set_flagged_aside(&mut self, options: &ReadOptions) {
-        let records = self.others.iter().map(|&(record, _)| (record, self.record_name(record)));
-        let flags: Vec<_> = records.filter(|(_, name)| vocabulary::may_flag(name)).collect();
+        let records = self.others.iter().filter(|(_, reason)| *reason != Reason::Ignored);
+        let has_targets = |record| {
+            self.features
+                .iter()
+                .any(|&field| vocabulary::is_target(&self.fields.text(field, record)))
+        };
+        let flags: Vec<_> = records
+            .map(|&(record, _)| (record, self.record_name(record)))
+            .filter(|(_, name)| vocabulary::may_flag(name))
+            .map(|(record, name)| (record, name, has_targets(record)))
+            .collect();
         let is_flagged = |&field: &usize| {
-            (vocabulary::is_assay_control(&self.name(field))
-                || flags.iter().any(|(record, name)| {
-                    vocabulary::flags(name, &self.fields.text(field, *record))
-                }))
-                && !options
-                    .features
-                    .iter()
-                    .chain(&options.expected_features)
-                    .any(|typed| same_name(&self.name(field), typed))
+            let (name, mut asked) =
+                (self.name(field), options.features.iter().chain(&options.expected_features));
+            let is_marked = |(record, flag, has_targets): &(usize, Cow<str>, bool)| {
+                vocabulary::flags(flag, &self.fields.text(field, *record), *has_targets)
+            };
+            (vocabulary::is_assay_control(&name) || flags.iter().any(is_marked))
+                && !asked.any(|typed| typed == "all" || same_name(&name, typed))
         };
         let flagged: Vec<usize>;
         (flagged, self.features) = self.features.iter().copied().partition(is_flagged);
@@ -220,6 +227,11 @@ impl<'a> Layout<'a> {
         if let Some((field, _)) = fields.clone().find(|(field, _)| is(&options.id, *field)) {
             return Some(*field);
         }
+        // An instrument's controls repeat among the samples.
+        let is_mostly_distinct = |field: usize| {
+            3 * self.fields.body(field).collect::<HashSet<_>>().len()
+                > 2 * self.fields.across().len()
+        };
         let is_distinct = |field: usize| {
             let mut seen = HashSet::new();
             self.fields.body(field).filter(|cell| !is_missing(cell)).all(|cell| seen.insert(cell))
@@ -230,6 +242,13 @@ impl<'a> Layout<'a> {
             _ if is_header(field) => Some(0),
             Some(Reason::Ignored | Reason::Totals | Reason::Flagged) => None,
             _ if is_sample_id(&self.name(field)) && is_distinct(field) => Some(1),
+            Some(_)
+                if is_sample_id(&self.name(field))
+                    && !is_subject(&self.name(field))
+                    && is_mostly_distinct(field) =>
+            {
+                Some(1)
+            }
             Some(Reason::Text | Reason::Annotation) if is_distinct(field) => Some(2),
             Some(Reason::Text) if field == 0 && (sheet.is_some() || self.names != Some(0)) => {
                 Some(3)

@@ -25,10 +25,18 @@ pub(crate) fn keep_one(
     options: &ReadOptions,
     notes: &mut Vec<Note>,
 ) -> Result<()> {
-    let (ids, typed) = (
-        layout.id.map(|field| layout.cells(field)).unwrap_or_default(),
-        options.measure.as_deref(),
-    );
+    let ids = layout.id.map(|field| layout.cells(field)).unwrap_or_default();
+    let is_there = |own: &&str| {
+        let below = second_heading(layout, &ids, Some(own)).into_iter().flatten();
+        below
+            .chain(ids.iter().map(|id| split(id, Some(own)).measure))
+            .any(|measure| key(&measure).ends_with(&key(own)))
+    };
+    let typed = options.measure.as_deref().or(options.expected_measure.as_deref().filter(is_there));
+    // Measures stand side by side. Down a column, "RAW_1" and "1" are two samples.
+    if typed.is_none() && !layout.fields.is_rows {
+        return Ok(());
+    }
     let below = second_heading(layout, &ids, typed);
     let headings: Vec<Heading> = match &below {
         Some(measures) => measures
@@ -38,7 +46,7 @@ pub(crate) fn keep_one(
             .collect(),
         None => ids.iter().map(|id| split(id, typed)).collect(),
     };
-    let several = several(&headings);
+    let several = several(&headings, typed.is_some());
     if typed.is_some_and(|typed| typed.eq_ignore_ascii_case("all"))
         || typed.is_none() && several.is_empty()
     {
@@ -51,7 +59,17 @@ pub(crate) fn keep_one(
     let listed =
         headings.iter().zip(&ids).filter(|(_, id)| is_listed(id)).map(|(own, _)| &*own.measure);
     let chosen: BTreeSet<&str> = match typed {
-        Some(typed) => [typed].into_iter().filter(has).collect(),
+        Some(typed) if has(&typed) => [typed].into(),
+        // A file's ending may stand before it, as in "s1.raw.Quantity".
+        Some(typed) => Some(
+            several
+                .iter()
+                .copied()
+                .filter(|own| key(own).ends_with(&format!(" {}", key(typed))))
+                .collect::<BTreeSet<_>>(),
+        )
+        .filter(|found| found.len() == 1)
+        .unwrap_or_default(),
         None if listed.clone().next().is_some() => listed.collect(),
         None => USUAL_MEASURES.into_iter().find(has).into_iter().collect(),
     };
@@ -127,8 +145,8 @@ fn split(id: &str, typed: Option<&str>) -> Heading {
     Heading { measure: measure.join(" "), sample: sample.join(" ") }
 }
 
-/// The measures that are usual among the samples that have several.
-fn several(headings: &[Heading]) -> BTreeSet<&str> {
+/// The measures that are usual among the samples that have several, `or_one`.
+fn several(headings: &[Heading], or_one: bool) -> BTreeSet<&str> {
     if headings.iter().all(|own| own.measure.is_empty()) {
         return BTreeSet::new();
     }
@@ -136,7 +154,7 @@ fn several(headings: &[Heading]) -> BTreeSet<&str> {
     for own in headings.iter().filter(|own| !own.sample.is_empty()) {
         by_sample.entry(&own.sample).or_default().insert(&own.measure);
     }
-    by_sample.retain(|_, measures| measures.len() > 1);
+    by_sample.retain(|_, measures| measures.len() > 1 || or_one && !measures.contains(""));
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     by_sample.values().flatten().for_each(|measure| *counts.entry(measure).or_default() += 1);
     counts

@@ -78,6 +78,8 @@ pub struct ReadOptions {
     /// The features that a model needs. They settle the orientation and are never set aside.
     /// When there are some, a name in `ignore` need not exist.
     pub expected_features: Vec<String>,
+    /// The measure that a model was trained on, for a table that has it.
+    pub expected_measure: Option<String>,
     /// The tables of a model that has several.
     pub expected_tables: Vec<ModelTable>,
 }
@@ -161,7 +163,12 @@ impl ReadOptions {
                 features.iter().filter_map(|own| own.strip_prefix(&prefix)).map(Into::into),
             );
         }
-        Self { expected_features, expected_tables: model.tables.clone(), ..self }
+        Self {
+            expected_features,
+            expected_measure: model.measure.clone(),
+            expected_tables: model.tables.clone(),
+            ..self
+        }
     }
 
     /// Each column of annotations that is asked for, after the option that asks.

@@ -16,6 +16,7 @@ use crate::names::Headings;
 use crate::sheet::{Samples, Sheet};
 use crate::vectors::Words;
 use crate::{Error, ReadOptions};
+use markersift_core::vocabulary::is_subject;
 use markersift_core::vocabulary::tables::{
     is_feature_annotation, is_feature_id, is_sample_id, same_name,
 };
@@ -195,7 +196,7 @@ fn by_names(grid: &Grid, words: &Words, headings: Headings) -> Option<Orientatio
         && grid.rows().body(headings.row).all(|name| !name.is_empty())
     {
         Some(SamplesInRows)
-    } else if opens_with(is_feature_id) {
+    } else if opens_with(is_feature_id) && !is_subject(&grid.columns().text(0, 0)) {
         Some(FeaturesInRows)
     } else if opens_with(|name| is_sample_id(name) && !same_name(name, "id")) {
         Some(SamplesInRows)

@@ -132,6 +132,45 @@ impl Sheet {
         matches.max_by_key(|(count, _)| *count).unwrap_or_default()
     }
 
+    /// Of the fields that have about as many of `ids` as the `best` does, the one whose name says that it is the ids. Another
+    /// may hold each sample's matched control.
+    fn likeliest(&self, best: usize, ids: &[String]) -> Result<usize> {
+        let (fields, keys) = (self.fields(), keys(ids.iter().map(Cow::from)));
+        let counts: Vec<(usize, usize)> = self
+            .ids
+            .iter()
+            .map(|(field, known)| (*field, keys.intersection(known).count()))
+            .collect();
+        let most = counts.iter().map(|&(_, count)| count).max().unwrap_or(0);
+        let disagrees = |field: usize| {
+            let pairs = fields
+                .body(field)
+                .zip(fields.body(best))
+                .map(|(own, other)| (level_key(&own), level_key(&other)));
+            pairs
+                .into_iter()
+                .any(|(own, other)| own != other && keys.contains(&own) && keys.contains(&other))
+        };
+        let rivals = counts
+            .iter()
+            .filter(|&&(field, count)| 10 * count >= 9 * most && disagrees(field))
+            .map(|&(field, _)| field);
+        let mut likely: Vec<usize> = [best].into_iter().chain(rivals).collect();
+        let rank = |field: usize| {
+            is_sample_id(&fields.text(field, 0)).then(|| !is_subject(&fields.text(field, 0)))
+        };
+        let top = likely.iter().map(|&field| rank(field)).max().flatten();
+        likely.retain(|&field| rank(field) == top);
+        if let [only] = likely[..] {
+            return Ok(only);
+        }
+        let names = list_some(likely.iter().map(|&field| fields.text(field, 0)));
+        refuse!([
+            "the sample sheet has the table's ids in each of {names}, in another order; name the samples' own with ",
+            option("id")
+        ])
+    }
+
     /// The first of the sheet's ids, for a message.
     pub fn some_ids(&self) -> String {
         list_some(self.fields().body(self.ids.first().map_or(0, |(field, _)| *field)))
@@ -156,7 +195,7 @@ impl Sheet {
                 option("id")
             ]);
         };
-        let fields = self.fields();
+        let (fields, id_field) = (self.fields(), self.likeliest(id_field, ids)?);
         let listed: Vec<Cow<str>> = fields.across().texts_at(id_field).collect();
         let in_table: HashSet<&str> = ids.iter().map(String::as_str).collect();
         let (mut exact, mut loose) =

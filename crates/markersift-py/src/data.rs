@@ -52,6 +52,7 @@ pub struct Reading {
     measure: Option<String>,
     expected_features: Vec<String>,
     expected_tables: Vec<(String, Vec<String>)>,
+    expected_measure: Option<String>,
 }
 
 impl Reading {
@@ -76,6 +77,7 @@ impl Reading {
             measure,
             expected_features,
             expected_tables,
+            expected_measure,
         } = self;
         let unknown = |_| Error::setting("orientation", "use samples-in-rows or features-in-rows");
         let orientation = orientation.map(|way| way.parse().map_err(unknown)).transpose()?;
@@ -98,6 +100,7 @@ impl Reading {
             worksheet,
             measure,
             expected_features,
+            expected_measure,
             expected_tables: expected_tables
                 .into_iter()
                 .map(|(name, features)| ModelTable { name, features })

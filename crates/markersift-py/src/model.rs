@@ -13,6 +13,7 @@ use markersift_io::{CohortOptions, ReadOptions};
 use markersift_report::tables;
 use numpy::PyArray2;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use crate::convert::{self, Columns, Notes};
 use crate::data::Data;
@@ -64,14 +65,15 @@ impl Model {
         &self.0.classes
     }
 
-    /// The features that it looks for, and those of each of its tables.
+    /// What it looks for in a cohort, as the options for reading have it.
     #[getter]
-    fn expected(&self) -> (Vec<String>, Vec<(String, Vec<String>)>) {
-        let options = ReadOptions::default().for_model(&self.0);
-        (
-            options.expected_features,
-            options.expected_tables.into_iter().map(|own| (own.name, own.features)).collect(),
-        )
+    fn expected<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (options, expected) = (ReadOptions::default().for_model(&self.0), PyDict::new(py));
+        let tables = options.expected_tables.into_iter().map(|own| (own.name, own.features));
+        expected.set_item("expected_features", options.expected_features)?;
+        expected.set_item("expected_tables", tables.collect::<Vec<_>>())?;
+        expected.set_item("expected_measure", options.expected_measure)?;
+        Ok(expected)
     }
 
     #[getter]

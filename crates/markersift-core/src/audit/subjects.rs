@@ -7,6 +7,7 @@ use crate::message::{Note, setting};
 use crate::random::Seed;
 use crate::study::{Levels, Study};
 use crate::target::Classes;
+use crate::vocabulary::tables::{REPEATED_IDS, is_sample_id};
 use crate::vocabulary::{Meaning, is_subject, may_be_gene, meaning};
 use crate::{Error, Result};
 
@@ -32,6 +33,7 @@ pub fn find(study: &mut Study, profiles: Option<&Profiles>, notes: &mut Vec<Note
         match meaning(&column.name) {
             Some(Meaning::Subject) if !has_repeats(&levels) => check_is_filled(column, y)?,
             Some(Meaning::Subject) if !are_kinds(&levels, y) => named.push(levels),
+            _ if are_repeated_ids(&levels, y) => named.push(levels),
             Some(Meaning::Id) | None => unnamed.push(levels),
             Some(_) => {}
         }
@@ -93,6 +95,12 @@ fn check_is_filled(column: &Annotation, y: &Classes) -> Result<()> {
         ]));
     }
     Ok(())
+}
+
+/// A header may also repeat the names of the classes.
+fn are_repeated_ids(levels: &Levels, y: &Classes) -> bool {
+    let is_id = levels.column == REPEATED_IDS || is_sample_id(&levels.column);
+    is_id && has_repeats(levels) && levels.names.len() >= MIN_LEVELS.max(2 * y.count)
 }
 
 /// A "donor" may be living or dead, and an "animal" a cow or a goat: a few words, each in several classes.

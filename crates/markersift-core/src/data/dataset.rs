@@ -149,6 +149,8 @@ pub struct Dataset {
     pub signatures: Vec<Signature>,
     /// The name of the table's file, if it had one.
     pub source: Option<String>,
+    /// Which of each sample's values the reader was asked for. The model asks for the same.
+    pub measure: Option<String>,
     /// How many samples the reader has left out.
     pub n_left_out: usize,
     /// What the reader has to say, for the record of the run.

@@ -75,6 +75,9 @@ pub struct Predictor {
     /// The tables that it was trained on, if there were several.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<ModelTable>,
+    /// Which of each sample's values it was trained on, if that was chosen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measure: Option<String>,
     /// Whether features of one name are matched in their order, as in models of format version 1.
     pub(crate) matches_by_order: bool,
     /// The covariates, whose columns follow the panel's.

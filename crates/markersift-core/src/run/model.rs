@@ -52,6 +52,7 @@ pub fn predictor(
     let event_values = study.label.event_values.iter().filter(|_| study.label.are_events_named);
     let predictor = Predictor {
         tables: Vec::new(),
+        measure: study.measure.clone(),
         format_version: FORMAT_VERSION,
         version: crate::VERSION.into(),
         label: study.label.name.clone(),

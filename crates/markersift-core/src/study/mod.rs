@@ -79,6 +79,7 @@ pub struct Study {
     digest: String,
     pub signatures: Vec<FoundSignature>,
     pub source: Option<String>,
+    pub measure: Option<String>,
     pub n_left_out: usize,
 }
 
@@ -99,6 +100,7 @@ impl Study {
             kept_from_table,
             others,
             independent,
+            measure,
             ..
         } = dataset;
         let Table { samples, features, descriptions, values: mut matrix } = table;
@@ -137,6 +139,7 @@ impl Study {
             are_cycles: false,
             signatures: Vec::new(),
             source: None,
+            measure,
             n_left_out: 0,
             scales: vec!["as given"; tables.count()],
             tables,

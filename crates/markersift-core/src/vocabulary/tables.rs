@@ -19,12 +19,15 @@ fn is_among(name: &str, words: &str) -> bool {
     words.as_bytes().split(|&byte| byte == b' ').any(|word| word == &folded[..length])
 }
 
+/// What a reader calls the ids as they were written, repeats included.
+pub const REPEATED_IDS: &str = "subject of the sample id";
+
 /// A column of sample ids.
 pub fn is_sample_id(name: &str) -> bool {
     is_among(
         name,
         "sample samples sampleid samplename id patient patientid subject subjectid participantid barcode clientidentifier \
-         parentsamplename",
+         parentsamplename specimen specimenid",
     )
 }
 
@@ -40,7 +43,7 @@ pub fn is_feature_id(name: &str) -> bool {
         "gene genes geneid genename genesymbol symbol hugosymbol ensembl ensemblgeneid idref probe \
          probeid probeset probesetid feature featureid transcript transcriptid tx targetid otu otuid \
          taxon protein proteinid proteinids metabolite compound biochemical snp rsid mirna mirnaid cpg assay analyte \
-         olinkid seqid compositeelementref",
+         lipid olinkid seqid compositeelementref",
     )
 }
 
@@ -71,23 +74,38 @@ pub fn may_flag(name: &str) -> bool {
     is_among(name, FLAGS) || is_among(name, KINDS)
 }
 
-/// Whether its `cell` does: a search's decoys and contaminants, and an assay's own controls.
-pub fn flags(name: &str, cell: &str) -> bool {
+/// Whether its `cell` does: a search's decoys and contaminants, and an assay's own controls. A kind such as "positive" is a
+/// control only in a column that `has_targets`, and not an ion mode.
+pub fn flags(name: &str, cell: &str, has_targets: bool) -> bool {
     const CONTROLS: &str = "positive negative ligation spikein spuriomer nonbiotin noncleavable hybridizationcontrolelution";
     match is_among(name, FLAGS) {
-        true => super::is_in(cell, "+ true yes 1"),
-        false => super::is_in(&super::squeezed(cell), CONTROLS),
+        true => cell == "+" || super::is_in(cell, "true yes 1") && !same_name(name, "reverse"),
+        false => has_targets && super::is_in(&super::squeezed(cell), CONTROLS),
     }
 }
 
-/// Olink's internal controls, which stand among the assays.
+/// The kind of a feature that is no control.
+pub fn is_target(cell: &str) -> bool {
+    is_among(cell.trim_end_matches(|c: char| c.is_ascii_digit()), "endogenous protein")
+}
+
+/// What a qPCR instrument reports of each well, beside its cycle.
+pub fn is_of_well(name: &str) -> bool {
+    let words = "amp baseline cq crt ct melt quantity rep replicate rq sq threshold tm well";
+    super::split_words(name)
+        .iter()
+        .any(|word| super::is_in(word.trim_end_matches(|c: char| c.is_ascii_digit()), words))
+}
+
+/// Olink's internal controls, which stand among the assays, and a search's decoys and contaminants.
 pub fn is_assay_control(name: &str) -> bool {
-    name.contains(' ')
-        && is_among(
-            name.trim_end_matches(|c: char| c.is_ascii_digit()),
-            "qcdeviationfrommedian qcdeviationincctrl qcdeviationdetctrl incctrl detctrl extctrl ampctrl \
+    ["CON__", "REV__", "contam_", "Cont_"].iter().any(|mark| name.starts_with(mark))
+        || name.contains(' ')
+            && is_among(
+                name.trim_end_matches(|c: char| c.is_ascii_digit()),
+                "qcdeviationfrommedian qcdeviationincctrl qcdeviationdetctrl incctrl detctrl extctrl ampctrl \
              incubationcontrol extensioncontrol amplificationcontrol",
-        )
+            )
 }
 
 /// The column of a long table that says what a row measured.
@@ -121,7 +139,8 @@ pub fn is_measure_word(word: &str) -> bool {
 /// The columns that DESeq2, edgeR, limma and their kin put beside the values.
 pub fn is_statistic(name: &str) -> bool {
     const WORDS: &str = "basemean log2foldchange logfoldchange foldchange log2fc logfc avglog2fc lfc lfcse stat statistic \
-        pvalue pval padj padjusted adjpval adjpvalue pvaladj qvalue qval fdr aveexpr logcpm";
+        pvalue pval padj padjusted adjpval adjpvalue pvaladj qvalue qval fdr aveexpr logcpm avgcount mincount maxcount stddev \
+        cv samplesabovethreshold";
     name.len() < 30 && super::is_in(&super::squeezed(name), WORDS)
 }
 

@@ -40,7 +40,7 @@ fn on_noise_every_sampler_and_filter_is_at_chance_and_so_is_the_headline() {
         .collect();
     let mean = |of: &dyn Fn(&Results) -> f64| runs.iter().map(of).sum::<f64>() / 10.0 - 1.0 / 3.0;
     assert_eq!(runs[0].settings.pipelines.len(), 54);
- for (pipeline, settings) in runs[0].settings.pipelines.iter().enumerate() {
+    for (pipeline, settings) in runs[0].settings.pipelines.iter().enumerate() {
         let own = |results: &Results| {
             let row =
                 results.comparison.iter().find(|row| row.pipeline == pipeline && !row.is_baseline);

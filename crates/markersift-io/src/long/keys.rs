@@ -5,8 +5,10 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use markersift_core::data::{list_some, unversioned};
+use markersift_core::message;
+use markersift_core::message::setting;
 use markersift_core::vocabulary::tables::{
-    USUAL_MEASURES, is_assay, is_limit, is_row_number, is_sample_id, same_name,
+    USUAL_MEASURES, is_assay, is_limit, is_of_well, is_row_number, is_sample_id, same_name,
 };
 use markersift_core::vocabulary::{Meaning, is_subject, meaning};
 
@@ -16,15 +18,19 @@ use crate::grid::Side;
 use crate::ids::words;
 use crate::sheet::Sheet;
 use crate::vectors::Words;
-use crate::{Error, ReadOptions};
+use crate::{Error, Orientation, ReadOptions};
 
 /// No instrument writes more.
 const MAX_COLUMNS: usize = 80;
-/// A column of fewer values is taken for the assays only if its name and that of the values both say so.
+/// A column of fewer values is taken for the assays only if its name says so.
 const MIN_ASSAYS: usize = 5;
 /// The most replicates that are usual, and the most cells of the wide table for each row of the long one.
 const MAX_REPLICATES: usize = 8;
 const MAX_SPARSITY: usize = 100;
+/// So many rows show whether a column repeats.
+const EARLY: usize = 2000;
+/// With more columns that vary both ways, a table is wide unless its names say otherwise.
+const MAX_MEASURES: usize = 3;
 
 /// A column's cells as levels, numbered as they come. The header and an empty cell have none.
 pub(super) struct Key {
@@ -142,26 +148,37 @@ impl Header<'_> {
     }
 
     /// The column of values, if its name tells it.
-    fn named_measure(&self) -> Option<usize> {
-        let usual = || {
-            USUAL_MEASURES
-                .into_iter()
-                .filter_map(|name| self.named(name))
-                .find(|&own| self.free(false).any(|column| column == own))
-        };
-        self.options.measure.as_deref().map_or_else(usual, |typed| self.named(typed))
+    fn usual_measure(&self) -> Option<usize> {
+        let usual = self.options.expected_measure.as_deref().into_iter().chain(USUAL_MEASURES);
+        usual
+            .filter_map(|name| self.named(name))
+            .find(|&own| self.free(false).any(|column| column == own))
     }
 
     /// Whether the cells are worth a look. In most tables they are not.
     fn is_promising(&self) -> bool {
-        let has = |is: &dyn Fn(&str) -> bool| self.names.iter().any(|name| is(name));
-        let is_expected = |name: &str| {
+        let is_expected = |name: &Cow<str>| {
             self.options.expected_features.iter().any(|own| unversioned(own) == unversioned(name))
         };
-        (self.named_measure().is_some()
-            || self.free(false).count() <= 2
-            || has(&is_id) && has(&is_assay))
-            && !has(&is_expected)
+        let keys = || {
+            (0..self.names.len()).filter(|&column| {
+                self.is_text[column] || is_id(&self.names[column]) || is_assay(&self.names[column])
+            })
+        };
+        // Whichever the rows are sorted by repeats at once.
+        let repeats_early = |column: usize| {
+            let mut seen = HashSet::new();
+            self.columns.body(column).take(EARLY).any(|cell| !seen.insert(cell))
+        };
+        let names_each_row = |column: usize| {
+            is_id(&self.names[column])
+                && !same_name(&self.names[column], "id")
+                && Key::new(self.columns, column).len() + 1 == self.columns.across().len()
+        };
+        keys().count() > 1
+            && keys().any(repeats_early)
+            && !self.names.iter().any(is_expected)
+            && !keys().any(names_each_row)
     }
 
     /// The finest column of ids that repeat, by the best evidence that there is.
@@ -175,12 +192,17 @@ impl Header<'_> {
             keys.filter(|key| key.len() > 1 && 3 * key.len() <= 2 * key.rows().count())
                 .min_by_key(|key| Reverse(key.len()))
         };
+        let outcome = self.options.outcome_column().and_then(|(_, typed)| self.named(typed));
+        let settles_outcome = |&column: &usize| {
+            outcome.is_some_and(|own| Key::new(self.columns, column).settles(self.columns, own))
+        };
         let is_named = |&column: &usize| {
             is_id(&self.names[column]) && !self.options.is_outcome(&self.names[column])
         };
         finest(&mut self.options.id.iter().filter_map(|typed| self.named(typed)))
             .or_else(|| finest(&mut (0..self.names.len()).filter(is_named)))
             .or_else(|| finest(&mut texts().filter(is_listed)))
+            .or_else(|| finest(&mut texts().filter(settles_outcome)))
             .or_else(|| finest(&mut texts().take(1)))
     }
 
@@ -192,14 +214,7 @@ impl Header<'_> {
             is_known(column)
                 || matches!(meaning(name), None | Some(Meaning::Id)) && !is_technical(name)
         };
-        let is_enough = |key: &Key| {
-            key.len()
-                >= if is_known(key.column) && self.named_measure().is_some() {
-                    2
-                } else {
-                    MIN_ASSAYS
-                }
-        };
+        let is_enough = |key: &Key| key.len() >= if is_known(key.column) { 2 } else { MIN_ASSAYS };
         let columns = self
             .free(true)
             .filter(is_plausible)
@@ -221,7 +236,7 @@ impl Header<'_> {
             (
                 !has_expected(key),
                 !is_known(key.column),
-                meaning(&self.names[key.column]).is_some(),
+                self.names[key.column].to_lowercase().ends_with("id"),
                 Reverse(key.len()),
             )
         };
@@ -233,10 +248,11 @@ impl Header<'_> {
 
     /// The column of values: by its name, or as the only one that varies both by sample and by assay.
     fn measure(&self, sample: &Key, assay: &Key, of_names: usize) -> Result<Option<usize>> {
-        match (self.named_measure(), &self.options.measure) {
-            (Some(column), _) => return Ok(Some(column)),
-            (_, Some(typed)) => return Err(no_such_column("measure", typed, &self.names)),
-            _ => {}
+        if let Some(typed) = &self.options.measure {
+            return self
+                .named(typed)
+                .map(Some)
+                .ok_or_else(|| no_such_column("measure", typed, &self.names));
         }
         let is_measured =
             |&column: &usize| !is_technical(&self.names[column]) && !is_limit(&self.names[column]);
@@ -244,15 +260,23 @@ impl Header<'_> {
             !sample.settles(self.columns, column) && !assay.settles(self.columns, column)
         };
         let measures: Vec<usize> = self.free(false).filter(is_measured).filter(varies).collect();
-        if measures.len() < 2 || !is_assay(&self.names[of_names]) {
-            return Ok(measures.first().copied().filter(|_| measures.len() == 1));
+        let is_wide = measures.iter().filter(|&&column| !is_of_well(&self.names[column])).count()
+            > MAX_MEASURES
+            && (assay.len() < MIN_ASSAYS
+                || !is_assay(&self.names[of_names]) && self.usual_measure().is_none());
+        match (self.usual_measure(), &measures[..]) {
+            _ if is_wide => return Ok(None),
+            (Some(column), _) | (_, &[column]) => return Ok(Some(column)),
+            _ if measures.is_empty() || assay.len() < MIN_ASSAYS => return Ok(None),
+            _ => {}
         }
         let (sample, assay) = (&self.names[sample.column], &self.names[of_names]);
         let measures = list_some(measures.iter().map(|&column| &self.names[column]));
-        let problem = format!(
-            "the table has a row for each \"{sample}\" and \"{assay}\"; name its column of values, one of {measures}"
-        );
-        Err(Error::Setting { option: "measure", problem: problem.into() })
+        let problem = message![
+            "the table has a row for each \"{sample}\" and \"{assay}\"; name its column of values, one of {measures}. If each row is a sample, use ",
+            setting("orientation", Orientation::SamplesInRows)
+        ];
+        Err(Error::Setting { option: "measure", problem })
     }
 }
 

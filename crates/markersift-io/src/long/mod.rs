@@ -7,7 +7,8 @@ use std::borrow::Cow;
 use markersift_core::data::{level_key, mean};
 use markersift_core::message;
 use markersift_core::message::{Note, option};
-use markersift_core::vocabulary::tables::{flags, is_feature_annotation, same_name};
+use markersift_core::vocabulary::MISSING_CODES;
+use markersift_core::vocabulary::tables::{flags, is_feature_annotation, is_of_well, same_name};
 
 use crate::cell;
 use crate::error::{Result, refuse};
@@ -111,8 +112,9 @@ impl<'a> Long<'a> {
     ) -> Self {
         let mut by_sample = vec![Vec::new(); keys.sample.first_rows.len()];
         let omit = columns.texts_at(0).position(|name| same_name(&name, "omit"));
-        let is_omitted =
-            |row: usize| omit.is_some_and(|column| flags("omit", &columns.text(column, row)));
+        let is_omitted = |row: usize| {
+            omit.is_some_and(|column| flags("omit", &columns.text(column, row), false))
+        };
         for (row, sample) in keys
             .sample
             .rows()
@@ -205,7 +207,7 @@ impl<'a> Long<'a> {
             column != self.keys.measure
                 && !is_technical(&name)
                 && !self.is_ignored(&name)
-                && repeats.iter().all(differs)
+                && !is_of_well(&name) && 2 * repeats.iter().copied().filter(differs).count() >= repeats.len()
                 // Another measure differs too, but has a value of its own in nearly every row.
                 && Key::new(self.columns, column).first_rows.len() * self.keys.assay.first_rows.len() <= self.keys.assay.of_row.len()
         };
@@ -244,6 +246,17 @@ impl<'a> Long<'a> {
             .filter(|value: &f64| !value.is_nan())
             .collect();
         numbers.sort_unstable_by(f64::total_cmp);
+        // A well that failed may be written as -999, or among cycles as 0.
+        let is_code = |value: f64| {
+            value.abs() > 90.0 && MISSING_CODES.contains(&(value as f32))
+                || value == 0.0 && is_of_well(&self.columns.text(self.keys.measure, 0))
+        };
+        let measured = mean(numbers.iter().copied().filter(|&value| !is_code(value)));
+        if !numbers.iter().all(|&value| is_code(value)) {
+            numbers.retain(|&value| {
+                !is_code(value) || (value - measured).abs() < measured.abs() / 2.0
+            });
+        }
         let word = |is: fn(f32) -> bool| {
             rows.iter()
                 .find(|&&row| is(value(row)))

@@ -155,7 +155,7 @@ fn serving(table: &ModelTable, tables: &[ModelTable], parts: &[(String, Input)])
         [] if name.is_empty() => Ok(0),
         _ if name.is_empty() => refuse!("several tables have the model's features; give one"),
         _ => refuse!(
-            "it is not clear which table is the model's \"{name}\"; give it that name, as in {name}=FILE or as its key"
+            "it is not clear which table is the model's \"{name}\"; give that table, under its name, as in {name}=FILE or as its key"
         ),
     }
 }

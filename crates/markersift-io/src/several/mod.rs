@@ -7,7 +7,9 @@ mod samples;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use markersift_core::data::{Annotation, Block, Matrix, Table, Tables, is_missing, level_key};
+use markersift_core::data::{
+    Annotation, Block, Matrix, Table, Tables, is_missing, level_key, qualified,
+};
 use markersift_core::message::{Note, option};
 use markersift_core::vocabulary::tables::same_name;
 
@@ -59,8 +61,7 @@ pub fn read_all(
             file.assemble(parts.first().map(|(_, first)| &first.table.samples[..]), options)?,
         );
     }
-    if let Some((name, _)) =
-        parts.iter().find(|(_, own)| own.reading.ids.is_none() && parts.len() > 1)
+    if let Some((name, _)) = parts.iter().find(|(_, own)| parts.len() > 1 && !has_ids(own, options))
     {
         refuse!([
             "the table \"{name}\" has no sample ids to join the others on; name their column with ",
@@ -68,6 +69,20 @@ pub fn read_all(
         ]);
     }
     join(parts, options)
+}
+
+/// Whether a table's samples are more than numbered in their order.
+fn has_ids(input: &Input, options: &ReadOptions) -> bool {
+    let counts_from = |first: usize| {
+        input.table.samples.iter().zip(first..).all(|(id, number)| *id == number.to_string())
+    };
+    let is_vouched = options.id.is_some()
+        || input
+            .reading
+            .ids
+            .as_ref()
+            .is_some_and(|place| place.contains('"') || place == "the header");
+    input.reading.ids.is_some() && (is_vouched || !counts_from(0) && !counts_from(1))
 }
 
 struct File {
@@ -87,13 +102,29 @@ impl File {
     ) -> Result<(String, Input)> {
         let Self { name, path, source: file, loaded: (source, samples, mut notes), headings } =
             self;
-        let mut own = options.within(|typed| headings.iter().any(|name| same_name(name, typed)));
+        let (prefix, mut own) = (qualified(&name, ""), options.clone());
+        for typed in own.keep.iter_mut().chain(&mut own.ignore).chain(&mut own.outcome) {
+            *typed = typed.strip_prefix(&prefix).unwrap_or(typed).into();
+        }
+        let mut own = own.within(|typed| headings.iter().any(|name| same_name(name, typed)));
         own.measure.take_if(|typed| !mentions(&source, typed));
         if samples.is_none() && own.outcome_column().is_none() {
             own.orientation = own.orientation.or_else(|| by_ids(&source, known_ids?));
         }
         let mut input =
             assemble(source, samples, &own, Vec::new()).map_err(|error| error.in_file(&path))?;
+        for column in input
+            .covariates
+            .iter_mut()
+            .map(|column| &mut column.name)
+            .chain(&mut input.kept_from_table)
+        {
+            if let Some(typed) =
+                options.keep.iter().find(|typed| same_name(typed, &qualified(&name, column)))
+            {
+                column.clone_from(typed);
+            }
+        }
         let (n, p) = (input.table.samples.len(), input.table.features.len());
         notes.insert(0, Note::info(format!("{n} samples x {p} features: {}.", input.reading)));
         input.notes.splice(..0, notes);
@@ -134,7 +165,11 @@ fn check_names(files: &[File], options: &ReadOptions) -> Result<()> {
         .filter(|_| options.expected_features.is_empty())
         .map(|typed| ("ignore", &**typed));
     let mut named = options.columns().map(|(role, typed)| (role.into(), typed)).chain(ignored);
-    match named.find(|(_, typed)| !all().any(|name| same_name(name, typed))) {
+    let has = |file: &File, typed: &str| {
+        let own = typed.strip_prefix(&qualified(&file.name, "")).unwrap_or(typed);
+        file.headings.iter().any(|name| same_name(name, own))
+    };
+    match named.find(|(_, typed)| !files.iter().any(|file| has(file, typed))) {
         Some((option, typed)) => Err(no_such_column(option, typed, &all().collect::<Vec<_>>())),
         None => Ok(()),
     }
@@ -171,6 +206,7 @@ pub fn join(mut parts: Vec<(String, Input)>, options: &ReadOptions) -> Result<In
             .map(|(_, own)| own.source.as_deref())
             .collect::<Option<Vec<_>>>()
             .map(|names| names.join(", ")),
+        measure: options.measure.clone(),
         reading: first.reading.clone(),
         notes,
         ..Input::default()

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use markersift_core::data::{level_key, list_some};
 use markersift_core::message::Note;
+use markersift_core::vocabulary::tables::REPEATED_IDS;
 
 use crate::Input;
-use crate::assemble::REPEATED_IDS;
+
 use crate::error::{Result, refuse};
 use crate::ids::Respelled;
 

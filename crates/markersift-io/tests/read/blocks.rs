@@ -89,3 +89,17 @@ fn flagged_features_are_set_aside_unless_asked_for() {
     let asked = ReadOptions { features: vec!["krt1".into()], ..labelled() };
     assert_eq!(read(text, &asked).unwrap().table.features.len(), 3);
 }
+
+#[test]
+fn an_ion_mode_or_a_strand_is_no_flag() {
+    let text = "name,Type,reverse,s1,s2,s3\nclass,,,ill,well,ill\nTP53,positive,TRUE,1.5,0.1,1200\nβ-actin,negative,FALSE,-20,,3e-7\n";
+    assert_is_table(read(text, &labelled()));
+}
+
+#[test]
+fn controls_that_repeat_do_not_cost_the_samples_their_ids() {
+    let samples = (4..20).map(|row| format!("1\ts{}\till\t1.{row}\t\t1\t2\t3\n", row.min(18)));
+    let table =
+        read(samples.fold(ADAT.to_owned(), |text, row| text + &row), &labelled()).unwrap().table;
+    assert_eq!((&*table.samples[0], &*table.samples[18]), ("s1", "s18#2"));
+}

@@ -86,7 +86,10 @@ fn what_is_ambiguous_is_refused_with_its_option() {
 
     let visits =
         long("patient,visit,assay,value", |s, a| format!("p{s},0,g{a},{s}\np{s},6,g{a},{a}.5"));
-    assert_refused(read(&visits, &ReadOptions::default()), &["\"p0\"", "\"visit\"", "--ignore"]);
+    assert_refused(
+        read(visits.clone() + "p9,0,g0,1\np9,0,g0,1\n", &ReadOptions::default()),
+        &["\"p0\"", "\"visit\"", "--ignore"],
+    );
     assert_eq!(
         read(&visits, &ReadOptions { ignore: vec!["visit".into()], ..ReadOptions::default() })
             .unwrap()
@@ -111,7 +114,56 @@ fn a_narrow_table_of_repeated_subjects_is_not_long() {
                 .table;
         assert_eq!((table.samples.len(), table.features.len()), (24, 1));
     }
+    let wide = long("patient,assay,Ct,A,B,C,D", |s, a| {
+        format!("p{},k{},2{a},{s}.{a},{a}.{s},1{s}.{a},2{a}.{s}", 3 * s + a / 2, a % 2)
+    });
+    assert_eq!(read(wide, &ReadOptions::default()).unwrap().table.features.len(), 5);
     let as_it_lies =
         ReadOptions { orientation: Some(markersift_io::Orientation::SamplesInRows), ..labelled() };
     assert_eq!(read(LONG, &as_it_lies).unwrap().table.samples.len(), 5);
+}
+
+#[test]
+fn covariates_and_the_order_of_columns_do_not_hide_a_long_table() {
+    let text = long("species,library,conc,class,age,bmi", |s, a| {
+        format!("L{a},t{s},{s}.{a},c{},{s}0,2{s}.5", s % 2)
+    });
+    let table = read(text, &labelled()).unwrap().table;
+    assert_eq!((table.samples.len(), table.features.len(), table.values.column(3)[2]), (4, 6, 2.3));
+}
+
+#[test]
+fn a_failed_well_and_a_footer_are_passed_over() {
+    let wells = |s: usize, a: usize| {
+        format!("p{s},m{a},2{s},1,9\np{s},m{a},{},2,8", ["-999", "0", "999"][a % 3])
+    };
+    let text = long("Sample,Target,Cq,Tech_Rep,Baseline End", wells)
+        + "\nAnalysis Type,Singleplex\nReference,p0\n";
+    assert_eq!(
+        read(&text, &ReadOptions::default()).unwrap().table.values.values(),
+        [20.0, 21.0, 22.0, 23.0].repeat(6)
+    );
+    assert_refused(
+        read(text + "p9,m0,20,1,9\n", &ReadOptions::default()),
+        &["line 51", "too few cells"],
+    );
+}
+
+#[test]
+fn a_model_takes_the_measure_of_its_training() {
+    let options = ReadOptions { expected_measure: Some("scaled".into()), ..ReadOptions::default() };
+    let text = long("sample,assay,NPX,scaled", |s, a| format!("s{s},g{a},{},{s}.{a}", s + a));
+    assert_eq!(read(text, &options).unwrap().table.values.column(2)[1], 1.2);
+    assert_eq!(
+        read(
+            measures::BY_SECOND_HEADING,
+            &ReadOptions { expected_features: vec!["A".into()], ..options.clone() }
+        )
+        .unwrap()
+        .table
+        .values
+        .column(0),
+        [3.0, 4.0]
+    );
+    assert_is_table(read(TABLE, &ReadOptions { label: Some("class".into()), ..options }));
 }

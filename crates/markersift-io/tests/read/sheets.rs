@@ -100,3 +100,19 @@ fn a_label_that_is_merged_along_its_row_serves_each_sample() {
         &labelled(),
     ));
 }
+
+#[test]
+fn a_column_of_matched_samples_is_not_the_ids() {
+    let sheet = "matched,sample_id,class\ns2,s1,ill\ns3,s2,well\ns1,s3,ill\n";
+    assert_is_table(read_with_sheet(VALUES, sheet, &labelled()));
+    let unnamed = sheet.replace("sample_id", "tube");
+    assert_refused(
+        read_with_sheet(VALUES, &unnamed, &labelled()),
+        &["\"matched\", \"tube\"", "--id"],
+    );
+    assert_is_table(read_with_sheet(
+        VALUES,
+        &unnamed,
+        &ReadOptions { id: Some("tube".into()), ..labelled() },
+    ));
+}
