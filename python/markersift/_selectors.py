@@ -88,20 +88,20 @@ class SVMRFE(Selector, method="svm-rfe"):
 
 
 @estimator
-class RidgeRFE(Selector, method="ridge-rfe"):
-    """Recursive elimination with ridge regression on rank-normalised values."""
-
-    step: int | float | str | None = None
+class Discriminant(Selector, method="discriminant"):
+    """Forward selection for a shrunken linear discriminant, on standardised values."""
 
 
 @estimator
-class Forward(Selector, method="forward"):
-    """Forward selection on standardised values."""
+class DiscriminantRanks(Selector, method="discriminant-ranks"):
+    """The same on rank-normalised values."""
 
 
 @estimator
-class ForwardRanks(Selector, method="forward-ranks"):
-    """Forward selection on rank-normalised values."""
+class Importance(Selector, method="importance"):
+    """The mean fall in impurity in one random forest."""
+
+    n_estimators: int | None = None
 
 
 @estimator

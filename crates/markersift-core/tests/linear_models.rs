@@ -9,9 +9,9 @@ use markersift_core::learn::logistic::Logistic;
 use markersift_core::learn::svm::Svm;
 use markersift_core::learn::{Learner, Model};
 use markersift_core::linear::Path;
+use markersift_core::select::discriminant::Discriminant;
 use markersift_core::select::elastic_net::ElasticNet;
 use markersift_core::select::eliminate::Step;
-use markersift_core::select::ridge_rfe::RidgeRfe;
 use markersift_core::select::svm_rfe::SvmRfe;
 use markersift_core::select::{AnySelector, Selection, Selector};
 use markersift_core::simulate::Simulated;
@@ -27,9 +27,8 @@ const SVM_RFE: SvmRfe = SvmRfe { cost: 1.0, scaling: Scaling::Standard, step: St
 
 const LASSO: ElasticNet = ElasticNet { l1_ratio: 1.0 };
 
-/// With λ = 2.
-fn ridge_rfe(data: &Training, step: Step) -> AnySelector {
-    AnySelector::new(RidgeRfe { penalty: 2.0 / data.n_rows() as f64, step }).on(Scaling::Standard)
+fn discriminant() -> AnySelector {
+    AnySelector::new(Discriminant).on(Scaling::Standard)
 }
 
 fn table(name: &str) -> Simulated {
@@ -99,24 +98,19 @@ fn logistic_equals_scikit_learn() {
 
 #[test]
 fn eliminations_rank_as_scikit_learn_does() {
-    let references: [(_, &[usize], &[usize]); 4] = [
-        ("two", &[0, 1, 3, 2, 4], &[0, 1, 3, 4, 2]),
-        ("three", &[5, 0, 7, 3, 4, 1, 6, 2], &[5, 0, 7, 4, 1, 3, 6, 2]),
-        ("wide", &[21, 2, 15, 0, 30, 8, 9, 59, 34, 54], &[30, 11, 9, 4, 43, 46, 54, 27, 0, 33]),
-        ("tall", &[0, 1, 2, 7, 6, 5, 3, 4], &[0, 1, 2, 3, 6, 7, 5, 4]),
+    let references: [(_, &[usize]); 4] = [
+        ("two", &[0, 1, 3, 2, 4]),
+        ("three", &[5, 0, 7, 3, 4, 1, 6, 2]),
+        ("wide", &[21, 2, 15, 0, 30, 8, 9, 59, 34, 54]),
+        ("tall", &[0, 1, 2, 7, 6, 5, 3, 4]),
     ];
-    for (name, by_svm, by_ridge) in references {
+    for (name, by_svm) in references {
         let table = table(name);
         // Interleaving the classes shows that the order of the rows does not matter.
         let mut rows: Vec<usize> = (0..table.y.len()).collect();
         rows.sort_by_key(|row| row % 3);
         let data = table.training().with_rows(&rows);
         assert_eq!(&select(&SVM_RFE, &data).ranking[..by_svm.len()], by_svm, "{name}");
-        assert_eq!(
-            &select(&ridge_rfe(&data, Step::Count(1)), &data).ranking[..by_ridge.len()],
-            by_ridge,
-            "{name}"
-        );
     }
 }
 
@@ -224,9 +218,7 @@ fn awkward_tables_give_finite_answers_with_constants_last() {
             }
             let constant = |&j: &usize| x.column(j).iter().all(|&value| value == x.column(j)[0]);
             let ridge = ElasticNet { l1_ratio: 0.0 };
-            for selector in
-                [&SVM_RFE as &dyn Selector, &ridge_rfe(&data, Step::Count(1)), &LASSO, &ridge]
-            {
+            for selector in [&SVM_RFE as &dyn Selector, &discriminant(), &LASSO, &ridge] {
                 let Selection { mut ranking, scores, .. } = select(selector, &data);
                 assert!(ranking.iter().is_sorted_by_key(constant), "{sizes:?} {scores:?}");
                 assert!(scores.iter().all(|score| score.is_finite()) && scores[0] == 0.0);
@@ -246,7 +238,7 @@ fn many_rows_find_the_markers_with_the_same_bits_on_any_threads() {
         let selections = pool.install(|| {
             [
                 select(&SvmRfe { step, ..SVM_RFE }, &data),
-                select(&ridge_rfe(&data, step), &data),
+                select(&discriminant(), &data),
                 LASSO.select(&data, 10, &Context::new(0)).unwrap(),
             ]
         });
@@ -262,7 +254,7 @@ fn every_method_stops_when_cancelled() {
     let (monitor, table) = (Monitor::default(), table("tall"));
     monitor.cancel();
     let (data, context) = (table.training(), Context::monitored(0, monitor));
-    for selector in [&SVM_RFE as &dyn Selector, &ridge_rfe(&data, Step::Count(1)), &LASSO] {
+    for selector in [&SVM_RFE as &dyn Selector, &discriminant(), &LASSO] {
         assert!(matches!(selector.select(&data, 5, &context), Err(Error::Cancelled)));
     }
     assert!(matches!(SVM.fit(&data, &context), Err(Error::Cancelled)));

@@ -1,5 +1,6 @@
 //! All SIMD code. Each kernel gives the same bits at every instruction set.
 
+pub mod capped;
 pub mod count;
 pub mod dense;
 pub mod descent;

@@ -17,6 +17,8 @@ use crate::target::Training;
 use crate::transform::scale::Scaling;
 use crate::{Context, Result};
 
+const TUNING_TREES: usize = 32;
+
 /// A learner with its settings.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each variant is named after what it holds")]
@@ -65,6 +67,18 @@ impl Learner for AnyLearner {
 }
 
 impl AnyLearner {
+    /// The same for the many fits of the inner folds. In a blend, the linear model steadies a far smaller forest.
+    pub fn for_tuning(&self) -> Self {
+        let small = |forest: Forest| Forest { trees: forest.trees.min(TUNING_TREES), ..forest };
+        match self {
+            Self::Blend(Blend(forest)) => Self::Blend(Blend(small(*forest))),
+            Self::Regressor(Regressor { linear: linear @ Some(_), forest }) => {
+                Self::Regressor(Regressor { linear: *linear, forest: forest.map(small) })
+            }
+            other => other.clone(),
+        }
+    }
+
     /// The plain linear model to set beside it, unless it is one. One model `for_each_class` never is.
     pub fn plain(&self, for_each_class: bool) -> Option<Self> {
         match self {

@@ -5,7 +5,7 @@
 
 use super::Design;
 use crate::data::Matrix;
-use crate::kernels::dense::{LANES, add_gram, add_multiples, axpy, dot};
+use crate::kernels::dense::{LANES, add_gram, add_multiples, dot};
 use crate::kernels::level;
 use crate::{Context, Result};
 
@@ -129,15 +129,6 @@ impl Cholesky {
         Matrix::from_fn(n, n, |row, j| {
             row.checked_sub(j).map_or(0.0, |i| self.columns[j][i] as f32)
         })
-    }
-
-    /// Replaces `v` with (LLᵀ)⁻¹ v.
-    pub fn solve(&self, v: &mut [f64]) {
-        for (j, column) in self.columns.iter().enumerate() {
-            v[j] /= column[0];
-            axpy(level(), -v[j], &column[1..], &mut v[j + 1..]);
-        }
-        self.solve_transposed(v);
     }
 
     /// Replaces `v` with L⁻ᵀ v.

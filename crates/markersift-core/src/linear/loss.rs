@@ -143,17 +143,6 @@ impl Likelihood for Softmax {
 /// Half the squared distance from the target.
 pub struct Squares(pub Responses);
 
-impl Squares {
-    /// Aims at the residuals, or for classes at 1 in a member and -1 in another row.
-    pub fn new(data: &Training, cost: f64) -> Self {
-        let mut responses = Responses::new(data, cost);
-        if let Target::Classes(_) = data.y {
-            responses.targets.iter_mut().for_each(|member| *member = 2.0 * *member - 1.0);
-        }
-        Self(responses)
-    }
-}
-
 impl Loss for Squares {
     fn responses(&self) -> &Responses {
         &self.0

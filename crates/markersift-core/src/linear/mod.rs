@@ -18,7 +18,7 @@ mod unit;
 pub(crate) use design::Design;
 pub(crate) use gram::{Cholesky, Gram, MAX_GRAM_ROWS, suits_dual};
 pub(crate) use lbfgs::Primal;
-pub(crate) use loss::{Responses, Squares, likelihood};
+pub(crate) use loss::{Responses, likelihood};
 pub(crate) use map::{ClassMap, LinearMap, Lines};
 pub(crate) use pairwise::{Pairwise, pairs};
 pub use path::Path;

@@ -34,6 +34,7 @@ impl Resampled {
             groups,
             batches: None,
             tables: None,
+            n_screened_out: 0,
             n_covariates: 0,
             gaps: Gaps::Median,
         }

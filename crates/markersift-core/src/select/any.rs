@@ -27,8 +27,8 @@ impl<T: Any + Debug + Send + Sync + PartialEq> Comparable for T {
 #[derive(Clone, Debug)]
 pub struct AnySelector {
     /// The scale that the values are put on first, if any.
-    pub(super) scaling: Option<Scaling>,
-    pub(super) inner: Arc<dyn Selector>,
+    scaling: Option<Scaling>,
+    inner: Arc<dyn Selector>,
 }
 
 impl AnySelector {
@@ -50,11 +50,7 @@ impl PartialEq for AnySelector {
 }
 
 /// Does `work` on `data` on the scale `scaling`, and then frees the copy.
-pub(super) fn on_scale<T>(
-    data: &Training,
-    scaling: Option<Scaling>,
-    work: impl FnOnce(&Training) -> T,
-) -> T {
+fn on_scale<T>(data: &Training, scaling: Option<Scaling>, work: impl FnOnce(&Training) -> T) -> T {
     match scaling {
         Some(scaling) => work(&data.with_values(View::new(&scaling.table(&data.x)))),
         None => work(data),

@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use super::Selection;
-use super::forward::null_residuals;
+use super::screen::null_residuals;
 use crate::Result;
 use crate::data::Matrix;
 use crate::data::{View, mean};

@@ -6,7 +6,7 @@
 //! against its fit, or for survival, whose signals are too weak for that, by their correlation with it.
 //! Cost: some dozens of passes over the table, and one for each place.
 
-use super::forward::null_residuals;
+use super::screen::null_residuals;
 use super::{Selection, Selector, in_turn};
 use crate::data::first_max;
 use crate::kernels::dense::{axpy, dot};

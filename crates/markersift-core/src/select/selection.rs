@@ -75,6 +75,32 @@ impl Selection {
         self.ranking.splice(..0, leaders.iter().copied());
     }
 
+    /// A selection of the features `kept`, as one of all features, in which the `rest` come last.
+    pub(super) fn among_all(self, kept: &[usize], rest: &[usize]) -> Self {
+        let mut scores = vec![0.0; kept.len() + rest.len()];
+        kept.iter().zip(self.scores).for_each(|(&j, score)| scores[j] = score);
+        let renumbered =
+            |places: Vec<usize>| places.into_iter().map(|place| kept[place]).collect::<Vec<_>>();
+        let of_class =
+            |class: ClassRanking| ClassRanking { ranking: renumbered(class.ranking), ..class };
+        Self {
+            ranking: [&renumbered(self.ranking), rest].concat(),
+            scores,
+            own_size: self.own_size,
+            remarks: self
+                .remarks
+                .into_iter()
+                .map(|(place, remark)| (kept[place], remark))
+                .collect(),
+            by_class: self.by_class.into_iter().map(of_class).collect(),
+            members: self
+                .members
+                .into_iter()
+                .map(|(name, best)| (name, renumbered(best)))
+                .collect(),
+        }
+    }
+
     /// The panel of `size`, for a size up to the depth of the selection.
     pub fn panel(&self, size: Size) -> Vec<usize> {
         let first = |count: usize| self.ranking.iter().copied().take(count).collect();

@@ -5,8 +5,9 @@
 //! Hochberg 1995, with one more for a cautious estimate). The method ranks together those of each table that are more
 //! likely true than false, and the others follow by that rate. Cost: a sort of each column.
 
+use super::Selection;
 use super::anova::f_scores;
-use super::{ClassRanking, Selection};
+use super::screen::narrowed;
 use crate::Result;
 use crate::data::{View, f_tail};
 use crate::target::{Target, Training};
@@ -46,11 +47,8 @@ pub fn across_tables(
     let negated = |values: &[f64]| values.iter().map(|value| -value).collect::<Vec<_>>();
     let order = Selection::by_scores(negated(&rates), &negated(&p_values)).ranking;
     let bar = RATE.max(rates[order[0]]);
-    let (mut kept, rest): (Vec<usize>, Vec<usize>) =
-        order.into_iter().partition(|&j| rates[j] <= bar);
-    kept.sort_unstable();
-    let selection = select(&data.with_panel(&kept), depth.min(kept.len()))?;
-    Ok(among_all(selection, &kept, rest))
+    let width = order.partition_point(|&j| rates[j] <= bar);
+    narrowed(data, &order, width, |kept| select(kept, depth.min(width)))
 }
 
 fn p_values(data: &Training) -> Vec<f64> {
@@ -63,22 +61,4 @@ fn p_values(data: &Training) -> Vec<f64> {
     let within = data.n_rows().saturating_sub(between + 1).max(1);
     let scores = f_scores(&candidates.with_values(View::new(&ranks)));
     scores.into_iter().map(|f| f_tail(f, between as f64, within as f64)).collect()
-}
-
-/// A selection of the features `kept`, as one of all features, in which the `rest` come last.
-fn among_all(own: Selection, kept: &[usize], rest: Vec<usize>) -> Selection {
-    let mut scores = vec![0.0; kept.len() + rest.len()];
-    kept.iter().zip(own.scores).for_each(|(&j, score)| scores[j] = score);
-    let renumbered =
-        |places: Vec<usize>| places.into_iter().map(|place| kept[place]).collect::<Vec<_>>();
-    let of_class =
-        |class: ClassRanking| ClassRanking { ranking: renumbered(class.ranking), ..class };
-    Selection {
-        ranking: [renumbered(own.ranking), rest].concat(),
-        scores,
-        own_size: own.own_size,
-        remarks: own.remarks.into_iter().map(|(place, remark)| (kept[place], remark)).collect(),
-        by_class: own.by_class.into_iter().map(of_class).collect(),
-        members: own.members.into_iter().map(|(name, best)| (name, renumbered(best))).collect(),
-    }
 }

@@ -9,14 +9,15 @@ use super::keys::{self, Answer, FilterKind, Test};
 use super::papers::{self, Paper, define};
 use super::reader::{Given, Purpose, Reader};
 use super::regressors::RegressorKind;
+
 use crate::message;
 use crate::message::setting;
 use crate::resample::Sampler;
 use crate::schema::{Definition, OutcomeKind};
 use crate::select::filter::Filter;
 use crate::select::{
-    AnySelector, anova, boruta, consensus, correlations, elastic_net, fcbf, forward, iefs, jmi, mi,
-    mrmr, preconditioned, rf_rfe, ridge_rfe, svm_rfe,
+    AnySelector, anova, boruta, consensus, correlations, discriminant, elastic_net, fcbf, iefs,
+    importance, jmi, mi, mrmr, preconditioned, rf_rfe, svm_rfe,
 };
 use crate::transform::bins::{Binning, Bins};
 use crate::transform::scale::Scaling;
@@ -33,8 +34,8 @@ struct Registration {
     classifier: ClassifierKind,
     regressor: RegressorKind,
     fold_vote: Answer,
-    /// The methods within it, each with the scale that it gets in place of its own.
-    members: &'static [(&'static str, Option<Scaling>)],
+    /// The methods within it, each with the number of features that it gets from a screen.
+    members: &'static [(&'static str, usize)],
     build: fn(&mut Reader) -> Result<AnySelector>,
 }
 
@@ -51,19 +52,18 @@ const USUAL: Registration = Registration {
     build: |_| unreachable!("every method has its own"),
 };
 
-/// The forest sees thresholds and interactions, the F tests give each class its markers, ridge weighs correlated
-/// features together, and forward selection passes over repeats. Ranks resist outliers, while plain values show a
-/// marker that is on in few samples.
-const CONSENSUS: &[(&str, Option<Scaling>)] = &[
-    ("rf-rfe", None),
-    ("ridge-rfe", None),
-    ("forward", None),
-    ("forward-ranks", None),
-    ("anova", Some(Scaling::Rank)),
-];
-const WITHIN_CONSENSUS: &[(&str, &str)] =
-    &[("drop", "20%"), ("fold-vote", "no"), ("test", "one-vs-rest")];
+/// Plain values show a marker that is on in few samples, ranks resist outliers, and the forest sees thresholds and
+/// interactions.
+const CONSENSUS: &[(&str, usize)] =
+    &[("discriminant", 1000), ("discriminant-ranks", 1000), ("importance", 200)];
 
+const BY_CONSENSUS: &str = "a consensus of three rankings, summed as 1 / (10 + place): forward selection for a shrunken linear \
+    discriminant (Friedman 1989) among the 1,000 features that best followed the outcome, on standardised and on rank-normalised \
+    values, and a random forest's importances among the best 200";
+const DISCRIMINANT: &str =
+    "forward selection for a shrunken linear discriminant (Friedman 1989) on standardised values";
+const OF_RANKS: &str = "forward selection for a shrunken linear discriminant (Friedman 1989) on rank-normalised values";
+const IMPORTANCE: &str = "their mean fall in impurity in a random forest (Breiman 2001)";
 const PRECONDITIONED: &str = "preconditioning (Paul et al. 2008): forward selection as far as its steps were sure, and then \
     selection against the fitted values of a ridge regression on all features, each weighted by its own score";
 
@@ -71,20 +71,13 @@ const PRECONDITIONED: &str = "preconditioning (Paul et al. 2008): forward select
 const METHODS: &[Registration] = &[
     Registration {
         name: "consensus",
-        summary: "a consensus of five rankings, summed as 1 / (10 + place): recursive elimination with random \
-                  forests and with ridge regression, forward selection for logistic regression on standardised and \
-                  on rank-normalised values, and F tests of each class against the rest",
-        of_others: Some((
-            "a consensus of five rankings, summed as 1 / (10 + place): recursive elimination with regression forests and \
-             with ridge regression, forward selection on standardised and on rank-normalised values, and F tests",
-            &[],
-        )),
+        summary: BY_CONSENSUS,
+        papers: &[papers::FRIEDMAN],
+        of_others: Some((BY_CONSENSUS, &[papers::FRIEDMAN])),
         classifier: ClassifierKind::Blend,
         regressor: RegressorKind::Blend,
         members: CONSENSUS,
-        build: |options| {
-            options.with_fixed(WITHIN_CONSENSUS, |options| consensus_of(CONSENSUS, options))
-        },
+        build: consensus,
         ..USUAL
     },
     Registration {
@@ -240,43 +233,40 @@ const METHODS: &[Registration] = &[
         ..USUAL
     },
     Registration {
-        name: "ridge-rfe",
-        summary: "recursive elimination with ridge regression on rank-normalised values",
-        of_others: Some((
-            "recursive elimination with ridge regression of the residuals on rank-normalised values",
-            &[],
-        )),
-        build: |options| {
-            let ridge = ridge_rfe::RidgeRfe { penalty: 1.0, step: options.get(&keys::DROP)? };
-            Ok(AnySelector::new(ridge).on(Scaling::Rank))
-        },
+        name: "discriminant",
+        summary: DISCRIMINANT,
+        papers: &[papers::FRIEDMAN],
+        of_others: Some((DISCRIMINANT, &[papers::FRIEDMAN])),
+        build: |_| Ok(AnySelector::new(discriminant::Discriminant).on(Scaling::Standard)),
         ..USUAL
     },
     Registration {
-        name: "forward",
-        summary: "forward selection for logistic regression on standardised values",
-        of_others: Some(("forward selection on standardised values", &[])),
-        build: |_| Ok(AnySelector::new(forward::Forward).on(Scaling::Standard)),
+        name: "discriminant-ranks",
+        summary: OF_RANKS,
+        papers: &[papers::FRIEDMAN],
+        of_others: Some((OF_RANKS, &[papers::FRIEDMAN])),
+        build: |_| Ok(AnySelector::new(discriminant::Discriminant).on(Scaling::Rank)),
         ..USUAL
     },
     Registration {
-        name: "forward-ranks",
-        summary: "forward selection for logistic regression on rank-normalised values",
-        of_others: Some(("forward selection on rank-normalised values", &[])),
-        build: |_| Ok(AnySelector::new(forward::Forward).on(Scaling::Rank)),
+        name: "importance",
+        summary: IMPORTANCE,
+        papers: &[papers::BREIMAN],
+        of_others: Some((IMPORTANCE, &[papers::BREIMAN])),
+        classifier: ClassifierKind::Forest,
+        regressor: RegressorKind::Forest,
+        build: |options| Ok(AnySelector::new(importance::Importance(forest(options)?))),
         ..USUAL
     },
 ];
 
-fn consensus_of(
-    members: &[(&'static str, Option<Scaling>)],
-    options: &mut Reader,
-) -> Result<AnySelector> {
-    let member = |&(name, scaling): &(&'static str, Option<Scaling>)| {
+fn consensus(options: &mut Reader) -> Result<AnySelector> {
+    let member = |&(name, width): &(&'static str, usize)| {
         let selector = Method::parse(name).expect("a member is registered").build(options)?;
-        Ok((name, scaling.into_iter().fold(selector, AnySelector::on)))
+        Ok(consensus::Member { name, selector, width })
     };
-    Ok(AnySelector::new(consensus::Consensus(members.iter().map(member).collect::<Result<_>>()?)))
+
+    Ok(AnySelector::new(consensus::Consensus(CONSENSUS.iter().map(member).collect::<Result<_>>()?)))
 }
 
 fn iefs_with(filter: impl Filter + PartialEq, options: &mut Reader) -> Result<AnySelector> {

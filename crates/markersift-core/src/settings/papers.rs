@@ -25,6 +25,10 @@ pub const DE_JAY: Paper = (
     "De Jay et al. 2013",
     "De Jay N, Papillon-Cavanagh S, Olsen C, El-Hachem N, Bontempi G, Haibe-Kains B (2013). mRMRe: an R package for parallelized mRMR ensemble feature selection. Bioinformatics 29(18):2365–2368. doi:10.1093/bioinformatics/btt383",
 );
+pub const FRIEDMAN: Paper = (
+    "Friedman 1989",
+    "Friedman JH (1989). Regularized discriminant analysis. Journal of the American Statistical Association 84(405):165–175.",
+);
 pub const GUYON: Paper = (
     "Guyon et al. 2002",
     "Guyon I, Weston J, Barnhill S, Vapnik V (2002). Gene selection for cancer classification using support vector machines. Machine Learning 46:389–422. doi:10.1023/A:1012487302797",

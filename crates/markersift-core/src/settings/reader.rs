@@ -58,8 +58,7 @@ pub struct Reader<'a> {
     pub within: Option<WithinSample>,
     /// For each given option that has been read, in that order, which of its values it has.
     pub picks: Vec<(&'static str, usize)>,
-    /// Values that the user cannot set, and that are not recorded.
-    fixed: &'static [(&'static str, &'static str)],
+
     /// Each reading so far, with the value that it gave.
     pub read: Vec<(&'static str, Value)>,
     /// For some options that were not read: to what they do not apply.
@@ -73,15 +72,7 @@ impl<'a> Reader<'a> {
         given: &'a Given,
         picks: Vec<(&'static str, usize)>,
     ) -> Self {
-        Self {
-            given,
-            outcome,
-            within,
-            picks,
-            fixed: &[],
-            read: Vec::new(),
-            passed_over: Vec::new(),
-        }
+        Self { given, outcome, within, picks, read: Vec::new(), passed_over: Vec::new() }
     }
 
     /// Whether the model sees ranks within the panel.
@@ -114,9 +105,6 @@ impl<'a> Reader<'a> {
         key: &Key<T>,
         default: Option<T>,
     ) -> Result<Option<T>> {
-        if let Some((_, text)) = self.fixed.iter().find(|(name, _)| *name == key.name) {
-            return key.parse(text).map(Some);
-        }
         let value = self.pick(key.name).map(|text| key.parse(text)).transpose()?.or(default);
         self.read.extend(value.as_ref().map(|value| (key.name, serde_json::json!(value))));
         Ok(value)
@@ -125,18 +113,6 @@ impl<'a> Reader<'a> {
     /// Notes that an option does not apply to `what`, for the message if it is given.
     pub fn pass_over<T>(&mut self, key: &Key<T>, what: impl Into<Message>) {
         self.passed_over.push((key.name, what.into()));
-    }
-
-    /// Lets `build` read a part within a part, some of whose options are `fixed`.
-    pub fn with_fixed<T>(
-        &mut self,
-        fixed: &'static [(&'static str, &'static str)],
-        build: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let outer = std::mem::replace(&mut self.fixed, fixed);
-        let built = build(self);
-        self.fixed = outer;
-        built
     }
 
     fn pick(&mut self, name: &'static str) -> Option<&'a str> {

@@ -178,6 +178,7 @@ impl Study {
                 .map(|levels| levels.of_row.iter().map(|&batch| batch as u32).collect()),
             tables: (self.tables.count() > 1)
                 .then(|| self.candidates.iter().map(|&j| self.tables.of(j) as u32).collect()),
+            n_screened_out: 0,
             n_covariates: of_covariates.len(),
             gaps: self.gaps,
         }

@@ -23,6 +23,8 @@ pub struct Training<'a> {
     pub batches: Option<Arc<[u32]>>,
     /// The table of each candidate, if there are several.
     pub tables: Option<Arc<[u32]>>,
+    /// How many more candidates a screen has passed over. The best of many is better by luck alone.
+    pub n_screened_out: usize,
     /// How many of the columns are in every model.
     pub n_covariates: usize,
     /// How any subset of the rows fills its gaps.
@@ -44,6 +46,7 @@ impl<'a> Training<'a> {
             y,
             batches: None,
             tables: None,
+            n_screened_out: 0,
             n_covariates: 0,
             gaps: Gaps::Auto,
         }
@@ -92,6 +95,7 @@ impl<'a> Training<'a> {
             groups: self.groups.clone(),
             batches: self.batches.clone(),
             tables: self.tables.clone(),
+            n_screened_out: self.n_screened_out,
             n_covariates: self.n_covariates,
             gaps: self.gaps,
         }

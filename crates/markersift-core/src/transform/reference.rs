@@ -13,12 +13,14 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Column, View, median_of};
+use crate::data::{Column, Matrix, View, median_of};
+use crate::kernels::{capped::CappedMeans, level};
 
 /// The most features in a reference.
 const SIZE: usize = 1000;
 const ROUNDS: usize = 3;
 const CUT_OFF: f64 = 4.0;
+const ROWS_AT_ONCE: usize = 256;
 
 /// One steady feature.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -138,26 +140,30 @@ fn most_abundant(x: &View, columns: &[usize]) -> Vec<(usize, Steady)> {
 
 /// Each row's factor. One that has none of the reference gets 1.
 pub fn size_factors(x: &View, reference: &[(usize, Steady)]) -> Vec<f64> {
+    let (rows, columns): (Vec<usize>, Vec<usize>) =
+        ((0..x.n_rows()).collect(), reference.iter().map(|&(j, _)| j).collect());
+    let x = x.with_columns(&columns).without_fills();
+    rows.par_chunks(ROWS_AT_ONCE)
+        .flat_map_iter(|rows| of_rows(&x.with_rows(rows).to_matrix(), reference))
+        .collect()
+}
+
+/// `x` has the reference's columns.
+fn of_rows(x: &Matrix, reference: &[(usize, Steady)]) -> Vec<f64> {
     let mut factors = vec![f64::INFINITY; x.n_rows()];
     for _ in 0..5 {
         // Few reads vary more, so a shallow sample's cut-off is wider.
         let spreads: Vec<f64> =
             factors.iter().map(|&factor| CUT_OFF * factor.max(factor.sqrt())).collect();
-        let mut sums = vec![(0.0, 0.0); x.n_rows()];
-        for &(j, steady) in reference {
-            let (scale, weight) = (f64::from(steady.mean).recip(), f64::from(steady.weight));
-            let deviation = f64::from(steady.variation);
-            for (row, value) in
-                x.column(j).measured().enumerate().filter(|(_, value)| *value >= 0.0)
-            {
-                let ratio = (f64::from(value) * scale).min(factors[row] + spreads[row] * deviation);
-                sums[row] = (sums[row].0 + weight * ratio, sums[row].1 + weight);
-            }
+        let mut means = CappedMeans::new(factors, spreads);
+        for (j, (_, Steady { mean, weight, variation })) in reference.iter().enumerate() {
+            means.add(
+                level(),
+                x.column(j),
+                [f64::from(*mean).recip(), f64::from(*weight), f64::from(*variation)],
+            );
         }
-        factors = sums
-            .into_iter()
-            .map(|(sum, weight)| if sum > 0.0 { sum / weight } else { 1.0 })
-            .collect();
+        factors = means.finish().map(|mean| mean.unwrap_or(1.0)).collect();
     }
     factors
 }

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Column, Matrix, View};
-use crate::kernels::{count::range, level, sort::sort_columns};
+use crate::kernels::sort::{Cell, sort_columns};
+use crate::kernels::{count::range, level};
 
 /// The most training values that [`Scaling::Rank`] keeps of a feature.
 const MAX_KNOTS: usize = 256;
@@ -203,11 +204,19 @@ fn rank(x: &View, keep_knots: bool) -> (Matrix, Vec<f32>) {
         let first = batch * BATCH;
         let mut knots = vec![0.0; n_knots];
         sort_columns(level(), x, first..first + values.len() / n, |j, cells| {
-            knots.iter_mut().zip(&places).for_each(|(knot, &place)| *knot = cells[place].value());
+            if store.is_some() || n > n_knots {
+                knots
+                    .iter_mut()
+                    .zip(&places)
+                    .for_each(|(knot, &place)| *knot = cells[place].value());
+            }
             if let Some(store) = &mut store {
                 store[(j - first) * n_knots..][..n_knots].copy_from_slice(&knots);
             }
             let scaled = &mut values[(j - first) * n..][..n];
+            if n == n_knots {
+                return score_places(cells, scores, scaled);
+            }
             let mut below = 0;
             for tied in cells.chunk_by(|a, b| a.ties(*b)) {
                 let value = tied[0].value();
@@ -218,6 +227,19 @@ fn rank(x: &View, keep_knots: bool) -> (Matrix, Vec<f32>) {
         });
     });
     (Matrix::new(n, x.n_columns(), values), kept)
+}
+
+/// Gives each of the ascending `cells` the score of its place, or of the middle of its ties.
+#[inline]
+fn score_places(cells: &[Cell], scores: &[f32], scaled: &mut [f32]) {
+    let mut first = 0;
+    for (last, cell) in cells.iter().enumerate() {
+        if cells.get(last + 1).is_none_or(|next| !next.ties(*cell)) {
+            scaled[cell.row()] = scores[first + last];
+            cells[first..last].iter().for_each(|tied| scaled[tied.row()] = scores[first + last]);
+            first = last + 1;
+        }
+    }
 }
 
 /// The normal score of `value`, which exceeds the first `below` knots.

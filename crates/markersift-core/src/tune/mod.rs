@@ -120,7 +120,7 @@ pub fn try_sizes(
         let (split, sizes) =
             (Split { train: train.clone(), ..split.clone() }, pipeline.tried_sizes(train));
         map_parts(train, sizes.len(), |place| {
-            fit_predict(&pipeline.learner(selection, sizes[place]), &split, context)
+            fit_predict(&pipeline.inner_learner(selection, sizes[place]), &split, context)
         })
     })?
     .into_iter();

@@ -175,4 +175,10 @@ impl Pipeline {
             OneVsRest { learner: plain.learner, vote, problems: selection.class_problems(size) };
         OnPanel { learner: AnyLearner::OneVsRest(Box::new(ensemble)), ..plain }
     }
+
+    /// The same, for an inner fold.
+    pub fn inner_learner(&self, selection: &Selection, size: Size) -> OnPanel<AnyLearner> {
+        let own = self.learner(selection, size);
+        OnPanel { learner: own.learner.for_tuning(), ..own }
+    }
 }

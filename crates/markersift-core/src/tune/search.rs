@@ -152,6 +152,10 @@ impl<'a> Search<'a> {
         splits: &[Split],
         context: &Context,
     ) -> Result<OutOfFold> {
-        cross_validate(splits, |fold| pipeline.learner(&self.inner[fold].selection, size), context)
+        cross_validate(
+            splits,
+            |fold| pipeline.inner_learner(&self.inner[fold].selection, size),
+            context,
+        )
     }
 }
