@@ -10,8 +10,11 @@ const MOST_GROUPS: usize = 300;
 
 /// Settles the inner folds that are held out, and the repeats unless the user has.
 pub fn settle(study: &Study, settings: &mut Settings, n_folds: usize) {
-    let n_groups = study.n_groups();
-    settings.pipelines.iter_mut().for_each(|pipeline| pipeline.limit_effort(n_groups, n_folds));
+    let (n_groups, n_cells) = (study.n_groups(), study.ids.len() * study.candidates.len());
+    settings
+        .pipelines
+        .iter_mut()
+        .for_each(|pipeline| pipeline.limit_effort(n_groups, n_cells, n_folds));
     if n_folds == 0
         || study.folds.is_some()
         || n_groups > MOST_GROUPS
@@ -21,8 +24,7 @@ pub fn settle(study: &Study, settings: &mut Settings, n_folds: usize) {
     }
     let rankings: usize =
         settings.pipelines.iter().map(|pipeline| pipeline.n_rankings(n_folds)).sum();
-    let cells =
-        study.ids.len() * study.candidates.len() * rankings * (1 + settings.protocol.permutations);
+    let cells = n_cells * rankings * (1 + settings.protocol.permutations);
     // Tuning fits many models, which takes time even on a small table.
     let most = if rankings > n_folds { 3 } else { 5 };
     settings.protocol.repeats = (CHEAP / cells).clamp(1, most);

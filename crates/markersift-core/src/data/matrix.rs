@@ -68,6 +68,21 @@ impl Matrix {
         &mut self.values
     }
 
+    /// Moves the column `order[j]` to place `j`, without a copy. `order` has each column once.
+    pub fn reorder_columns(&mut self, order: &[usize]) {
+        let (n, mut is_done) = (self.n_rows, vec![false; order.len()]);
+        for start in 0..order.len() {
+            let mut place = start;
+            while !std::mem::replace(&mut is_done[place], true) && order[place] != start {
+                let spans = [place, order[place]].map(|column| column * n..(column + 1) * n);
+                let [here, there] =
+                    self.values.get_disjoint_mut(spans).expect("the two columns differ");
+                here.swap_with_slice(there);
+                place = order[place];
+            }
+        }
+    }
+
     /// Keeps the rows that `keep` marks, without a copy.
     pub fn retain_rows(&mut self, keep: &[bool]) {
         let mut rows = keep.iter().cycle();

@@ -18,15 +18,8 @@ impl CappedMeans {
 
     /// Adds a column, times `scale`. A negative or missing value does not count.
     pub fn add(&mut self, level: Level, column: &[f32], [scale, weight, deviation]: [f64; 3]) {
-        let caps = self.centres.iter().zip(&self.spreads);
-        let rows = self.sums.iter_mut().zip(&mut self.weights).zip(caps).zip(column);
-        dispatch!(level, _ => {
-            for (((sum, total), (centre, spread)), &value) in rows {
-                let capped = (f64::from(value) * scale).min(centre + spread * deviation);
-                *sum += if value >= 0.0 { weight * capped } else { 0.0 };
-                *total += if value >= 0.0 { weight } else { 0.0 };
-            }
-        });
+        let Self { centres, spreads, sums, weights } = self;
+        dispatch!(level, _ => add(column, [centres, spreads], sums, weights, [scale, weight, deviation]));
     }
 
     /// Each row's mean, if it is above 0.
@@ -35,6 +28,27 @@ impl CappedMeans {
             .into_iter()
             .zip(self.weights)
             .map(|(sum, weight)| (sum > 0.0).then_some(sum / weight))
+    }
+}
+
+#[inline(always)]
+fn add(
+    column: &[f32],
+    [centres, spreads]: [&[f64]; 2],
+    sums: &mut [f64],
+    weights: &mut [f64],
+    [scale, weight, deviation]: [f64; 3],
+) {
+    let n = column.len();
+    let (centres, spreads, sums, weights) =
+        (&centres[..n], &spreads[..n], &mut sums[..n], &mut weights[..n]);
+    for row in 0..n {
+        let (value, cap) =
+            (f64::from(column[row]) * scale, centres[row] + spreads[row] * deviation);
+        let (capped, weight) =
+            if value >= 0.0 { (if cap < value { cap } else { value }, weight) } else { (0.0, 0.0) };
+        sums[row] += weight * capped;
+        weights[row] += weight;
     }
 }
 

@@ -17,8 +17,6 @@ use crate::target::Training;
 use crate::transform::scale::Scaling;
 use crate::{Context, Result};
 
-const TUNING_TREES: usize = 32;
-
 /// A learner with its settings.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each variant is named after what it holds")]
@@ -67,9 +65,9 @@ impl Learner for AnyLearner {
 }
 
 impl AnyLearner {
-    /// The same for the many fits of the inner folds. In a blend, the linear model steadies a far smaller forest.
-    pub fn for_tuning(&self) -> Self {
-        let small = |forest: Forest| Forest { trees: forest.trees.min(TUNING_TREES), ..forest };
+    /// The same, with at most so many `trees` if it is a blend, whose linear model steadies a small forest.
+    pub fn with_at_most(&self, trees: usize) -> Self {
+        let small = |forest: Forest| Forest { trees: forest.trees.min(trees), ..forest };
         match self {
             Self::Blend(Blend(forest)) => Self::Blend(Blend(small(*forest))),
             Self::Regressor(Regressor { linear: linear @ Some(_), forest }) => {

@@ -4,17 +4,21 @@ use serde::{Deserialize, Serialize};
 
 use super::Plan;
 use crate::data::Scores;
+use crate::learn::any::AnyLearner;
 use crate::learn::{OnPanel, fit_predict};
 use crate::resample::{Folds, Split};
 use crate::schema::Goal;
 use crate::select::{Selection, Size};
 use crate::study::Prepared;
-use crate::target::Training;
+use crate::target::{Balance, Training};
 use crate::tune::{Pipeline, rank_all};
 use crate::{Context, Result};
 
 /// The learning curve takes one, two and three of so many parts of the training rows.
 const PARTS: usize = 4;
+/// With more rows than this, a blend on all features has fewer trees, or it would take longer than the rest of the run.
+const TALL: usize = 2000;
+const TALL_TREES: usize = 100;
 
 /// The scores of one fold's test rows. A shuffle has none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -52,6 +56,14 @@ impl Plan {
                 .map(|own| test(panel, own.clone(), on_ranks))
                 .collect::<Result<Vec<_>>>()
         };
+        let on_all = |(learner, balance): &(AnyLearner, Balance)| {
+            let trees = if split.train.n_rows() > TALL { TALL_TREES } else { usize::MAX };
+            test(
+                &(0..split.train.n_candidates()).collect::<Vec<_>>(),
+                (learner.with_at_most(trees), *balance),
+                false,
+            )
+        };
         let of_signature = |features: &[usize]| {
             let mut panel: Vec<usize> =
                 features.iter().filter_map(|own| prepared.usable.binary_search(own).ok()).collect();
@@ -74,7 +86,7 @@ impl Plan {
             if self.settings.goal == Goal::Select { self.study.tables.0.len() } else { 0 };
         Ok(Yardsticks {
             tables: (0..n_tables).map(of_table).collect::<Result<_>>()?,
-            all_features: baselines(&(0..split.train.n_candidates()).collect::<Vec<_>>(), false)?,
+            all_features: self.baselines.iter().map(on_all).collect::<Result<_>>()?,
             covariates_alone: if split.train.n_covariates > 0 {
                 baselines(&[], false)?
             } else {

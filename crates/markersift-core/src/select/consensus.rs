@@ -3,8 +3,8 @@
 //! Members that err differently seldom agree by luck. Each ranks only the best features of one screen, so the cost is
 //! mostly that of the screen.
 
-use super::screen::{narrowed, order};
-use super::{AnySelector, Selection, Selector};
+use super::screen::{Screened, order};
+use super::{Selection, Selector};
 use crate::target::Training;
 use crate::{Context, Result};
 
@@ -13,29 +13,17 @@ const DAMPING: f64 = 10.0;
 /// So many of each member's places count, and are kept to show which members chose a feature.
 const LISTED: usize = 200;
 
-/// Several selectors as one.
+/// Selectors, each with its name.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Consensus(pub Vec<Member>);
-
-/// A selector within a consensus.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Member {
-    /// Its method.
-    pub name: &'static str,
-    /// Its ranking.
-    pub selector: AnySelector,
-    /// How many features it gets from the screen.
-    pub width: usize,
-}
+pub struct Consensus(pub Vec<(&'static str, Screened)>);
 
 impl Selector for Consensus {
     fn select(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection> {
-        let ranking = order(data, self.0.iter().map(|member| member.width).fold(depth, usize::max));
+        let ranking =
+            order(data, self.0.iter().map(|(_, member)| member.width).fold(depth, usize::max));
         let (mut scores, mut members) = (vec![0.0; data.n_features()], Vec::new());
-        for Member { name, selector, width } in &self.0 {
-            let select =
-                |own: &Training| selector.select(own, depth.min(own.n_features()), context);
-            let all = narrowed(data, &ranking, *width, select)?.ranking;
+        for (name, member) in &self.0 {
+            let all = member.select_from(data, &ranking, depth, context)?.ranking;
             let best: Vec<usize> =
                 all.into_iter().take(LISTED).filter(|&j| !data.x.column(j).is_constant()).collect();
             for (place, &feature) in (1..).zip(&best) {

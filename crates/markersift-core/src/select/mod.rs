@@ -19,7 +19,7 @@ pub mod mrmr;
 pub mod portable;
 pub mod preconditioned;
 pub mod rf_rfe;
-mod screen;
+pub mod screen;
 mod selection;
 pub mod svm_rfe;
 pub mod tables;

@@ -27,7 +27,8 @@ impl Selector for Preconditioned {
         let (table, features) = (data.x.to_dense(), (0..data.n_features()).collect::<Vec<_>>());
         let columns = UnitColumns::new(&table, &features);
         let steps = if let Target::Survival(_) = data.y { 0 } else { depth.min(MAX_STEPS) };
-        let rank = |residuals: Vec<f64>| columns.rank(&residuals, steps, context);
+        let n_searched = features.len() + data.n_screened_out;
+        let rank = |residuals: Vec<f64>| columns.rank(&residuals, steps, n_searched, context);
         let mut each = null_residuals(data).into_iter().map(rank).collect::<Result<Vec<_>>>()?;
         if each.len() == 1 {
             return Ok(each.remove(0));
@@ -44,8 +45,14 @@ impl Selector for Preconditioned {
 }
 
 impl UnitColumns<'_> {
-    fn rank(&self, residuals: &[f64], steps: usize, context: &Context) -> Result<Selection> {
-        let (n, bar) = (residuals.len() as f64, 2.0 * libm::log(self.factors.len().max(2) as f64));
+    fn rank(
+        &self,
+        residuals: &[f64],
+        steps: usize,
+        n_searched: usize,
+        context: &Context,
+    ) -> Result<Selection> {
+        let (n, bar) = (residuals.len() as f64, 2.0 * libm::log(n_searched.max(2) as f64));
         let is_sure = |step: usize, share: f64| {
             -(n - step as f64 - 2.0) * libm::log1p(-share.min(1.0)) >= bar
         };

@@ -1,26 +1,56 @@
 //! A cheap look at each feature alone, by which a wide table is narrowed for a costly method (Fan and Lv 2008, J. R. Stat.
-//! Soc. B 70:849). Cost: a sort of each column.
+//! Soc. B 70:849). Cost: a pass over the table, and a sort of its better columns.
 
 use rayon::prelude::*;
 
-use super::{Selection, in_turn};
-use crate::data::mean;
+use super::{AnySelector, Selection, Selector, in_turn};
+use crate::data::{Matrix, View, mean};
+use crate::kernels::count::range;
 use crate::kernels::dense::{axpy, dot};
 use crate::kernels::level;
 use crate::linear::UnitColumns;
 use crate::target::Training;
 use crate::transform::scale::Scaling;
+use crate::{Context, Result};
 
 /// The cells that are ranked at once.
 const CHUNK: usize = 1 << 15;
+/// Ranks resist outliers but take a sort, so in a wide table plain values first choose one feature in so many.
+const RANKED_ONE_IN: usize = 8;
 
-/// Every candidate, best first: each class's best by their correlation of normal scores, taken in turn.
-pub fn order(data: &Training, depth: usize) -> Vec<usize> {
-    let (contrasts, p) = (Contrasts::new(data), data.n_candidates());
-    let all: Vec<usize> = (0..p).collect();
+/// Every candidate, best first as far as `depth`: each class's best by their correlation of normal scores, taken in turn.
+pub(super) fn order(data: &Training, depth: usize) -> Vec<usize> {
+    let (contrasts, mut order): (_, Vec<usize>) =
+        (Contrasts::new(data), (0..data.n_candidates()).collect());
+    let n_ranked = (3 * depth).max(order.len() / RANKED_ONE_IN).min(order.len());
+    if n_ranked < order.len() {
+        reorder(
+            &mut order,
+            n_ranked,
+            |features| centred(&data.x.with_columns(features)),
+            &contrasts,
+        );
+    }
+    reorder(
+        &mut order[..n_ranked],
+        depth,
+        |features| Scaling::Rank.table(&data.x.with_columns(features)),
+        &contrasts,
+    );
+    order
+}
+
+/// Brings the `depth` best of `features` to the front, by their centred `values`. Constants come last.
+fn reorder(
+    features: &mut [usize],
+    depth: usize,
+    values: impl Fn(&[usize]) -> Matrix + Sync,
+    contrasts: &Contrasts,
+) {
+    let places: Vec<usize> = (0..features.len()).collect();
     let of_chunk = |features: &[usize]| {
-        let table = Scaling::Rank.table(&data.x.with_columns(features));
-        let columns = UnitColumns::new(&table, &all[..features.len()]);
+        let table = values(features);
+        let columns = UnitColumns::new(&table, &places[..features.len()]);
         let mut by_class = contrasts.squared_correlations(&columns);
         for own in &mut by_class {
             own.iter_mut()
@@ -30,35 +60,77 @@ pub fn order(data: &Training, depth: usize) -> Vec<usize> {
         }
         by_class
     };
-    let chunks: Vec<_> = all
-        .par_chunks((CHUNK / data.n_rows()).next_multiple_of(16).max(16))
+    let chunks: Vec<_> = features
+        .par_chunks((CHUNK / contrasts.n_rows()).next_multiple_of(16).max(16))
         .map(of_chunk)
         .collect();
     let best = |class: usize| {
         let scores: Vec<f64> = chunks.iter().flat_map(|own| &own[class]).copied().collect();
-        let (mut order, by_score) =
-            (all.clone(), |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b)));
-        // Beyond the depth a wide table's order is not worth a sort.
-        if depth < p {
-            order.select_nth_unstable_by(depth, by_score);
-        }
-        order[..depth.min(p)].sort_unstable_by(by_score);
+        let by_score = |a: &usize, b: &usize| {
+            scores[*b].total_cmp(&scores[*a]).then(features[*a].cmp(&features[*b]))
+        };
+        let (mut order, depth) = (places.clone(), depth.min(places.len()));
+        order.select_nth_unstable_by(depth - 1, by_score);
+        order[..depth].sort_unstable_by(by_score);
         order
     };
-    let rankings: Vec<Vec<usize>> = (0..chunks[0].len()).map(best).collect();
-    in_turn(&rankings.iter().map(Vec::as_slice).collect::<Vec<_>>(), p)
-        .into_iter()
-        .map(|(feature, _)| feature)
-        .collect()
+    let rankings: Vec<Vec<usize>> = (0..chunks[0].len()).into_par_iter().map(best).collect();
+    let in_turn = in_turn(&rankings.iter().map(Vec::as_slice).collect::<Vec<_>>(), features.len());
+    let ordered: Vec<usize> = in_turn.into_iter().map(|(place, _)| features[place]).collect();
+    features.copy_from_slice(&ordered);
+}
+
+/// The columns less their means, each in a unit of its own.
+fn centred(x: &View) -> Matrix {
+    let (mut table, weights) = (x.to_matrix(), vec![1.0 / x.n_rows() as f64; x.n_rows()]);
+    for column in table.values_mut().chunks_mut(x.n_rows()) {
+        let ((low, high), centre) = (range(level(), column), dot(level(), column, &weights));
+        let factor = if high > low { (f64::from(high) - f64::from(low)).recip() } else { 0.0 };
+        column.iter_mut().for_each(|value| *value = ((f64::from(*value) - centre) * factor) as f32);
+    }
+    table
+}
+
+/// A selector that sees only the best features of the screen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Screened {
+    /// What ranks them.
+    pub selector: AnySelector,
+    /// Their number.
+    pub width: usize,
+}
+
+impl Screened {
+    /// The same as [`Selector::select`], where the screen's `order` is known.
+    pub(super) fn select_from(
+        &self,
+        data: &Training,
+        order: &[usize],
+        depth: usize,
+        context: &Context,
+    ) -> Result<Selection> {
+        narrowed(data, order, self.width, |own| {
+            self.selector.select(own, depth.min(own.n_features()), context)
+        })
+    }
+}
+
+impl Selector for Screened {
+    fn select(&self, data: &Training, depth: usize, context: &Context) -> Result<Selection> {
+        match data.n_features() <= self.width {
+            true => self.selector.select(data, depth, context),
+            false => self.select_from(data, &order(data, self.width.max(depth)), depth, context),
+        }
+    }
 }
 
 /// Has `select` rank only the first `width` candidates of `order`. The others follow as they stand.
-pub fn narrowed<E>(
+pub(super) fn narrowed(
     data: &Training,
     order: &[usize],
     width: usize,
-    select: impl FnOnce(&Training) -> Result<Selection, E>,
-) -> Result<Selection, E> {
+    select: impl FnOnce(&Training) -> Result<Selection>,
+) -> Result<Selection> {
     let (kept, rest) = order.split_at(width.min(order.len()));
     let mut kept = kept.to_vec();
     kept.sort_unstable();

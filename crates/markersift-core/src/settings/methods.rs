@@ -15,6 +15,7 @@ use crate::message::setting;
 use crate::resample::Sampler;
 use crate::schema::{Definition, OutcomeKind};
 use crate::select::filter::Filter;
+use crate::select::screen::Screened;
 use crate::select::{
     AnySelector, anova, boruta, consensus, correlations, discriminant, elastic_net, fcbf, iefs,
     importance, jmi, mi, mrmr, preconditioned, rf_rfe, svm_rfe,
@@ -65,7 +66,7 @@ const DISCRIMINANT: &str =
 const OF_RANKS: &str = "forward selection for a shrunken linear discriminant (Friedman 1989) on rank-normalised values";
 const IMPORTANCE: &str = "their mean fall in impurity in a random forest (Breiman 2001)";
 const PRECONDITIONED: &str = "preconditioning (Paul et al. 2008): forward selection as far as its steps were sure, and then \
-    selection against the fitted values of a ridge regression on all features, each weighted by its own score";
+    selection against the fitted values of a ridge regression on the best 2,000 features, each weighted by its own score";
 
 /// The first is the default for classes, and the second for the other outcomes.
 const METHODS: &[Registration] = &[
@@ -93,7 +94,8 @@ const METHODS: &[Registration] = &[
             } else {
                 Scaling::Rank
             };
-            Ok(AnySelector::new(preconditioned::Preconditioned).on(scaling))
+            let selector = AnySelector::new(preconditioned::Preconditioned).on(scaling);
+            Ok(AnySelector::new(Screened { selector, width: 2000 }))
         },
         ..USUAL
     },
@@ -263,7 +265,7 @@ const METHODS: &[Registration] = &[
 fn consensus(options: &mut Reader) -> Result<AnySelector> {
     let member = |&(name, width): &(&'static str, usize)| {
         let selector = Method::parse(name).expect("a member is registered").build(options)?;
-        Ok(consensus::Member { name, selector, width })
+        Ok((name, Screened { selector, width }))
     };
 
     Ok(AnySelector::new(consensus::Consensus(CONSENSUS.iter().map(member).collect::<Result<_>>()?)))

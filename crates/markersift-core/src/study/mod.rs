@@ -24,7 +24,7 @@ use crate::transform::within::WithinSample;
 use crate::transform::{Assay, Recipe, WholeTable};
 use crate::vocabulary::is_of_assay;
 use crate::{Error, Result};
-use order::{digest, natural, sort_features};
+use order::{digest, natural, sort_features, store_in_order};
 
 /// A published list, as far as the table has it.
 pub struct FoundSignature {
@@ -38,9 +38,11 @@ pub struct FoundSignature {
 pub struct Study {
     /// The table's values as they were given, followed by the covariates' columns.
     matrix: Matrix,
+    /// Each of the table's columns' place there. The candidates lie in their order, since every pass reads them so.
+    places: Vec<usize>,
     /// The row of `matrix` behind each sample.
     rows: Vec<usize>,
-    /// The column of `matrix` behind each candidate.
+    /// The table's column behind each candidate.
     pub candidates: Vec<usize>,
     /// The unique name of each column of the table.
     pub names: Vec<String>,
@@ -116,6 +118,7 @@ impl Study {
         let n_constant = features.len() - candidates.len();
         sort_features(&mut candidates, &features, &view, Seed(settings.protocol.seed));
         let digest = digest(&matrix, &rows, &features, &ids, &y);
+        let places = store_in_order(&mut matrix, &candidates);
         let levels = |column: Option<Annotation>| {
             column.map(|column| Levels::new(&column, &rows, &ids)).transpose()
         };
@@ -148,6 +151,7 @@ impl Study {
                     .then(|| format!("Constant or empty features ({n_constant}) were set aside.")),
             ),
             names,
+            places,
             kept_from_table,
             independent,
             matrix,
@@ -166,7 +170,7 @@ impl Study {
     pub fn data(&self) -> Training<'_> {
         let of_covariates = self.names.len()..self.matrix.n_columns();
         let columns: Vec<usize> =
-            self.candidates.iter().copied().chain(of_covariates.clone()).collect();
+            self.candidates.iter().map(|&j| self.places[j]).chain(of_covariates.clone()).collect();
         let x = View::new(&self.matrix).with_rows(&self.rows).with_columns(&columns);
         Training {
             x,
@@ -184,7 +188,7 @@ impl Study {
         }
     }
 
-    /// The columns of the matrix that are one table's candidates.
+    /// The columns that are one table's candidates.
     pub fn candidates_of(&self, table: usize) -> Vec<usize> {
         self.candidates.iter().copied().filter(|&j| self.tables.of(j) == table).collect()
     }
@@ -206,9 +210,7 @@ impl Study {
 
     /// Every column of the table, those that do not vary included.
     pub fn table(&self) -> View<'_> {
-        View::new(&self.matrix)
-            .with_rows(&self.rows)
-            .with_columns(&(0..self.names.len()).collect::<Vec<_>>())
+        View::new(&self.matrix).with_rows(&self.rows).with_columns(&self.places)
     }
 
     /// The same, for telling a sample's depth.
@@ -223,7 +225,7 @@ impl Study {
         for &j in columns {
             // Larger numbers have been rounded, and would seem to repeat.
             let cell = |&row: &usize| {
-                Some(self.matrix.column(j)[row])
+                Some(self.matrix.column(self.places[j])[row])
                     .filter(|value| value.abs() < 16e6)
                     .map(|value| value.to_string())
             };
@@ -235,7 +237,7 @@ impl Study {
                 self.others.push(column);
             }
             // A total must not count it either.
-            self.matrix.column_mut(j).fill(f32::NAN);
+            self.matrix.column_mut(self.places[j]).fill(f32::NAN);
         }
         self.candidates.retain(|j| !columns.contains(j));
         self.aside.extend(columns);
@@ -247,7 +249,7 @@ impl Study {
         for j in (0..self.names.len())
             .filter(|&j| self.tables.of(j) == table && is_of_assay(&self.names[j]))
         {
-            negate_cycles(self.matrix.column_mut(j));
+            negate_cycles(self.matrix.column_mut(self.places[j]));
         }
     }
 

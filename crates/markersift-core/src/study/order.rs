@@ -18,6 +18,20 @@ pub fn sort_features(columns: &mut [usize], names: &[String], view: &View, seed:
     });
 }
 
+/// Moves the columns `first` to the front of `matrix`, and returns each column's new place.
+pub fn store_in_order(matrix: &mut Matrix, first: &[usize]) -> Vec<usize> {
+    let mut places = vec![usize::MAX; matrix.n_columns()];
+    let mut order = Vec::with_capacity(places.len());
+    for column in first.iter().copied().chain(0..places.len()) {
+        if places[column] == usize::MAX {
+            places[column] = order.len();
+            order.push(column);
+        }
+    }
+    matrix.reorder_columns(&order);
+    places
+}
+
 fn canonical_bits(value: f32) -> u32 {
     if value.is_nan() { u32::MAX } else { (value + 0.0).to_bits() }
 }

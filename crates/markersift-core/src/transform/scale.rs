@@ -14,6 +14,8 @@ use crate::kernels::{count::range, level};
 
 /// The most training values that [`Scaling::Rank`] keeps of a feature.
 const MAX_KNOTS: usize = 256;
+/// About the most that it keeps of all features.
+const ALL_KNOTS: usize = 1 << 24;
 /// Columns that one task scales.
 const BATCH: usize = 128;
 /// Scaled values stay below this, so that their squares are finite as `f32`.
@@ -40,7 +42,7 @@ impl Scaling {
             Self::Standard => Scaler::standard(x, &vec![1.0; x.n_rows()]),
             Self::Rank => {
                 let (table, knots) = rank(x, true);
-                let knots = Matrix::new(x.n_rows().min(MAX_KNOTS), x.n_columns(), knots);
+                let knots = Matrix::new(n_knots(x), x.n_columns(), knots);
                 return (Scaler(Maps::Knots(knots)), table);
             }
         };
@@ -191,9 +193,14 @@ fn lines(x: &View, learn: impl Fn(Column) -> Line + Sync) -> Vec<Line> {
     (0..x.n_columns()).into_par_iter().with_min_len(BATCH).map(|j| learn(x.column(j))).collect()
 }
 
+/// The knots of a very wide table would take as much memory as it does, so it has fewer.
+fn n_knots(x: &View) -> usize {
+    x.n_rows().min((ALL_KNOTS / x.n_columns().max(1)).clamp(16, MAX_KNOTS))
+}
+
 /// The normal scores of `x`, and its knots if they are to be kept.
 fn rank(x: &View, keep_knots: bool) -> (Matrix, Vec<f32>) {
-    let (n, n_knots) = (x.n_rows(), x.n_rows().min(MAX_KNOTS));
+    let (n, n_knots) = (x.n_rows(), n_knots(x));
     let places: Vec<usize> = (0..n_knots).map(|k| k * (n - 1) / (n_knots - 1).max(1)).collect();
     let scores = normal_scores(n_knots);
     let mut values = vec![0.0; n * x.n_columns()];
@@ -204,7 +211,7 @@ fn rank(x: &View, keep_knots: bool) -> (Matrix, Vec<f32>) {
         let first = batch * BATCH;
         let mut knots = vec![0.0; n_knots];
         sort_columns(level(), x, first..first + values.len() / n, |j, cells| {
-            if store.is_some() || n > n_knots {
+            if store.is_some() || n > MAX_KNOTS {
                 knots
                     .iter_mut()
                     .zip(&places)
@@ -214,15 +221,10 @@ fn rank(x: &View, keep_knots: bool) -> (Matrix, Vec<f32>) {
                 store[(j - first) * n_knots..][..n_knots].copy_from_slice(&knots);
             }
             let scaled = &mut values[(j - first) * n..][..n];
-            if n == n_knots {
-                return score_places(cells, scores, scaled);
-            }
-            let mut below = 0;
-            for tied in cells.chunk_by(|a, b| a.ties(*b)) {
-                let value = tied[0].value();
-                below += knots[below..].iter().take_while(|&&knot| knot < value).count();
-                let score = score(&knots, scores, below, value);
-                tied.iter().for_each(|cell| scaled[cell.row()] = score);
+            if n <= MAX_KNOTS {
+                score_places(cells, normal_scores(n), scaled);
+            } else {
+                score_between(cells, &knots, scores, scaled);
             }
         });
     });
@@ -242,26 +244,48 @@ fn score_places(cells: &[Cell], scores: &[f32], scaled: &mut [f32]) {
     }
 }
 
+/// Gives each of the ascending `cells` its [`score`], a gap between two knots at a time.
+fn score_between(mut cells: &[Cell], knots: &[f32], scores: &[f32], scaled: &mut [f32]) {
+    let mut before = (knots[0], 0.0);
+    for (index, &knot) in knots.iter().enumerate() {
+        let own = (knot, at_knot(knots, scores, index));
+        let reached;
+        (reached, cells) =
+            cells.split_at(cells.iter().take_while(|cell| cell.value() <= knot).count());
+        for cell in reached {
+            scaled[cell.row()] =
+                if cell.value() == knot { own.1 } else { between(before, own, cell.value()) };
+        }
+        before = own;
+    }
+}
+
 /// The normal score of `value`, which exceeds the first `below` knots.
 #[inline]
 fn score(knots: &[f32], scores: &[f32], below: usize, value: f32) -> f32 {
-    // The score at the middle of the knots that tie with this one.
-    let at = |index: usize| {
-        let knot = knots[index];
-        if knots.get(index + 1) != Some(&knot) && knots[..index].last() != Some(&knot) {
-            return scores[2 * index];
-        }
-        scores[knots.partition_point(|&k| k < knot) + knots.partition_point(|&k| k <= knot) - 1]
-    };
+    let at = |index: usize| (knots[index], at_knot(knots, scores, index));
     match knots.get(below) {
-        None => at(below - 1),
-        Some(&high) if below == 0 || high == value => at(below),
-        Some(&high) => {
-            let low = f64::from(knots[below - 1]);
-            let share = ((f64::from(value) - low) / (f64::from(high) - low)) as f32;
-            at(below - 1) * (1.0 - share) + at(below) * share
-        }
+        None => at(below - 1).1,
+        Some(&high) if below == 0 || high == value => at(below).1,
+        Some(_) => between(at(below - 1), at(below), value),
     }
+}
+
+/// The score at the middle of the knots that tie with one.
+#[inline]
+fn at_knot(knots: &[f32], scores: &[f32], index: usize) -> f32 {
+    let knot = knots[index];
+    if knots.get(index + 1) != Some(&knot) && knots[..index].last() != Some(&knot) {
+        return scores[2 * index];
+    }
+    scores[knots.partition_point(|&k| k < knot) + knots.partition_point(|&k| k <= knot) - 1]
+}
+
+/// On the line between two knots, each with its score.
+#[inline]
+fn between((low, at_low): (f32, f32), (high, at_high): (f32, f32), value: f32) -> f32 {
+    let share = ((f64::from(value) - f64::from(low)) / (f64::from(high) - f64::from(low))) as f32;
+    at_low * (1.0 - share) + at_high * share
 }
 
 /// The normal scores of the ranks 1, 1½, 2, ... of `n` values.

@@ -8,6 +8,13 @@ use crate::select::{AnySelector, Selection, Size};
 use crate::target::{Balance, Target, Training};
 use crate::transform::within::WithinSample;
 
+/// A fit's inner folds read about so many cells at most, though a table of any width gets four.
+const TUNING_CELLS: usize = 200_000_000;
+/// The trees of a blend in the many fits of the inner folds.
+const TUNING_TREES: usize = 32;
+/// So many outer folds can serve as each other's inner folds.
+const LENDING: std::ops::RangeInclusive<usize> = 5..=20;
+
 /// How a panel and its model are learned from training rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pipeline {
@@ -93,14 +100,21 @@ impl Pipeline {
     ///
     /// Where there are about as many outer folds as inner ones, they lend each other their rows. A ranking then serves two
     /// folds but has more rows, so slightly fewer are held out.
-    pub fn limit_effort(&mut self, n_groups: usize, n_outer: usize) {
+    pub fn limit_effort(&mut self, n_groups: usize, n_cells: usize, n_outer: usize) {
         let budget = if self.search.for_vote { 7500 } else { 2500 };
         if let Some(inner) = &mut self.search.inner {
-            inner.most_held_out = (budget / n_groups).clamp(1, inner.asked);
+            inner.most_held_out = (budget / n_groups)
+                .min(if self.search.for_vote {
+                    usize::MAX
+                } else {
+                    (TUNING_CELLS / n_cells).max(4)
+                })
+                .clamp(1, inner.asked);
             let borrows = !self.search.for_vote
                 && inner.asked == InnerFolds::USUAL
-                && (8..=20).contains(&n_outer);
-            inner.borrowed = borrows.then(|| (inner.most_held_out * (n_outer - 1) * 7 / 90).max(1));
+                && LENDING.contains(&n_outer);
+            inner.borrowed =
+                borrows.then(|| (inner.most_held_out * (n_outer - 1) * 7).div_ceil(90));
         }
     }
 
@@ -110,7 +124,7 @@ impl Pipeline {
         let asked = InnerFolds::USUAL / n_outer.map_or(1, |_| 2);
         let most_held_out = (250 * asked / n_groups).clamp(1, asked);
         let borrowed = n_outer
-            .filter(|count| (8..=20).contains(count))
+            .filter(|count| LENDING.contains(count))
             .map(|count| (most_held_out * (count - 1) / 11).max(1));
         let inner = self.search.inner.or(Some(InnerFolds { asked, most_held_out, borrowed }));
         Self {
@@ -179,6 +193,6 @@ impl Pipeline {
     /// The same, for an inner fold.
     pub fn inner_learner(&self, selection: &Selection, size: Size) -> OnPanel<AnyLearner> {
         let own = self.learner(selection, size);
-        OnPanel { learner: own.learner.for_tuning(), ..own }
+        OnPanel { learner: own.learner.with_at_most(TUNING_TREES), ..own }
     }
 }

@@ -20,10 +20,15 @@ impl FittedTree {
     /// The class or level of one row.
     #[inline]
     pub fn predict(&self, x: &View, row: usize) -> u32 {
+        self.leaf_for(|feature| x.column(feature).get(row))
+    }
+
+    #[inline]
+    fn leaf_for(&self, value: impl Fn(usize) -> f32) -> u32 {
         let mut target = 0;
         while target >= 0 {
             let Branch(feature, threshold, targets) = &self.0[target as usize];
-            target = targets[usize::from(x.column(*feature as usize).get(row) > *threshold)];
+            target = targets[usize::from(value(*feature as usize) > *threshold)];
         }
         !target as u32
     }
@@ -50,9 +55,19 @@ impl Model for ForestModel {
         let n_sums = self.ballot.n_sums();
         let mut votes = vec![0; x.n_rows() * n_sums];
         votes.par_chunks_mut(CHUNK * n_sums).enumerate().for_each(|(chunk, votes)| {
+            let rows: Vec<usize> = (chunk * CHUNK..x.n_rows()).take(CHUNK).collect();
+            // A copy pays where the trees read each value many times.
+            let copy =
+                (x.n_columns() <= 10 * self.trees.len()).then(|| x.with_rows(&rows).to_matrix());
             for tree in &self.trees {
-                for (row, votes) in (chunk * CHUNK..).zip(votes.chunks_mut(n_sums)) {
-                    self.ballot.add(votes, tree.predict(x, row), 1);
+                for (place, votes) in votes.chunks_mut(n_sums).enumerate() {
+                    let leaf = match &copy {
+                        Some(copy) => {
+                            tree.leaf_for(|feature| copy.values()[feature * rows.len() + place])
+                        }
+                        None => tree.predict(x, rows[place]),
+                    };
+                    self.ballot.add(votes, leaf, 1);
                 }
             }
         });
