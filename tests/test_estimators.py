@@ -23,6 +23,7 @@ SELECTORS = {
     "rf-rfe": ms.RFRFE(n_estimators=10),
     "svm-rfe": ms.SVMRFE(),
     "boruta": ms.Boruta(n_estimators=10),
+    "stability": ms.Stability(n_features_to_select=1),
     "importance": ms.Importance(n_estimators=20),
     "discriminant": ms.Discriminant(),
     "discriminant-ranks": ms.DiscriminantRanks(),

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         Importance,
         MutualInformation,
         Preconditioned,
+        Stability,
     )
 
 __version__ = VERSION
@@ -60,6 +61,7 @@ __all__ = [
     "RandomSurvivalForest",
     "Result",
     "SettingError",
+    "Stability",
     "Validation",
     "compare",
     "load",

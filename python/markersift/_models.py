@@ -103,7 +103,8 @@ class PanelModel(Model, PanelEstimator):
         with respelled(self._keywords), progress_bar(quiet=not self.verbose) as progress:
             plan, labels = self._plan(X, y, groups)
             results, model, _, (order, scores) = plan.run(self._threads(), progress)
-        assert model is not None
+        if model is None:
+            raise DataError("no feature passed the bound on false discoveries, so there is no model")
         self._model, self._features = model, plan.features
         self.panel_ = pd.DataFrame(dict(results.panel()))
         self._keep_ranking(order, scores, len(self.panel_))

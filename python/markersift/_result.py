@@ -164,7 +164,7 @@ class Result(Record):
     def _locked(self) -> tuple[_core.Model, int]:
         """The model, and the width of its training table."""
         if self._model is None:
-            raise SettingError("a comparison of release 0.1.0 has no model; run it again")
+            raise SettingError("there is no model: the panel is empty, or this is a comparison of release 0.1.0")
         return self._model, self.record["input"]["n_features"]
 
 

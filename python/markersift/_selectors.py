@@ -98,6 +98,13 @@ class DiscriminantRanks(Selector, method="discriminant-ranks"):
 
 
 @estimator
+class Stability(Selector, method="stability"):
+    """Stability selection with a bound on the false discovery rate. It may keep no feature."""
+
+    fdr: float | None = None
+
+
+@estimator
 class Importance(Selector, method="importance"):
     """The mean fall in impurity in one random forest."""
 

@@ -353,6 +353,11 @@ fn panel(results: &Results) -> Vec<String> {
     let kind = results.input.outcome.model_option();
     let [method, model] =
         ["method", kind].map(|name| results.pipeline().get(name).unwrap_or_default());
+    if size == 0 {
+        return vec![format!(
+            "The panel is empty ({method}): no feature passed its bound on false discoveries, so there is no model."
+        )];
+    }
     let rows = results.panel.iter().take(LISTED).map(|row| {
         let marks =
             format!("{} in {}", if row.up { "up" } else { "down" }, tables::marks(results, row));

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use markersift_core::message::{Message, switch};
-use markersift_core::{ExternalValidation, Predictor, Results, Stored, message};
+use markersift_core::{ExternalValidation, Goal, Predictor, Results, Stored, message};
 use markersift_report::{external, tables};
 
 use crate::lock::Lock;
@@ -148,7 +148,11 @@ impl Folder {
     ) -> Result<Vec<String>, Error> {
         let tables = [
             ("comparison.tsv", results.winner().map(|_| tables::comparison(results))),
-            ("panel.tsv", results.panel.first().map(|_| tables::panel(results))),
+            (
+                "panel.tsv",
+                (results.settings.goal == Goal::Select || !results.panel.is_empty())
+                    .then(|| tables::panel(results)),
+            ),
             ("predictions.tsv", tables::predictions(results)),
             ("formula.tsv", tables::formula(results)),
         ];

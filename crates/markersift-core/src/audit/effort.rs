@@ -1,5 +1,6 @@
 //! How much a run spends on precision. It follows from the table and the settings, never from the clock.
 
+use crate::select::Selector;
 use crate::settings::Settings;
 use crate::study::Study;
 
@@ -19,6 +20,7 @@ pub fn settle(study: &Study, settings: &mut Settings, n_folds: usize) {
         || study.folds.is_some()
         || n_groups > MOST_GROUPS
         || settings.is_given("repeats")
+        || settings.pipelines.iter().any(|own| own.search.selector.traits().is_costly)
     {
         return;
     }

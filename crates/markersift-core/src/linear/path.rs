@@ -36,6 +36,9 @@ pub struct Path {
     lambda: f64,
     /// The ratio of each λ to the one before.
     decay: f64,
+    n_lambdas: usize,
+    /// The share of the null deviance below which a step's gain ends a descent.
+    tolerance: f64,
     outputs: Vec<Output>,
     /// The linear predictors, and their exponentials.
     logits: Vec<f64>,
@@ -91,6 +94,8 @@ impl Path {
             odds: vec![0.0; n_values],
             n_candidates,
             l1_ratio,
+            n_lambdas: N_LAMBDAS,
+            tolerance: loss.limits().0,
             lambda: 0.0,
             decay: libm::pow(last_share, 1.0 / (N_LAMBDAS - 1) as f64),
             gradient: Gradient::new(n_candidates, loss.responses()),
@@ -110,6 +115,16 @@ impl Path {
         path.lambda = path.entry_lambdas().into_iter().fold(0.0, f64::max);
         path.deviances.push(path.deviance());
         Ok(path)
+    }
+
+    /// The same path in steps three times as long, each solved less exactly. It serves where only the order of entry counts.
+    pub fn rough(self) -> Self {
+        Self {
+            decay: self.decay.powi(3),
+            n_lambdas: N_LAMBDAS / 3,
+            tolerance: 100.0 * self.tolerance,
+            ..self
+        }
     }
 
     /// The current λ.
@@ -147,7 +162,7 @@ impl Path {
         let null = self.null_deviance;
         let saturated = matches!(self.deviances[..], [_, _, _, .., before, last]
             if last < self.loss.limits().1 * null || before - last < 1e-5 * null);
-        if saturated || self.deviances.len() == N_LAMBDAS || self.lambda < 1e-12 {
+        if saturated || self.deviances.len() == self.n_lambdas || self.lambda < 1e-12 {
             return Ok(false);
         }
         let before = self.lambda;
@@ -203,7 +218,7 @@ impl Path {
 
     /// Minimises over the free coefficients.
     fn descend(&mut self, context: &Context) -> Result<()> {
-        let tolerance = self.loss.limits().0 * self.null_deviance;
+        let tolerance = self.tolerance * self.null_deviance;
         for _ in 0..MAX_TURNS {
             let mut gain = 0.0;
             for output in 0..self.outputs.len() {

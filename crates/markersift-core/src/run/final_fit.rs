@@ -25,7 +25,8 @@ const WITH_STAND_INS: usize = 200;
 /// The fit to all samples.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct FinalFit {
-    pub predictor: Predictor,
+    /// An empty panel has none.
+    pub predictor: Option<Predictor>,
 
     /// The panel, as the study's candidates and as rows of its table.
     pub features: Vec<usize>,
@@ -91,14 +92,15 @@ impl FinalFit {
         });
         let calibration =
             calibration.map(|own| own.at_prevalence(data.y.strata().positive, protocol.prevalence));
+        let stored = (!panel.is_empty()).then(|| predictor(prepared, &panel, &x, model, threshold));
         Ok(Self {
             markers,
             effects_were: how.map(|how| effects::words(&prepared.data(), how)),
-            predictor: Predictor {
+            predictor: stored.transpose()?.map(|own| Predictor {
                 calibration,
                 prevalence: protocol.prevalence,
-                ..predictor(prepared, &panel, &x, model, threshold)?
-            },
+                ..own
+            }),
 
             features: panel.iter().map(|&j| prepared.usable[j]).collect(),
             panel: rows,
@@ -125,7 +127,8 @@ fn notes(prepared: &Prepared, panel: &[usize], choice: &Choice) -> Vec<Note> {
             .filter(|names| !names.is_empty())
     };
     let (kind, kinds) = prepared.study.y.kind().nouns();
-    let chose_nothing = choice.size == Size::Own && choice.selection.own_size == Some(0);
+    let chose_nothing =
+        choice.size == Size::Own && choice.selection.own_size == Some(0) && !panel.is_empty();
     let warnings = [
         chose_nothing.then(|| "The method chose no feature. The panel holds its best one, so that there is a model.".into()),
         those(&|j| telling_gaps(prepared, j).is_some()).map(|names| {

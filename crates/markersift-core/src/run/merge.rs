@@ -10,7 +10,7 @@ use crate::metrics::OutOfFold;
 use crate::metrics::stability::frequencies;
 use crate::metrics::winner::Winners;
 use crate::schema::{Definition, FORMAT_VERSION, Goal, Headline, Metric, Results, Validation};
-use crate::{Error, Monitor, Result};
+use crate::{Error, Monitor, Predictor, Result};
 
 impl Plan {
     /// Makes the results from the output of every job, in any order. For `compare`, it also fits the best setting.
@@ -159,14 +159,18 @@ impl Plan {
         let results = &mut run.results;
         fit.notes.into_iter().for_each(|note| results.note(note));
         (results.panel, results.members, results.tuning) = (fit.panel, fit.members, fit.tuning);
-        results.formula = fit.predictor.formula().filter(|_| !self.settings.protocol.bare);
+        results.formula = fit
+            .predictor
+            .as_ref()
+            .and_then(Predictor::formula)
+            .filter(|_| !self.settings.protocol.bare);
         results.glossary.extend(
             fit.effects_were
                 .map(|text| ("effects".into(), Definition { text, references: Vec::new() })),
         );
-        fit.predictor.recall(results);
+        fit.predictor.iter_mut().for_each(|own| own.recall(results));
         run.markers = fit.markers;
-        (run.predictor, run.ranking) = (Some(fit.predictor), fit.ranking);
+        (run.predictor, run.ranking) = (fit.predictor, fit.ranking);
     }
 }
 

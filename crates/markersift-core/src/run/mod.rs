@@ -48,7 +48,7 @@ pub struct Plan {
 pub struct Run {
     /// The record of the run.
     pub results: Results,
-    /// The model from all samples.
+    /// The model from all samples, unless the panel is empty.
     pub predictor: Option<Predictor>,
     /// Every column of the table with the method's score, best first. The panel leads.
     pub ranking: Vec<(usize, f64)>,

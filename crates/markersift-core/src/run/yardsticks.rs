@@ -65,10 +65,9 @@ impl Plan {
             )
         };
         let of_signature = |features: &[usize]| {
-            let mut panel: Vec<usize> =
+            let panel: Vec<usize> =
                 features.iter().filter_map(|own| prepared.usable.binary_search(own).ok()).collect();
-            // None of them may vary in these rows, and a model needs a column.
-            panel.extend((panel.is_empty() && split.train.n_covariates == 0).then_some(0));
+
             baselines(&panel, on_ranks)
         };
         let plain =

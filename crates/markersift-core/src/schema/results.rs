@@ -152,7 +152,7 @@ impl Stored for Results {
             .iter()
             .all(|row| row.pipeline < n_pipelines && self.fits_outcome(&row.performance));
         let goal = match self.settings.goal {
-            Goal::Select => !self.panel.is_empty() && n_pipelines == 1,
+            Goal::Select => n_pipelines == 1,
             Goal::Compare => self.winner().is_some() && self.performance.is_some(),
         };
         self.formula.iter().all(Formula::is_sound)

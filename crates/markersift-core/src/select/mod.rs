@@ -21,6 +21,7 @@ pub mod preconditioned;
 pub mod rf_rfe;
 pub mod screen;
 mod selection;
+pub mod stability;
 pub mod svm_rfe;
 pub mod tables;
 
@@ -66,6 +67,8 @@ pub struct Traits {
     pub ranks_by_class: bool,
     /// A larger depth may change their first places.
     pub depends_on_depth: bool,
+    /// One takes as long as a hundred of the usual kind.
+    pub is_costly: bool,
     /// They rank the candidates by what those add to the covariates.
     pub takes_covariates: bool,
 }

@@ -14,6 +14,8 @@ pub struct Selection {
     pub scores: Vec<f64>,
     /// How many features the method itself chooses, if it does. They lead the ranking.
     pub own_size: Option<usize>,
+    /// Whether a choice of none stands. Otherwise the panel takes the best feature.
+    pub may_be_empty: bool,
     /// A few words on some features, such as "confirmed", for the panel's table.
     pub remarks: BTreeMap<usize, String>,
     /// Each class's own ranking, if the method sets each against the rest.
@@ -44,7 +46,7 @@ pub enum Size {
     Total(usize),
     /// So many from each class's ranking.
     PerClass(usize),
-    /// As many as the method chose, and at least one.
+    /// As many as the method chose, and at least one unless that may be none.
     Own,
 }
 
@@ -87,6 +89,7 @@ impl Selection {
             ranking: [&renumbered(self.ranking), rest].concat(),
             scores,
             own_size: self.own_size,
+            may_be_empty: self.may_be_empty,
             remarks: self
                 .remarks
                 .into_iter()
@@ -106,7 +109,7 @@ impl Selection {
         let first = |count: usize| self.ranking.iter().copied().take(count).collect();
         match size {
             Size::Total(count) => first(count),
-            Size::Own => first(self.own_size.unwrap_or(1).max(1)),
+            Size::Own => first(self.own_size.unwrap_or(1).max((!self.may_be_empty).into())),
             Size::PerClass(count) => {
                 let each: Vec<&[usize]> = self.by_class.iter().map(|own| own.best(count)).collect();
                 in_turn(&each, self.ranking.len()).into_iter().map(|(feature, _)| feature).collect()

@@ -98,7 +98,7 @@ keys! {
     /// The panel has exactly this many features.
     SIZE("size", "N"): usize, in |&n| n > 0 => "use at least 1";
     /// How the size is chosen from tuning scores: auto, best, within:PERCENT, fixed:N or one-se. The default is
-    /// auto; in a vote it is best, and fcbf and boruta choose for themselves.
+    /// auto; in a vote it is best, and fcbf, boruta and stability choose for themselves.
     RULE("rule", "R"): Rule;
     /// Whether the inner folds choose the panel by Chen's vote. The default is yes for rf-rfe, and otherwise no.
     FOLD_VOTE("fold-vote", "WHICH"): Answer;
@@ -125,6 +125,8 @@ keys! {
     TEST("test", "T"): Test = Test::OneVsRest;
     /// Elastic net: the lasso's share of the penalty. 1 is the lasso.
     L1_RATIO("l1-ratio", "SHARE"): f64 = 0.5, in |&s| s > 0.0 && s <= 1.0 => "use more than 0 and at most 1";
+    /// Stability selection: the most that the expected share of false features in the panel may be.
+    FDR("fdr", "Q"): f64 = 0.1, in |&q| q > 0.0 && q < 1.0 => "use a share between 0 and 1, such as 0.1";
     /// KNN: the number of neighbours.
     NEIGHBOURS("neighbours", "K"): usize = 3, in |&k| k > 0 => "use at least 1";
     /// SVM and logistic regression: the cost of errors against large weights.

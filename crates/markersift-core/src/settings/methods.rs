@@ -18,7 +18,7 @@ use crate::select::filter::Filter;
 use crate::select::screen::Screened;
 use crate::select::{
     AnySelector, anova, boruta, consensus, correlations, discriminant, elastic_net, fcbf, iefs,
-    importance, jmi, mi, mrmr, preconditioned, rf_rfe, svm_rfe,
+    importance, jmi, mi, mrmr, preconditioned, rf_rfe, stability, svm_rfe,
 };
 use crate::transform::bins::{Binning, Bins};
 use crate::transform::scale::Scaling;
@@ -64,6 +64,8 @@ const BY_CONSENSUS: &str = "a consensus of three rankings, summed as 1 / (10 + p
 const DISCRIMINANT: &str =
     "forward selection for a shrunken linear discriminant (Friedman 1989) on standardised values";
 const OF_RANKS: &str = "forward selection for a shrunken linear discriminant (Friedman 1989) on rank-normalised values";
+const STABILITY: &str = "integrated path stability selection (Melikechi and Miller 2024) with the lasso on 100 halves of the samples, \
+    at a false discovery rate of {fdr} that also counted each feature's chance of standing in for a correlated one";
 const IMPORTANCE: &str = "their mean fall in impurity in a random forest (Breiman 2001)";
 const PRECONDITIONED: &str = "preconditioning (Paul et al. 2008): forward selection as far as its steps were sure, and then \
     selection against the fitted values of a ridge regression on the best 2,000 features, each weighted by its own score";
@@ -232,6 +234,17 @@ const METHODS: &[Registration] = &[
         classifier: ClassifierKind::Forest,
         regressor: RegressorKind::Forest,
         build: |options| Ok(AnySelector::new(boruta::Boruta { forest: forest(options)? })),
+        ..USUAL
+    },
+    Registration {
+        name: "stability",
+        summary: STABILITY,
+        papers: &[papers::MELIKECHI_AND_MILLER],
+        of_others: Some((STABILITY, &[papers::MELIKECHI_AND_MILLER])),
+        build: |options| {
+            Ok(AnySelector::new(stability::Stability { rate: options.get(&keys::FDR)? })
+                .on(Scaling::Rank))
+        },
         ..USUAL
     },
     Registration {

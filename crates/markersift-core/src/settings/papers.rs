@@ -37,6 +37,10 @@ pub const KURSA_AND_RUDNICKI: Paper = (
     "Kursa and Rudnicki 2010",
     "Kursa MB, Rudnicki WR (2010). Feature selection with the Boruta package. Journal of Statistical Software 36(11):1–13. doi:10.18637/jss.v036.i11",
 );
+pub const MELIKECHI_AND_MILLER: Paper = (
+    "Melikechi and Miller 2024",
+    "Melikechi O, Miller JW (2024). Integrated path stability selection. arXiv:2403.15877.",
+);
 pub const NOGUEIRA: Paper = (
     "Nogueira et al. 2018",
     "Nogueira S, Sechidis K, Brown G (2018). On the stability of feature selection algorithms. Journal of Machine Learning Research 18(174):1–54.",
