@@ -145,7 +145,7 @@ fn path_stays_optimal_on_heavy_tails_until_the_classes_separate() {
         let data = Training::new(View::new(&x), &normal.y, sizes.len());
         let share = |&class: &u8| 1.0 / (sizes.len() * sizes[class as usize]) as f64;
         let weights: Vec<f64> = normal.y.iter().map(share).collect();
-        let z = Scaler::standard(&data.x, &weights).apply(&data.x);
+        let z = Scaler::standard(&data.x, &weights).1;
         let mut path = Path::new(&data, l1_ratio, &Context::new(0)).unwrap();
         while path.advance(&Context::new(0)).unwrap() {
             let mut coefficients = vec![vec![0.0; 25]; width];

@@ -87,6 +87,30 @@ pub fn axpy(level: Level, factor: f64, x: &[impl Value], sum: &mut [f64]) {
     dispatch!(level, simd => axpys(simd, [factor], [x], sum));
 }
 
+/// Σ wᵢ (xᵢ - origin), and Σ wᵢ (xᵢ - origin)².
+pub fn moments(level: Level, x: &[f32], origin: f64, weights: &[f64]) -> [f64; 2] {
+    dispatch!(level, simd => {
+        let ((body, tail), (of_body, of_tail)) = (x.as_chunks::<LANES>(), weights.as_chunks::<LANES>());
+        let (mut sums, mut squares) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
+        for (x, weights) in body.iter().zip(of_body) {
+            let apart = load(simd, x) - origin;
+            let weighted = apart * load(simd, weights);
+            (sums, squares) = (sums + weighted, squares + weighted * apart);
+        }
+        tail.iter().zip(of_tail).fold([total(sums), total(squares)], |[sum, square], (&x, weight)| {
+            let apart = f64::from(x) - origin;
+            [sum + apart * weight, square + apart * weight * apart]
+        })
+    })
+}
+
+/// Replaces each x with (x - origin) * factor, within ±`limit`.
+pub fn rescale(level: Level, x: &mut [f32], origin: f64, factor: f64, limit: f64) {
+    dispatch!(level, _ => for value in x {
+        *value = ((f64::from(*value) - origin) * factor).max(-limit).min(limit) as f32;
+    });
+}
+
 /// Adds the product of `column(j)` and `vectors[k]` to `products[j * vectors.len() + k]`.
 pub fn add_products<'a, T: Value + 'a>(
     level: Level,

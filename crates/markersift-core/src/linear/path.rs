@@ -87,7 +87,7 @@ impl Path {
             (loss.intercepts().into_iter().map(output), loss.responses().targets.len());
         let last_share = if n < data.n_features() { 1e-2 } else { 1e-4 };
         let mut path = Self {
-            table: Scaler::standard(&data.x, &loss.responses().costs).apply(&data.x),
+            table: Scaler::standard(&data.x, &loss.responses().costs).1,
 
             outputs: outputs.collect(),
             logits: vec![0.0; n_values],
@@ -117,11 +117,11 @@ impl Path {
         Ok(path)
     }
 
-    /// The same path in steps three times as long, each solved less exactly. It serves where only the order of entry counts.
+    /// The same path in steps five times as long, each solved less exactly. It serves where only the order of entry counts.
     pub fn rough(self) -> Self {
         Self {
-            decay: self.decay.powi(3),
-            n_lambdas: N_LAMBDAS / 3,
+            decay: self.decay.powi(5),
+            n_lambdas: N_LAMBDAS / 5,
             tolerance: 100.0 * self.tolerance,
             ..self
         }

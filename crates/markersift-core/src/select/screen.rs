@@ -4,8 +4,7 @@
 use rayon::prelude::*;
 
 use super::{AnySelector, Selection, Selector, in_turn};
-use crate::data::{Matrix, View, mean};
-use crate::kernels::count::range;
+use crate::data::{Matrix, mean};
 use crate::kernels::dense::{axpy, dot};
 use crate::kernels::level;
 use crate::linear::UnitColumns;
@@ -27,7 +26,7 @@ pub(super) fn order(data: &Training, depth: usize) -> Vec<usize> {
         reorder(
             &mut order,
             n_ranked,
-            |features| centred(&data.x.with_columns(features)),
+            |features| Scaling::Standard.table(&data.x.with_columns(features)),
             &contrasts,
         );
     }
@@ -78,17 +77,6 @@ fn reorder(
     let in_turn = in_turn(&rankings.iter().map(Vec::as_slice).collect::<Vec<_>>(), features.len());
     let ordered: Vec<usize> = in_turn.into_iter().map(|(place, _)| features[place]).collect();
     features.copy_from_slice(&ordered);
-}
-
-/// The columns less their means, each in a unit of its own.
-fn centred(x: &View) -> Matrix {
-    let (mut table, weights) = (x.to_matrix(), vec![1.0 / x.n_rows() as f64; x.n_rows()]);
-    for column in table.values_mut().chunks_mut(x.n_rows()) {
-        let ((low, high), centre) = (range(level(), column), dot(level(), column, &weights));
-        let factor = if high > low { (f64::from(high) - f64::from(low)).recip() } else { 0.0 };
-        column.iter_mut().for_each(|value| *value = ((f64::from(*value) - centre) * factor) as f32);
-    }
-    table
 }
 
 /// A selector that sees only the best features of the screen.

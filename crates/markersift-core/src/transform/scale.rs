@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Column, Matrix, View};
+use crate::kernels::dense::{moments, rescale};
 use crate::kernels::sort::{Cell, sort_columns};
 use crate::kernels::{count::range, level};
 
@@ -37,17 +38,18 @@ pub enum Scaling {
 impl Scaling {
     /// Learns the scale from `x`, and returns it with `x` scaled.
     pub fn fit(self, x: &View) -> (Scaler, Matrix) {
-        let scaler = match self {
-            Self::Range => Scaler::range(x),
+        match self {
+            Self::Range => {
+                let scaler = Scaler::range(x);
+                let table = scaler.apply(x);
+                (scaler, table)
+            }
             Self::Standard => Scaler::standard(x, &vec![1.0; x.n_rows()]),
             Self::Rank => {
                 let (table, knots) = rank(x, true);
-                let knots = Matrix::new(n_knots(x), x.n_columns(), knots);
-                return (Scaler(Maps::Knots(knots)), table);
+                (Scaler(Maps::Knots(Matrix::new(n_knots(x), x.n_columns(), knots))), table)
             }
-        };
-        let table = scaler.apply(x);
-        (scaler, table)
+        }
     }
 
     /// `x` scaled, as by [`Self::fit`], without the memory that new rows would need.
@@ -73,12 +75,30 @@ enum Maps {
 impl Scaler {
     /// The scale of [`Scaling::Range`].
     pub fn range(x: &View) -> Self {
-        Self(Maps::Lines(lines(x, Line::range)))
+        Self(Maps::Lines(
+            (0..x.n_columns())
+                .into_par_iter()
+                .with_min_len(BATCH)
+                .map(|j| Line::range(x.column(j)))
+                .collect(),
+        ))
     }
 
-    /// The scale on which each feature has mean 0 and variance 1, when rows count by their `weights`.
-    pub fn standard(x: &View, weights: &[f64]) -> Self {
-        Self(Maps::Lines(lines(x, |column| Line::standard(column, weights))))
+    /// The scale on which each feature has mean 0 and variance 1, when rows count by their `weights`; and `x` on it.
+    pub fn standard(x: &View, weights: &[f64]) -> (Self, Matrix) {
+        let (n, total) = (x.n_rows().max(1), weights.iter().sum::<f64>());
+        let mut values = vec![0.0; x.n_rows() * x.n_columns()];
+        let scale = |(j, scaled): (usize, &mut [f32])| {
+            scaled.iter_mut().zip(x.column(j).iter()).for_each(|(scaled, value)| *scaled = value);
+            // Measuring from one of the values keeps the sums from cancelling, and a constant's variance exactly 0.
+            let first = f64::from(scaled[0]);
+            let [mean, square] = moments(level(), scaled, first, weights).map(|sum| sum / total);
+            let line = Line::new(first + mean, (square - mean * mean).sqrt());
+            rescale(level(), scaled, line.origin, line.factor, FAR);
+            line
+        };
+        let lines = values.par_chunks_mut(n).enumerate().with_min_len(BATCH).map(scale).collect();
+        (Self(Maps::Lines(lines)), Matrix::new(x.n_rows(), x.n_columns(), values))
     }
 
     /// The same scale, on which no new value lies beyond the `scaled` training values by more than a quarter of their
@@ -174,23 +194,6 @@ impl Line {
             column.iter().fold((f32::MAX, f32::MIN), |(low, high), v| (low.min(v), high.max(v)));
         Self::new(low.into(), f64::from(high) - f64::from(low))
     }
-
-    fn standard(column: Column, weights: &[f64]) -> Self {
-        // Measuring from one of the values keeps the sums from cancelling, and a constant's variance exactly 0.
-        let first = f64::from(column.get(0));
-        let (mut total, mut sum, mut squares) = (0.0, 0.0, 0.0);
-        for (value, weight) in column.iter().map(|v| f64::from(v) - first).zip(weights) {
-            total += weight;
-            sum += weight * value;
-            squares += weight * value * value;
-        }
-        let mean = sum / total;
-        Self::new(first + mean, (squares / total - mean * mean).sqrt())
-    }
-}
-
-fn lines(x: &View, learn: impl Fn(Column) -> Line + Sync) -> Vec<Line> {
-    (0..x.n_columns()).into_par_iter().with_min_len(BATCH).map(|j| learn(x.column(j))).collect()
 }
 
 /// The knots of a very wide table would take as much memory as it does, so it has fewer.

@@ -54,7 +54,8 @@ impl Selector for Stability {
         let n_stable = (1..=n_false.len())
             .rfind(|&size| n_false[size - 1] <= self.rate * size as f64)
             .unwrap_or(0);
-        let chosen = self.undoubted(data, &selection.ranking[..n_stable], &n_false);
+        let chosen =
+            self.undoubted(data, &selection.ranking[..n_stable], &n_false, &selection.scores);
         selection.lead_with(&chosen);
         Ok(Selection { own_size: Some(chosen.len()), may_be_empty: true, ..selection })
     }
@@ -63,11 +64,18 @@ impl Selector for Stability {
 impl Stability {
     /// Drops from the `stable` features whichever adds most to the false ones, until those are few enough. `n_false` is the
     /// bound down to each place.
-    fn undoubted(self, data: &Training, stable: &[usize], n_false: &[f64]) -> Vec<usize> {
+    fn undoubted(
+        self,
+        data: &Training,
+        stable: &[usize],
+        n_false: &[f64],
+        scores: &[f64],
+    ) -> Vec<usize> {
         let (mut rivals, mut places): (_, Vec<usize>) =
             (Rivals::new(data, stable), (0..stable.len()).collect());
         while let Some(&last) = places.last() {
-            let mut costs: Vec<f64> = places.iter().map(|&place| rivals.doubt(place)).collect();
+            let mut costs: Vec<f64> =
+                places.iter().map(|&place| rivals.doubt(place, scores[stable[place]])).collect();
             if n_false[last] + costs.iter().sum::<f64>() <= self.rate * places.len() as f64 {
                 break;
             }

@@ -14,7 +14,7 @@ use crate::transform::scale::Scaling;
 /// A feature's rivals are at most so many, with at least this correlation.
 const MOST: usize = 30;
 const CORRELATION: f64 = 0.3;
-/// The log likelihood ratio of "none of them".
+/// The log likelihood ratio of "none of them" for a feature of stability 0. For one of stability 1 it is the opposite.
 const OF_NONE: f64 = 4.0;
 
 /// The regressions of the rivals and of the outcome on the chosen features and the covariates.
@@ -94,7 +94,7 @@ impl Rivals {
     }
 
     /// The chance that the chosen feature at `place` is not the one that matters.
-    pub fn doubt(&self, place: usize) -> f64 {
+    pub fn doubt(&self, place: usize, stability: f64) -> f64 {
         let pivot = self.inverse[place][place];
         let square = |own: &Regression| own.square + own.coefficients[place].powi(2) / pivot;
         // K classes' residuals have K - 1 degrees of freedom.
@@ -113,8 +113,11 @@ impl Rivals {
                 f64::MIN
             }
         };
-        let logs: Vec<f64> =
-            self.rivals[place].iter().map(log_ratio).chain([OF_NONE + count - 1.0]).collect();
+        let logs: Vec<f64> = self.rivals[place]
+            .iter()
+            .map(log_ratio)
+            .chain([OF_NONE * (1.0 - 2.0 * stability) + count - 1.0])
+            .collect();
         1.0 - logs.iter().map(|log| libm::exp(log - logs[0])).sum::<f64>().recip()
     }
 
