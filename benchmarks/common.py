@@ -3,6 +3,7 @@
 import argparse
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import StratifiedKFold
 
 PEERS = Path(__file__).parent / "peers"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -31,6 +33,23 @@ def load(folder: Path, name: str) -> Table:
     """One data set."""
     X = pd.read_csv(folder / f"{name}.csv.gz", index_col="sample")
     return X, X.pop("class").astype(str)
+
+
+def logged(X: pd.DataFrame) -> pd.DataFrame:
+    """What a careful user gives a peer: the logarithms of skewed amounts, as shares if the samples' totals differ."""
+    if X.min(axis=None) < 0 or X.skew()[X.std() > 0].median() < 1:
+        return X
+    totals = X.sum(axis=1)
+    X = X.div(totals, axis=0) if totals.max() > 3 * totals.min() else X
+    return np.log(X + X[X > 0].min(axis=1).median())
+
+
+def split(y: pd.Series, count: int, seed: int) -> pd.Series:
+    """Each sample's fold."""
+    folds = pd.Series(0, index=y.index, name="fold")
+    for fold, (_, held) in enumerate(StratifiedKFold(count, shuffle=True, random_state=seed).split(y, y)):
+        folds.iloc[held] = fold
+    return folds
 
 
 def simulate(sizes: Sequence[int], n_features: int, markers: int, shift: float, seed: int) -> Table:
@@ -68,6 +87,13 @@ def peer(script: str, *words: object) -> str:
     weka = ["java", "-XX:+UseSerialGC", "-cp", os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")]
     command = [*(weka if script.endswith(".java") else ["Rscript"]), str(PEERS / script), *map(str, words)]
     return subprocess.run(command, env=os.environ | ONE_THREAD, check=True, text=True, stdout=subprocess.PIPE).stdout
+
+
+def glmnet(file: Path, job: str, folds: pd.Series) -> str:
+    """What a job of `peers/glmnet.R` prints."""
+    with tempfile.NamedTemporaryFile() as of_folds:
+        np.savetxt(of_folds.name, folds)
+        return peer("glmnet.R", file, job, of_folds.name)
 
 
 def row(*cells: Any) -> None:

@@ -90,11 +90,11 @@ def boruta(data: Path) -> Timings:
 def linear(data: Path) -> Timings:
     """Asking for every feature makes ours walk the whole path, as glmnet does."""
     table = X, y = load(data, "lung")
-    ours = fitting(markersift.SVMRFE(n_features_to_select=20, step="10%", balance="none"), table)
+    ours = fitting(markersift.SVMRFE(n_features_to_select=20, step="10%"), table)
     theirs = seconds(lambda: usual.svm_rfe(scale(X.to_numpy()), y.to_numpy(), 0.1))
     yield "SVM-RFE on lung, 10% steps", ours, {"scikit-learn": theirs}
     ours = fitting(markersift.ElasticNet(n_features_to_select=X.shape[1], l1_ratio=1, balance="none"), table)
-    yield "multinomial lasso path on lung", ours, {"glmnet": float(peer("glmnet.R", saved(table)))}
+    yield "multinomial lasso path on lung", ours, {"glmnet": float(peer("glmnet.R", saved(table), "path"))}
 
 
 def reading(data: Path) -> Timings:

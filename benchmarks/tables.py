@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import arguments, header, peer, row
+from common import arguments, header, logged, peer, row, split
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import StratifiedKFold
 
 import markersift
 
@@ -32,16 +31,13 @@ def diablo(tables: dict[str, pd.DataFrame], y: pd.Series, folds: pd.Series, size
         paths = [Path(folder) / f"{name}.csv" for name in ("sheet", *tables)]
         pd.DataFrame({"class": y, "fold": folds}).to_csv(paths[0])
         for X, path in zip(tables.values(), paths[1:], strict=True):
-            is_raw = (X >= 0).all(axis=None) and (X == 0).mean(axis=None) > 0.1
-            (np.log(X + X[X > 0].min(axis=None)) if is_raw else X).to_csv(path)
+            logged(X).to_csv(path)
         return 100 * float(balanced_accuracy_score(y, peer("diablo.R", size, *paths).split()))
 
 
 def scores(tables: dict[str, pd.DataFrame], y: pd.Series, size: int | None, seed: int) -> dict[str, float]:
     """Each approach on the same ten folds."""
-    folds, rng = pd.Series(0, index=y.index, name="fold"), np.random.default_rng(seed)
-    for fold, (_, held) in enumerate(StratifiedKFold(10, shuffle=True, random_state=seed).split(y, y)):
-        folds.iloc[held] = fold
+    folds, rng = split(y, 10, seed), np.random.default_rng(seed)
     noise = pd.DataFrame(rng.standard_normal((len(y), N_NOISE), dtype=np.float32), index=y.index).add_prefix("noise")
     return {name: ours(X, y, folds, size) for name, X in tables.items()} | {
         "joint": ours(tables, y, folds, size),

@@ -12,9 +12,9 @@ from sklearnex.ensemble import RandomForestClassifier
 Array = NDArray[Any]
 
 
-def forest() -> Any:
+def forest(class_weight: str | None = None) -> Any:
     """scikit-learn's forest, in Intel's faster build."""
-    return RandomForestClassifier(n_estimators=500, n_jobs=1, random_state=0)
+    return RandomForestClassifier(n_estimators=500, class_weight=class_weight, n_jobs=1, random_state=0)
 
 
 def eliminate(X: Array, importances: Callable[[Array], Array], share: float) -> Array:
@@ -35,12 +35,13 @@ def f_test(X: Array, y: Array) -> Array:
 
 def svm_rfe(X: Array, y: Array, share: float = 0.2) -> Array:
     """Ranks as `RFE(SVC(kernel="linear"))` does."""
-    return eliminate(X, lambda part: (SVC(kernel="linear").fit(part, y).coef_ ** 2).sum(axis=0), share)
+    svm = SVC(kernel="linear", class_weight="balanced")
+    return eliminate(X, lambda part: (svm.fit(part, y).coef_ ** 2).sum(axis=0), share)
 
 
 def rf_rfe(X: Array, y: Array) -> Array:
     """Ranks by elimination with Gini importance."""
-    return eliminate(X, lambda part: forest().fit(part, y).feature_importances_, 0.2)
+    return eliminate(X, lambda part: forest("balanced").fit(part, y).feature_importances_, 0.2)
 
 
 def mrmr(X: Array, y: Array) -> Array:

@@ -279,6 +279,30 @@ mod tests {
     }
 
     #[test]
+    fn moments_and_rescaling_equal_plain_loops_at_every_level() {
+        for n in [1, 8, 45] {
+            let x = Simulated::new(&[n], 1, 0, 0.0, 3).x.column(0).to_vec();
+            let weights: Vec<f64> = (0..n).map(|row| 1.0 / (row + 1) as f64).collect();
+            let apart = || x.iter().map(|&value| f64::from(value) - 0.3);
+            let terms: Vec<f64> =
+                apart().zip(&weights).map(|(apart, weight)| apart * weight).collect();
+            let ones = vec![1.0; n];
+            let squares: Vec<f64> = apart().zip(&terms).map(|(apart, term)| term * apart).collect();
+            let plain = [plain_dot(&ones, &terms), plain_dot(&ones, &squares)];
+            for (_, level) in levels() {
+                assert_eq!(moments(level, &x, 0.3, &weights), plain);
+                let mut scaled = x.clone();
+                rescale(level, &mut scaled, 0.3, 2.0, 1.5);
+                assert!(
+                    scaled
+                        .into_iter()
+                        .eq(apart().map(|apart| (2.0 * apart).clamp(-1.5, 1.5) as f32))
+                );
+            }
+        }
+    }
+
+    #[test]
     fn gram_equals_a_plain_loop_at_every_level() {
         let x = Simulated::new(&[24], 13, 0, 0.0, 2).x;
         for (_, level) in levels() {

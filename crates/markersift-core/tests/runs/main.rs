@@ -2,11 +2,13 @@
 
 mod compare;
 mod contract;
+mod default;
 mod design;
 mod new_cohort;
 mod outcomes;
 mod properties;
 mod rf_rfe;
+mod stability;
 mod stored;
 mod transfer;
 mod verdicts;

@@ -167,7 +167,8 @@ fn the_winners_correction_takes_its_luck_and_leaves_its_skill() {
     for kind in OTHER_OUTCOMES {
         let lead = |strength: f64, seed| {
             let settings =
-                settings_for(kind, Goal::Compare, "method=anova,forward,mrmr size=3:30:3").unwrap();
+                settings_for(kind, Goal::Compare, "method=anova,discriminant,mrmr size=3:30:3")
+                    .unwrap();
             let results = Plan::new(study(kind, [80, 60], strength, seed), settings)
                 .unwrap()
                 .run(1, &Monitor::default())
