@@ -1,6 +1,7 @@
 """What the benchmarks share: data, timing, peers and printing."""
 
 import argparse
+import csv
 import os
 import subprocess
 import tempfile
@@ -66,7 +67,7 @@ def write(table: Table, path: Path) -> Path:
     """Saves a table as plain CSV, with five significant digits."""
     X, y = table
     with path.open("w") as file:
-        print("sample", "class", *X.columns, sep=",", file=file)
+        csv.writer(file, lineterminator="\n").writerow(["sample", "class", *X.columns])
         for sample, label, row in zip(X.index, y, X.to_numpy(), strict=True):
             print(sample, label, ",".join(["%.5g"] * len(row)) % tuple(row.tolist()), sep=",", file=file)
     return path

@@ -220,5 +220,7 @@ def test_files_are_never_joined_on_row_numbers_and_options_take_a_tables_name(tm
 
 
 def test_repeated_ids_are_groups_however_few_the_features():
-    X = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3))).assign(sample=[f"s{row % 12}" for row in range(120)])
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3))).assign(
+        sample=[f"s{row % 12}" for row in range(120)]
+    )
     assert markersift.select(X, np.arange(120) % 2, **QUICK | {"size": 2}).record["input"]["n_groups"] == 12

@@ -114,7 +114,7 @@ fn check_tuning(
     let capped = inner().filter(|inner| inner.most_held_out < least.min(inner.asked));
     if let Some(most) = capped.map(|inner| inner.most_held_out).min() {
         notes.push(Note::info(format!(
-            "With so many independent samples, tuning holds out only {most} of the inner folds."
+            "With so large a table, tuning holds out only {most} of the inner folds."
         )));
     }
     let scarce = match study.y {

@@ -97,10 +97,11 @@ pub fn moments(level: Level, x: &[f32], origin: f64, weights: &[f64]) -> [f64; 2
             let weighted = apart * load(simd, weights);
             (sums, squares) = (sums + weighted, squares + weighted * apart);
         }
-        tail.iter().zip(of_tail).fold([total(sums), total(squares)], |[sum, square], (&x, weight)| {
+        let [sum, square] = tail.iter().zip(of_tail).fold([0.0; 2], |[sum, square], (&x, weight)| {
             let apart = f64::from(x) - origin;
             [sum + apart * weight, square + apart * weight * apart]
-        })
+        });
+        [total(sums) + sum, total(squares) + square]
     })
 }
 

@@ -79,10 +79,10 @@ struct Search<'a> {
     variances: Vec<f64>,
     /// The chosen features' residuals, each less those before it.
     axes: Vec<Vec<f64>>,
-    pairs: Vec<Pair>,
+    pairs: Vec<ClassPair>,
 }
 
-struct Pair {
+struct ClassPair {
     classes: [usize; 2],
     /// D², less a bonus for classes that count more.
     distance: f64,
@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
             features.clone().map(shrunken).collect()
         };
         let classes = (0..contrasts.count()).flat_map(|a| (0..a).map(move |b| [a, b]));
-        let pair = |classes: [usize; 2]| Pair {
+        let pair = |classes: [usize; 2]| ClassPair {
             classes,
             distance: -4.0
                 * libm::log(classes.map(|class| contrasts.shares[class]).iter().product()),
@@ -137,7 +137,7 @@ impl<'a> Search<'a> {
         let steepness: Vec<f64> =
             self.variances.iter().map(|variance| -0.125 / variance.max(1e-6)).collect();
         let (mut gains, mut errors) = (vec![0.0; p], vec![0.0; p]);
-        for Pair { classes: [a, b], distance } in self.pairs.iter().take(HARDEST) {
+        for ClassPair { classes: [a, b], distance } in self.pairs.iter().take(HARDEST) {
             let differences = self.means[*a].iter().zip(&self.means[*b]).map(|(a, b)| a - b);
             for ((error, difference), steepness) in
                 errors.iter_mut().zip(differences).zip(&steepness)
@@ -162,7 +162,7 @@ impl<'a> Search<'a> {
     fn add(&mut self, feature: usize) {
         let length = self.variances[feature].sqrt();
         let told: Vec<f64> = self.means.iter().map(|own| own[feature] / length).collect();
-        self.pairs.iter_mut().for_each(|Pair { classes: [a, b], distance }| {
+        self.pairs.iter_mut().for_each(|ClassPair { classes: [a, b], distance }| {
             *distance += (told[*a] - told[*b]).powi(2)
         });
         self.variances[feature] = 0.0;

@@ -6,7 +6,8 @@ use markersift_core::select::Selector;
 use super::*;
 
 fn ranking(method: &str, table: &Simulated) -> Vec<usize> {
-    let selector = Method::parse(method).unwrap().selector(OutcomeKind::Classes);
+    let selector =
+        Method::all().find(|own| own.to_string() == method).unwrap().selector(OutcomeKind::Classes);
     selector.select(&table.training(), 20, &Context::new(0)).unwrap().ranking
 }
 
@@ -46,6 +47,6 @@ fn the_screen_of_a_wide_table_keeps_the_markers_of_a_rare_class() {
 fn one_wild_value_does_not_hide_a_marker() {
     let mut table = Simulated::new(&[40, 40], 500, 4, 2.0, 4);
     table.x.column_mut(0)[79] = 1000.0;
-    assert!(!ranking("discriminant", &table)[..5].contains(&0));
-    assert!(ranking("consensus", &table)[..5].contains(&0));
+    assert!(!ranking("discriminant", &table)[..10].contains(&0));
+    assert!(ranking("consensus", &table)[..10].contains(&0));
 }

@@ -18,8 +18,9 @@ fn each_case(words: &str) -> impl Iterator<Item = (OutcomeKind, String)> {
 fn noise_scores_at_chance_for_a_number_and_for_survival() {
     for (kind, words) in each_case("folds=3 size=5") {
         let mean = mean_score(16, |seed| select(study(kind, [90, 120], 0.0, seed), &words));
+        // The mean's standard error is about 0.012, and there are a dozen methods.
         let is_chance =
-            if kind == OutcomeKind::Survival { (mean - 0.5).abs() < 0.03 } else { mean < 0.01 };
+            if kind == OutcomeKind::Survival { (mean - 0.5).abs() < 0.04 } else { mean < 0.01 };
         assert!(is_chance, "{kind} {words}: {mean}");
     }
 }

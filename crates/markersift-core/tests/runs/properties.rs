@@ -113,7 +113,9 @@ fn a_plan_that_is_accepted_gives_a_sound_result() {
                 "{score:?}"
             );
         }
-        let model = Predictor::from_json(predictor.as_ref().unwrap().to_json().as_bytes()).unwrap();
+        assert_eq!(predictor.is_none(), results.panel.is_empty());
+        let Some(predictor) = predictor else { continue };
+        let model = Predictor::from_json(predictor.to_json().as_bytes()).unwrap();
         let predictions = model
             .predict(Cohort { covariates: &dataset.covariates, ..Cohort::new(&dataset.table) })
             .unwrap();
@@ -122,7 +124,7 @@ fn a_plan_that_is_accepted_gives_a_sound_result() {
                 (row.iter().sum::<f64>() - 1.0).abs() < 1e-9 && row.iter().all(|&s| s >= 0.0),
             _ => row[0].is_finite() && row[1..].iter().all(|share| (0.0..=1.0).contains(share)),
         }));
-        assert_eq!(Some(model), predictor);
+        assert_eq!(model, predictor);
     }
     assert!(accepted > 3 * cases, "only {accepted} plans were accepted");
 }
