@@ -38,7 +38,7 @@ def growth(_: Path) -> None:
 
 
 def cap(_: Path) -> None:
-    """The accuracy on 20,000 new rows of a forest that learned from as many, with and without the cap of 2,000 a tree."""
+    """The accuracy on new rows of a forest that learned from 20,000, with and without the cap of 2,000 a tree."""
     X, rng = simulate([40_000], 20, 0, 0, 0)[0].to_numpy(), np.random.default_rng(1)
     signals = {"a sum of ten": X[:, :10].sum(axis=1), "five products": 2 * (X[:, :5] * X[:, 5:10]).sum(axis=1)}
     header("log odds", "capped, %", "whole, %", "times as fast")

@@ -21,7 +21,7 @@ Found = tuple[float, set[str]]
 
 
 class Design(NamedTuple):
-    """Neighbours correlate along a chain, or in blocks of 20. The true features cause the class, or are shifted by it."""
+    """Neighbours correlate along a chain, or in blocks of 20. True features cause the class, or are shifted by it."""
 
     n_samples: int
     n_features: int

@@ -1,6 +1,5 @@
 """A new cohort, and how a model is to take it."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from . import _core
@@ -8,7 +7,7 @@ from ._cells import is_anndata
 from ._input import READING, files, gather
 from ._messages import DataError, SettingError, setting_error
 from ._options import as_list
-from ._tables import as_table, is_frame
+from ._tables import as_table, is_frame, is_several
 
 COLUMNS = ("depth", "groups", "keep", *READING)
 # With their defaults.
@@ -29,7 +28,7 @@ def read_cohort(
     """The data with the columns that are `known` by role, and how to take them. The model had `n_features`."""
     if unknown := sorted(set(keywords) - {*COLUMNS, *TAKING}):
         raise SettingError(f"{unknown[0]}: there is no such option; use {', '.join([*TAKING, *COLUMNS])}")
-    has_names = files(X) or isinstance(X, Mapping) or is_frame(X) or is_anndata(X)
+    has_names = files(X) or is_several(X) or is_frame(X) or is_anndata(X)
     if not has_names and n_features not in (None, as_table(X).shape[1]):
         raise DataError(f"X has no column names, so it needs all {n_features} features in their first order")
     how = taking(**{name: keywords[name] for name in TAKING if name in keywords})

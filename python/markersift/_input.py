@@ -13,7 +13,7 @@ from ._annotations import aligned, as_cells, by_position, for_each_sample, index
 from ._cells import is_anndata, summed, unpack, with_sheet
 from ._messages import DataError, SettingError, setting_error
 from ._options import as_list
-from ._tables import NamedMatrix, as_table, column_at, column_names, is_frame, to_data
+from ._tables import NamedMatrix, as_table, column_at, column_names, is_frame, is_several, to_data
 
 # The options that have another name in Python.
 KEYWORDS = {"label": "y"}
@@ -42,7 +42,7 @@ def outcome_columns(y: Any, keywords: Mapping[str, Any]) -> tuple[str, dict[str,
 
 def files(X: Any) -> list[tuple[str | None, Any]]:
     """The paths that `X` is or holds, each with its name if it has one."""
-    each = X.items() if isinstance(X, Mapping) else ((None, own) for own in (X if isinstance(X, list | tuple) else [X]))
+    each = X.items() if is_several(X) else ((None, own) for own in (X if isinstance(X, list | tuple) else [X]))
     paths = list(takewhile(lambda named: isinstance(named[1], str | os.PathLike), each))
     if paths and isinstance(X, Mapping | list | tuple) and len(paths) < len(X):
         raise DataError("X holds both paths and tables; give one kind")
@@ -59,7 +59,7 @@ def gather(X: Any, given: Mapping[str, Any], expected: Expected = NOTHING, *, wh
     if is_anndata(X) and given.get("sum_by") is not None:
         X, columns = _in_obs(X, columns)
     how, arrays = _reading(given, columns, expected), [column for column in columns if column[2] is not None]
-    if how["sum_by"] is not None and not any(map(is_anndata, X.values() if isinstance(X, Mapping) else [X])):
+    if how["sum_by"] is not None and not any(map(is_anndata, X.values() if is_several(X) else [X])):
         raise setting_error("sum-by", "it applies to the cells of an AnnData")
     of_each = how | {"expected_features": []} if whole else how
     if paths := files(X):
@@ -70,8 +70,8 @@ def gather(X: Any, given: Mapping[str, Any], expected: Expected = NOTHING, *, wh
         index = pd.Index(data.samples) if arrays else None
         if len(paths) > 1:
             _check_have_ids(arrays)
-    elif isinstance(X, Mapping) or how["expected_tables"]:
-        data, index, arrays = _join(X if isinstance(X, Mapping) else {"X": X}, how, of_each, arrays)
+    elif is_several(X) or how["expected_tables"]:
+        data, index, arrays = _join(X if is_several(X) else {"X": X}, how, of_each, arrays)
     else:
         data, index, arrays = _copy(*_in_memory(X, of_each), arrays)
     _annotate(data, index, arrays)

@@ -137,3 +137,4 @@ class AnyMethod(PanelModel):
     step: int | float | str | None = None
     tune_candidates: bool = False
     l1_ratio: float | None = None
+    fdr: float | None = None

@@ -1,7 +1,7 @@
 """Arrays, sparse matrices and data frames as the core's table, in one copy."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +34,11 @@ class NamedMatrix:
 def is_frame(X: Any) -> bool:
     """Whether `X` is a data frame of pandas or polars, or a table of pyarrow."""
     return isinstance(X, pd.DataFrame) or _is_polars(X) or _is_arrow(X)
+
+
+def is_several(X: Any) -> bool:
+    """Whether `X` holds tables by their names. One kind of sparse matrix is a dict too."""
+    return isinstance(X, Mapping) and not sparse.issparse(X)
 
 
 def _is_polars(X: Any) -> bool:
