@@ -56,6 +56,7 @@ impl From<folder::Error> for Raised {
             folder::Error::Exists(_) => ResultExistsError::new_err((parts(&error.message()),)),
             folder::Error::HoldsModel(_) => ResultExistsError::new_err((parts(&error.message()),)),
             folder::Error::Io { cause, .. } => io::Error::new(cause.kind(), text).into(),
+            folder::Error::NoModel(_) => io::Error::new(io::ErrorKind::NotFound, text).into(),
             folder::Error::Stored(..) => FormatError::new_err(text),
         })
     }

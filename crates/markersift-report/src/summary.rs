@@ -15,14 +15,13 @@ const LISTED: usize = 10;
 
 /// The closing summary.
 pub fn text(results: &Results) -> Message {
-    let mut lines = vec![data(&results.input), String::new()];
-    lines.extend(match results.settings.goal {
-        Goal::Select => panel(results),
-        Goal::Compare => leaders(results),
-    });
+    let mut lines = vec![data(&results.input)];
+    if results.settings.goal == Goal::Compare {
+        lines.extend([String::new()].into_iter().chain(leaders(results)));
+    }
     let mut lines: Vec<Message> =
         lines.into_iter().map(Message::from).chain(best_setting(results)).collect();
-    if results.winner().is_some() && !results.panel.is_empty() {
+    if !results.panel.is_empty() {
         lines.extend([String::new()].into_iter().chain(panel(results)).map(Message::from));
     }
     lines.push(Message::default());
@@ -135,6 +134,9 @@ pub(crate) fn scores(results: &Results) -> Vec<String> {
 /// The finding that overrides the others, if there is one.
 pub(crate) fn doubt(results: &Results) -> Option<&'static str> {
     Some(match results.verdict {
+        _ if results.panel.is_empty() && results.pipeline().get("fdr").is_some() => {
+            "The panel is empty, and there is no model: no feature passed the bound on false discoveries."
+        }
         None => "Not validated: this panel has no honest score.",
         Some(Verdict::Signal) => return None,
         Some(Verdict::CovariatesOnly) => {
@@ -353,11 +355,7 @@ fn panel(results: &Results) -> Vec<String> {
     let kind = results.input.outcome.model_option();
     let [method, model] =
         ["method", kind].map(|name| results.pipeline().get(name).unwrap_or_default());
-    if size == 0 {
-        return vec![format!(
-            "The panel is empty ({method}): no feature passed its bound on false discoveries, so there is no model."
-        )];
-    }
+
     let rows = results.panel.iter().take(LISTED).map(|row| {
         let marks =
             format!("{} in {}", if row.up { "up" } else { "down" }, tables::marks(results, row));

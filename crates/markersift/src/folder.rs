@@ -30,6 +30,9 @@ pub enum Error {
     /// The folder holds a model, which a validation must not replace.
     #[error("{} holds a model; save the validation in another folder", .0.display())]
     HoldsModel(PathBuf),
+    /// The folder holds a result with no panel.
+    #[error("the result in {} has no model: its panel is empty, or it is a comparison of release 0.1.0", .0.display())]
+    NoModel(PathBuf),
     /// The system refused.
     #[error("cannot {action} {}: {cause}", path.display())]
     Io {
@@ -291,8 +294,11 @@ pub fn load_validation(path: impl AsRef<Path>) -> Result<Option<ExternalValidati
 /// `results.json` beside it.
 pub fn load_model(path: impl AsRef<Path>) -> Result<Predictor, Error> {
     let path = path.as_ref();
-    let mut model: Predictor = load(path, MODEL)?;
     let beside = if path.is_dir() { path.join(RESULTS) } else { path.with_file_name(RESULTS) };
+    if !beside.with_file_name(MODEL).exists() && !path.is_file() && beside.exists() {
+        return Err(Error::NoModel(beside));
+    }
+    let mut model: Predictor = load(path, MODEL)?;
     if !model.knows_its_population()
         && let Ok(results) = load_results(beside)
     {

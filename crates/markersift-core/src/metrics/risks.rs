@@ -21,6 +21,15 @@ struct Case {
     weight: f64,
 }
 
+/// Parts sorted cases into about `count` bins. Equal risks stay together, or the order of the rows would part the outcomes.
+fn of_like_risk(mut cases: &[Case], count: usize) -> impl Iterator<Item = &[Case]> {
+    let size = cases.len().div_ceil(count);
+    std::iter::from_fn(move || {
+        let highest = cases.iter().take(size).next_back()?.risk;
+        cases.split_off(..cases.partition_point(|case| case.risk <= highest).max(1))
+    })
+}
+
 impl Risks {
     /// Survival has the Brier score among its metrics too, and one figure should have one interval.
     pub(crate) fn take_brier(&mut self, performance: &Performance) {
@@ -81,10 +90,7 @@ impl Evaluation<'_> {
                 .map(|end| end.min(if is_binary { 1.0 } else { 2.0 })),
             brier_of_prevalence: if is_binary { share * (1.0 - share) } else { of_shares() },
             slope: self.slope(&weighted),
-            calibration: cases
-                .chunks(cases.len().div_ceil((n / 15).clamp(3, 10)))
-                .filter_map(bin)
-                .collect(),
+            calibration: of_like_risk(&cases, (n / 15).clamp(3, 10)).filter_map(bin).collect(),
             positive_predictive_value: called(true),
             negative_predictive_value: called(false),
             net_benefits: (1..100)

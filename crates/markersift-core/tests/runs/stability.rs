@@ -60,3 +60,11 @@ fn the_markers_of_a_number_and_of_survival_are_found() {
         assert_eq!(found, ["f0", "f1", "f2"], "{kind:?}");
     }
 }
+
+#[test]
+fn risks_that_are_all_alike_make_one_point_of_calibration() {
+    let results =
+        select(Simulated::new(&[30, 30], 200, 0, 0.0, 1).dataset(), "method=stability fdr=0.001");
+    let points = results.validation.unwrap().risks.unwrap().calibration;
+    assert_eq!(points.iter().map(|(_, share)| share.estimate).collect::<Vec<_>>(), [0.5]);
+}

@@ -155,3 +155,17 @@ fn control_characters_in_names_reach_no_terminal_and_no_table() {
         assert!(!text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'), "{text:?}");
     }
 }
+
+#[test]
+fn an_empty_panel_is_explained_wherever_its_model_is_missed() {
+    let desk = Desk::new();
+    desk.write("table.csv", csv(&Simulated::new(&[30, 30], 100, 0, 0.0, 1)));
+    for command in ["select", "compare"] {
+        let ended =
+            desk.ok(&format!("{command} table.csv --label class --method stability -o {command}"));
+        assert!(ended.stdout.contains("The panel is empty"), "{}", ended.stdout);
+        assert!(desk.read(&format!("{command}/report.html")).contains("The panel is empty"));
+        desk.run(&format!("predict {command} table.csv")).fails(1, "its panel is empty");
+    }
+    assert_eq!(desk.read("select/panel.tsv").lines().count(), 1);
+}
