@@ -12,7 +12,7 @@ use crate::layout::Layout;
 use crate::names::{Headings, identified};
 use crate::orient::{n_listed, orientation};
 use crate::roles::{Names, Place, Role};
-use crate::sheet::{Join, Samples, kept};
+use crate::sheet::{Join, Samples, Sheet, kept};
 use crate::values::{has_decimal_comma, is_usable, values};
 use crate::vectors::Words;
 use crate::{Error, Input, ReadOptions, Reading, Reason, long, measures};
@@ -33,10 +33,13 @@ pub(crate) fn assemble(
         refuse!("the table has a header and no rows");
     }
     let words = Words::new(&source.grid);
+    let is_listed = |sheet: &Sheet| {
+        let (one_way, other_way) = n_listed(&source.grid, &words, sheet, options);
+        // Across a sheet that lies the other way, each field has one of the ids.
+        one_way.max(other_way) > 1
+    };
     let samples = samples.map(|samples| match samples {
-        Samples::Sheet(sheet) => Samples::Sheet(
-            sheet.facing(|own| n_listed(&source.grid, &words, own, options) != (0, 0), options),
-        ),
+        Samples::Sheet(sheet) => Samples::Sheet(sheet.facing(is_listed, options)),
         classes => classes,
     });
     let (samples, sheet) = (samples.as_ref(), samples.as_ref().and_then(Samples::sheet));

@@ -52,7 +52,7 @@ impl Sheet {
         Ok(Self::lying(grid.into(), is_transposed, options))
     }
 
-    /// The sheet, turned if only so it has any of the ids that `is_listed` looks for.
+    /// The sheet, turned if only so it has the ids that `is_listed` looks for.
     pub fn facing(self, is_listed: impl Fn(&Self) -> bool, options: &ReadOptions) -> Self {
         let turned = |own: Self| Self::lying(own.grid, !own.is_transposed, options);
         if options.columns().any(|(_, typed)| self.has(typed)) || is_listed(&self) {

@@ -52,6 +52,8 @@ fn geo_keeps_both_channels_its_descriptions_and_the_lines_after_an_inch_mark() {
         labels(read_with_sheet("gene,L2,L1\ng,1,2\nh,3,4\n", geo, &second)),
         ["well", "ill"]
     );
+    let unlabelled = read_with_sheet("gene,L2,L1\ng,1,2\nh,3,4\n", geo, &ReadOptions::default());
+    assert_eq!(unlabelled.unwrap().table.samples, ["L2", "L1"]);
 }
 
 #[test]
