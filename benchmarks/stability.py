@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import markersift
 
-RATE, N_STUDIES = 0.1, 30
+RATE, N_STUDIES = 0.1, 40
 
 # The seconds, and the features that were chosen.
 Found = tuple[float, set[str]]
@@ -42,6 +42,7 @@ DESIGNS = {
     "neighbours": Design(200, 1000, 10, 0.5, are_neighbours=True),
     "shifted": Design(100, 2000, 10, 0.6, in_blocks=True, are_shifted=True),
     "noise": Design(100, 1000, 0, 0.5, in_blocks=True),
+    "tall-noise": Design(500, 1000, 0, 0),
 }
 
 

@@ -1,7 +1,11 @@
 # mixOmics's DIABLO, with as many features as asked for in equal parts from each table and component.
 # Arguments: the size, a file of classes and folds, and a file for each table. Prints each sample's predicted class.
 options(rgl.useNULL = TRUE)
-suppressMessages(library(mixOmics))
+# Some releases of mixOmics call dplyr without importing it.
+suppressMessages({
+  library(dplyr)
+  library(mixOmics)
+})
 words <- commandArgs(TRUE)
 sheet <- read.csv(words[2], row.names = 1)
 tables <- lapply(words[-(1:2)], function(path) as.matrix(read.csv(path, row.names = 1)))

@@ -141,6 +141,9 @@ impl<'a> Writer<'a> {
                 "The panel's size was set in advance to {} for each class.",
                 value("size-per-class")
             ),
+            SizeBy::Own if let Some(rate) = pipeline.get("fdr") => format!(
+                "The panel held those that passed at a false discovery rate of {rate}, which counted their p-values among all features and their chances of standing in for correlated ones."
+            ),
             SizeBy::Own => "The method itself settled the panel's size.".into(),
             SizeBy::Curve => format!("The panel had {} in {inner}.", self.option(pipeline, "rule")),
             SizeBy::Vote => format!(

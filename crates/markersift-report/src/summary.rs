@@ -302,7 +302,8 @@ fn by_level(name: &str, metric: Metric, levels: &[Batch]) -> Option<String> {
 }
 
 fn stability(results: &Results, validation: &Validation) -> Option<String> {
-    let Estimate { estimate, low, .. } = validation.stability?;
+    let Estimate { estimate, low, .. } =
+        validation.stability.filter(|_| !results.panel.is_empty())?;
     let who = if validation.instability.is_some() {
         "disjoint halves of the samples"
     } else {

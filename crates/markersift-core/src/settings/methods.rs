@@ -64,8 +64,7 @@ const BY_CONSENSUS: &str = "a consensus of three rankings, summed as 1 / (10 + p
 const DISCRIMINANT: &str =
     "forward selection for a shrunken linear discriminant (Friedman 1989) on standardised values";
 const OF_RANKS: &str = "forward selection for a shrunken linear discriminant (Friedman 1989) on rank-normalised values";
-const STABILITY: &str = "integrated path stability selection (Melikechi and Miller 2024) with the lasso on 100 halves of the samples, \
-    at a false discovery rate of {fdr} that also counted each feature's chance of standing in for a correlated one";
+const STABILITY: &str = "integrated path stability selection (Melikechi and Miller 2024) with the lasso on 100 halves of the samples";
 const IMPORTANCE: &str = "their mean fall in impurity in a random forest (Breiman 2001)";
 const PRECONDITIONED: &str = "preconditioning (Paul et al. 2008): forward selection as far as its steps were sure, and then \
     selection against the fitted values of a ridge regression on the best 2,000 features, each weighted by its own score";

@@ -3,7 +3,7 @@
 use super::Method;
 use super::classifiers::ClassifierKind;
 use super::keys::{
-    Answer, BALANCE, CLASSIFIER, FOLD_VOTE, INNER_FOLDS, METHOD, REGRESSOR, RULE, SIZE,
+    Answer, BALANCE, CLASSIFIER, FDR, FOLD_VOTE, INNER_FOLDS, METHOD, REGRESSOR, RULE, SIZE,
     SIZE_PER_CLASS, SPECIFICITY, VOTE, pipeline_options,
 };
 use super::reader::Reader;
@@ -45,6 +45,14 @@ pub fn read(options: &mut Reader) -> Result<(Pipeline, PipelineRecord)> {
         ));
     }
     let for_vote = matches!(sizing, Sizing::Vote(_) | Sizing::VoteFor(_));
+    if (for_vote || within.is_some()) && options.read.iter().any(|(name, _)| *name == FDR.name) {
+        return Err(Error::setting(
+            METHOD.name,
+            format!(
+                "{method} would lose its bound on false discoveries in a vote or a portable model; use another"
+            ),
+        ));
+    }
     let class_vote =
         (traits.ranks_by_class && !for_vote).then(|| options.get(&VOTE)).transpose()?;
     let specificity = if options.has_classes() { options.maybe(&SPECIFICITY)? } else { None };

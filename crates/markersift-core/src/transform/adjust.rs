@@ -48,7 +48,7 @@ pub(crate) fn basis(covariates: &View) -> Vec<Vec<f64>> {
     basis
 }
 
-fn project_out(basis: &[Vec<f64>], mut values: Vec<f64>) -> Vec<f64> {
+pub(crate) fn project_out(basis: &[Vec<f64>], mut values: Vec<f64>) -> Vec<f64> {
     basis.iter().for_each(|axis| axpy(level(), -dot(level(), axis, &values), axis, &mut values));
     values
 }

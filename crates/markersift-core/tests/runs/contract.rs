@@ -35,6 +35,7 @@ fn any_method_can_be_put_to_a_vote_or_spared_it() {
     for (votes, words) in ["yes", "no"]
         .into_iter()
         .flat_map(|votes| each_method("rule=best folds=2").map(move |words| (votes, words)))
+        .filter(|(votes, words)| *votes == "no" || !words.contains("stability"))
     {
         let results = select(
             Simulated::new(&[30, 24], 40, 2, 3.0, 12).dataset(),

@@ -27,8 +27,7 @@ fn discoveries(words: &str, shift: f64) -> (f64, f64) {
 #[test]
 fn markers_are_found_within_the_bound() {
     let (n_found, false_share) = discoveries(WORDS, 1.2);
-    // The share has a standard error of 0.025.
-    assert!(n_found > 4.0 && false_share <= 0.15, "{n_found} {false_share}");
+    assert!(n_found > 4.0 && false_share <= 0.1, "{n_found} {false_share}");
     assert!(discoveries(WORDS, 0.0).1 <= 0.1);
 }
 
@@ -67,4 +66,54 @@ fn risks_that_are_all_alike_make_one_point_of_calibration() {
         select(Simulated::new(&[30, 30], 200, 0, 0.0, 1).dataset(), "method=stability fdr=0.001");
     let points = results.validation.unwrap().risks.unwrap().calibration;
     assert_eq!(points.iter().map(|(_, share)| share.estimate).collect::<Vec<_>>(), [0.5]);
+}
+
+#[test]
+fn noise_keeps_the_bound_with_many_rows_batches_repeated_subjects_and_sparse_values() {
+    let plain = |seed| Simulated::new(&[100, 100], 300, 0, 0.0, seed).dataset();
+    let in_batches =
+        |seed| Dataset { batches: Some(column("batch", 200, |row| row % 3)), ..plain(seed) };
+    let repeated = |seed| {
+        let mut dataset = plain(seed);
+        let x = dataset.table.values.clone();
+        dataset.table.values =
+            Matrix::from_fn(200, 300, |row, j| x.column(j)[row / 4 * 4] + 0.5 * x.column(j)[row]);
+        Dataset { groups: Some(column("subject", 200, |row| row / 4)), ..dataset }
+    };
+    let sparse = |seed| {
+        let mut dataset = Simulated::new(&[88, 12], 600, 0, 0.0, seed).dataset();
+        dataset
+            .table
+            .values
+            .values_mut()
+            .iter_mut()
+            .for_each(|value| *value = (*value - 1.5).max(0.0));
+        dataset
+    };
+    let designs: [&dyn Fn(u64) -> Dataset; 4] = [&plain, &in_batches, &repeated, &sparse];
+    for (place, design) in designs.into_iter().enumerate() {
+        let n_claims =
+            (0..40).filter(|&seed| !select(design(seed), WORDS).panel.is_empty()).count();
+        assert!(n_claims <= 5, "design {place}: {n_claims}");
+    }
+}
+
+#[test]
+fn markers_are_found_in_a_narrow_table_and_among_many_classes() {
+    for (sizes, n_features, shift) in [(&[100; 2][..], 4, 1.5), (&[6; 12], 100, 5.0)] {
+        let n_markers = sizes.len().max(4);
+        let results =
+            select(Simulated::new(sizes, n_features, n_markers, shift, 1).dataset(), WORDS);
+        assert_eq!(results.panel.len(), n_markers);
+    }
+}
+
+#[test]
+fn what_would_undo_the_bound_is_refused() {
+    for words in ["method=stability portable", "method=stability fold-vote=yes"] {
+        assert!(
+            refusal(Simulated::new(&[20, 20], 30, 2, 1.0, 1).dataset(), words)
+                .contains("lose its bound")
+        );
+    }
 }

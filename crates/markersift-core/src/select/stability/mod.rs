@@ -1,13 +1,13 @@
-//! Stability selection with a bound on false discoveries, by integrated paths (Melikechi and Miller 2024, arXiv:2403.15877)
-//! on complementary halves (Shah and Samworth 2013, J. R. Stat. Soc. B 75:55).
+//! Stability selection by integrated paths (Melikechi and Miller 2024, arXiv:2403.15877) on complementary halves (Shah and
+//! Samworth 2013, J. R. Stat. Soc. B 75:55), with a bound on false discoveries.
 //!
 //! The lasso ranks the features in both halves of B splits. With π(q) the share of the halves that have a feature among
-//! their first q of p, its stability is Σ (2 π(q) - 1)³ over the q at which π > ½. Features that reach a stability τ include
-//! at most Σ (q² / B²p + 3 (B - 1) q⁴ / B²p³ + (B - 1)(B - 2) q⁶ / B²p⁵) / τ false ones on average, if false features are
-//! chosen independently. The neighbours of a marker are not, so `rivals` adds their chance of standing in for it.
-//! Cost: 2 B short lasso paths on half of the rows.
+//! their first q, its stability is the mean of (2 π(q) - 1)³ where π > ½. The paper's bound does not hold with many rows,
+//! since all halves come from one sample, whose lucky features recur. So the stable features must also pass `evidence`: of k
+//! among p whose greatest p-value is P, p P count as false (Benjamini and Hochberg 1995), and so does each one's chance of
+//! standing in for another. Cost: 2 B short lasso paths on half of the rows.
 
-mod rivals;
+mod evidence;
 
 use super::anova::f_scores;
 use super::elastic_net::ElasticNet;
@@ -16,12 +16,12 @@ use crate::data::first_max;
 use crate::resample::{Folds, map_parts};
 use crate::target::Training;
 use crate::{Context, Result};
-use rivals::Rivals;
+use evidence::{Evidence, Regressions};
 
 /// B.
 const SPLITS: usize = 50;
-/// The paths are followed while their bound stays below this on average, as its authors advise.
-const MEAN_BOUND: f64 = 0.05;
+/// So many places of a path count at most.
+const DEEPEST: usize = 200;
 
 /// Chooses the most features whose expected share of false ones is at most `rate`. That may be none. A feature scores its
 /// stability, from 0 to 1.
@@ -37,7 +37,8 @@ impl Selector for Stability {
     }
 
     fn select(&self, data: &Training, _depth: usize, context: &Context) -> Result<Selection> {
-        let (depth, bound) = depth_and_bound(data);
+        // A lasso on half of the rows that takes half as many features fits noise.
+        let depth = (data.n_rows() / 5).clamp(1, DEEPEST).min(data.n_candidates());
         let half = |part: usize| {
             let folds = Folds::stratified(data, 2, context.seed.child(part / 2));
             let rows = Some(folds.inside(part % 2)).filter(|rows| rows.len() > 1);
@@ -49,59 +50,39 @@ impl Selector for Stability {
         let mut selection = Selection::by_scores(scores, &f_scores(&data.candidates()));
         selection.ranking.sort_by_cached_key(|&feature| data.x.column(feature).is_constant());
 
-        let n_false: Vec<f64> =
-            selection.ranking.iter().map(|&j| bound / selection.scores[j]).collect();
-        let n_stable = (1..=n_false.len())
-            .rfind(|&size| n_false[size - 1] <= self.rate * size as f64)
-            .unwrap_or(0);
-        let chosen =
-            self.undoubted(data, &selection.ranking[..n_stable], &n_false, &selection.scores);
+        let n_stable =
+            selection.ranking.partition_point(|&feature| selection.scores[feature] > 0.0);
+        let chosen = self.within_bound(data, &selection.ranking[..n_stable]);
         selection.lead_with(&chosen);
         Ok(Selection { own_size: Some(chosen.len()), may_be_empty: true, ..selection })
     }
 }
 
 impl Stability {
-    /// Drops from the `stable` features whichever adds most to the false ones, until those are few enough. `n_false` is the
-    /// bound down to each place.
-    fn undoubted(
-        self,
-        data: &Training,
-        stable: &[usize],
-        n_false: &[f64],
-        scores: &[f64],
-    ) -> Vec<usize> {
-        let (mut rivals, mut places): (_, Vec<usize>) =
-            (Rivals::new(data, stable), (0..stable.len()).collect());
-        while let Some(&last) = places.last() {
-            let mut costs: Vec<f64> =
-                places.iter().map(|&place| rivals.doubt(place, scores[stable[place]])).collect();
-            if n_false[last] + costs.iter().sum::<f64>() <= self.rate * places.len() as f64 {
+    /// Drops the most doubtful of the `stable` features, until the false ones are few enough.
+    fn within_bound(self, data: &Training, stable: &[usize]) -> Vec<usize> {
+        let n_searched = (data.n_candidates() + data.n_screened_out) as f64;
+        let (mut regressions, mut places): (_, Vec<usize>) =
+            (Regressions::new(data, stable), (0..stable.len()).collect());
+        while !places.is_empty() {
+            let each: Vec<Evidence> =
+                places.iter().map(|&place| regressions.evidence(place)).collect();
+            let size = places.len() as f64;
+            let n_lucky = n_searched * each.iter().map(|own| own.p_value).fold(0.0, f64::max);
+            let n_stand_ins: f64 = each.iter().map(|own| own.stands_in).sum();
+            // Sure features must not carry a doubtful one, so each has a limit too: twice the rate of standing in.
+            let doubts: Vec<f64> = each
+                .iter()
+                .map(|own| (n_searched * own.p_value / size).max(own.stands_in / 2.0))
+                .collect();
+            let worst = first_max(&doubts);
+            if n_lucky + n_stand_ins <= self.rate * size && doubts[worst] <= self.rate {
                 break;
             }
-            let before = places.iter().rev().nth(1).map_or(0.0, |&place| n_false[place]);
-            costs[places.len() - 1] += n_false[last] - before;
-            rivals.drop(places.remove(first_max(&costs)));
+            regressions.drop(places.remove(worst));
         }
         places.into_iter().map(|place| stable[place]).collect()
     }
-}
-
-/// How many places of each path count, and the mean over those of the bound for a stability of 1.
-fn depth_and_bound(data: &Training) -> (usize, f64) {
-    let (p, b) = (data.n_candidates() as f64, SPLITS as f64);
-    let bound = |q: f64| {
-        let share = (q / p).powi(2);
-        p * share * (1.0 + 3.0 * (b - 1.0) * share + (b - 1.0) * (b - 2.0) * share * share)
-            / (b * b)
-    };
-    // A lasso on half of the rows that takes half as many features fits noise.
-    let most = (data.n_rows() / 4).clamp(1, 200);
-    let means = (1..=most).scan(0.0, |sum, q| {
-        *sum += bound(q as f64);
-        Some((q, *sum / q as f64))
-    });
-    means.take_while(|&(q, mean)| q == 1 || mean <= MEAN_BOUND).last().expect("one place counts")
 }
 
 /// Each feature's mean of (2 π(q) - 1)³ down to `depth`.
