@@ -14,7 +14,9 @@ from threadpoolctl import threadpool_limits
 
 import markersift
 
-RATE, N_STUDIES = 0.1, 40
+RATE = 0.1
+# ipss takes too long for as many.
+N_STUDIES = {"ours": 40, "stabs": 40, "ipss": 5}
 
 # The seconds, and the features that were chosen.
 Found = tuple[float, set[str]]
@@ -96,8 +98,9 @@ def main() -> None:
     methods = {"ours": timed(ours), "stabs": by_stabs, "ipss": timed(by_ipss)}
     header("design", *methods)
     for name in arguments(__doc__, DESIGNS, data=False).only:
-        studies, cells = [study(DESIGNS[name], seed) for seed in range(N_STUDIES)], []
-        for method in methods.values():
+        cells = []
+        for who, method in methods.items():
+            studies = [study(DESIGNS[name], seed) for seed in range(N_STUDIES[who])]
             found = method([table for table, _ in studies], DESIGNS[name])
             pairs = [(chosen, true) for (_, chosen), (_, true) in zip(found, studies, strict=True)]
             n_true = np.mean([len(chosen & true) for chosen, true in pairs])

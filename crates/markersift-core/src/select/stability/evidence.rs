@@ -128,16 +128,14 @@ impl Regressions {
                     product + own.coefficients[place] * outcome.coefficients[place] / pivot;
                 product * product / (square(own) * square(outcome))
             };
-            // One that the others make up is among them already.
-            if square(own) > 1e-3 {
-                fit(self.outcomes.iter().zip(&own.products).map(explained))
-            } else {
-                0.0
-            }
+            fit(self.outcomes.iter().zip(&own.products).map(explained))
         };
         let (rivals, design_effect) = (&self.rivals[place], self.design_effects[place]);
-        let beside =
-            self.judge(rivals.iter().map(fit_beside).collect(), self.freedom / design_effect);
+        // A rival that the others make up is among them already, and such a feature adds nothing.
+        let is_new = |own: &&Regression| square(own) > 1e-3;
+        let own_fit = Some(&rivals[0]).filter(is_new).map_or(0.0, fit_beside);
+        let fits = [own_fit].into_iter().chain(rivals[1..].iter().filter(is_new).map(fit_beside));
+        let beside = self.judge(fits.collect(), self.freedom / design_effect);
         let alone = self.judge(
             rivals.iter().map(|own| own.fit_alone).collect(),
             self.freedom_alone / design_effect,
