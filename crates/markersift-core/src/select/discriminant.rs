@@ -41,7 +41,7 @@ impl Selector for Discriminant {
             columns.factors.iter().map(|&factor| f64::from(factor > 0.0)).collect();
         let mut selection = Selection::by_scores(scores.collect(), &varies);
 
-        let mut search = Search::new(&columns, &contrasts, correlation_share(data, by_class));
+        let mut search = Gains::new(&columns, &contrasts, correlation_share(data, by_class));
         let (steps, mut chosen) = (STEPS.max(4 * contrasts.count()), Vec::new());
         while let Some(best) = search.best().filter(|_| chosen.len() < steps) {
             context.check()?;
@@ -67,7 +67,7 @@ fn correlation_share(data: &Training, by_class: Vec<Vec<f64>>) -> f64 {
 }
 
 /// What each feature adds to those chosen so far.
-struct Search<'a> {
+struct Gains<'a> {
     columns: &'a UnitColumns<'a>,
     contrasts: &'a Contrasts,
     /// Each class's mean of each unit column.
@@ -88,7 +88,7 @@ struct ClassPair {
     distance: f64,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Gains<'a> {
     fn new(columns: &'a UnitColumns<'a>, contrasts: &'a Contrasts, share: f64) -> Self {
         let plain_means = contrasts.means(columns);
         let features = 0..columns.factors.len();
