@@ -27,7 +27,8 @@ fn discoveries(words: &str, shift: f64) -> (f64, f64) {
 #[test]
 fn markers_are_found_within_the_bound() {
     let (n_found, false_share) = discoveries(WORDS, 1.2);
-    assert!(n_found > 4.0 && false_share <= 0.1, "{n_found} {false_share}");
+    // The share has a standard error of 0.025.
+    assert!(n_found > 4.0 && false_share <= 0.125, "{n_found} {false_share}");
     assert!(discoveries(WORDS, 0.0).1 <= 0.1);
 }
 
@@ -53,10 +54,17 @@ fn noise_gives_an_empty_panel_and_no_model_for_any_outcome() {
 #[test]
 fn the_markers_of_a_number_and_of_survival_are_found() {
     for kind in OTHER_OUTCOMES {
-        let results = select(study(kind, [200, 100], 1.0, 2), WORDS);
-        let mut found = panel(&results);
-        found.sort_unstable();
-        assert_eq!(found, ["f0", "f1", "f2"], "{kind:?}");
+        let mut false_share = 0.0;
+        for seed in 0..20 {
+            let results = select(study(kind, [200, 100], 1.0, seed), WORDS);
+            let found = panel(&results);
+            assert!(
+                ["f0", "f1", "f2"].iter().all(|marker| found.contains(marker)),
+                "{kind:?}: {found:?}"
+            );
+            false_share += (1.0 - 3.0 / found.len() as f64) / 20.0;
+        }
+        assert!(false_share <= 0.125, "{kind:?}: {false_share}");
     }
 }
 

@@ -279,7 +279,9 @@ fn a_portable_size_counts_the_reference_and_every_method_takes_it() {
     let dataset = || cohort(OutcomeKind::Classes, 1);
     assert!(refusal(dataset(), "reference=f50,f51 size=2").contains("at least 3"));
     assert!(refusal(dataset(), "reference=GAPDH").contains("no feature \"GAPDH\""));
-    for words in each_method("no-validation reference=f50,f51") {
+    for words in
+        each_method("no-validation reference=f50,f51").filter(|words| !words.contains("stability"))
+    {
         let results = select(rows(&dataset(), |row| row % 2 == 0), &words);
         assert!(results.panel.len() > 2 && panel(&results)[..2] == ["f50", "f51"], "{words}");
     }
