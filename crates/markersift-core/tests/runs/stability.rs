@@ -11,7 +11,7 @@ fn discoveries(words: &str, shift: f64) -> (f64, f64) {
             Simulated::new(&[60, 60], 200, 0, 0.0, seed),
             Simulated::new(&[120], 20, 0, 0.0, 99 + seed),
         );
-        let is_marker = |j: usize| j % 40 == 0 && shift > 0.0;
+        let is_marker = |j: usize| j.is_multiple_of(40) && shift > 0.0;
         let x = Matrix::from_fn(120, 200, |row, j| {
             let moved = if is_marker(j) { shift as f32 * f32::from(own.y[row]) } else { 0.0 };
             0.7 * (own.x.column(j)[row] + shared.x.column(j / 10)[row]) + moved
